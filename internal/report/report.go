@@ -1,0 +1,61 @@
+// Package report defines what a worker tells other programs about a run: the
+// JSON of --report and the progress lines of --log-format json.
+package report
+
+// FormatVersion changes only when a field is removed or changes its meaning.
+const FormatVersion = 1
+
+// Report describes one finished job.
+type Report struct {
+	FormatVersion int              `json:"format_version"`
+	Version       string           `json:"version"`
+	MPI           string           `json:"mpi"`
+	Command       []string         `json:"command"`
+	JobID         string           `json:"job_id"`
+	Ranks         int              `json:"ranks"`
+	Seconds       float64          `json:"seconds"`
+	InputBytes    int64            `json:"input_bytes"`
+	ResumedBytes  int64            `json:"resumed_bytes"`
+	OutputRecords int64            `json:"output_records"`
+	BoundaryKeys  []string         `json:"boundary_keys"`
+	Counters      map[string]int64 `json:"counters"`
+	PerRank       []Rank           `json:"per_rank"`
+}
+
+// Rank is one rank's share of the job.
+type Rank struct {
+	Rank            int                `json:"rank"`
+	Host            string             `json:"host"`
+	Threads         int                `json:"threads"`
+	InputBytes      int64              `json:"input_bytes"`
+	ReceivedRecords int64              `json:"received_records"`
+	SentBytes       int64              `json:"sent_bytes"`
+	SpilledBytes    int64              `json:"spilled_bytes"`
+	PeakRSSBytes    int64              `json:"peak_rss_bytes"`
+	Phases          map[string]float64 `json:"phases"`
+}
+
+// The phases of a job. Stages add their time to the same names.
+const (
+	PhaseList      = "list"
+	PhaseMap       = "map"
+	PhaseSplitters = "splitters"
+	PhaseExchange  = "exchange"
+	PhaseFixup     = "fixup"
+	PhaseReduce    = "reduce"
+	PhaseWrite     = "write"
+)
+
+// Phases lists the phases in the order in which they run.
+var Phases = []string{PhaseList, PhaseMap, PhaseSplitters, PhaseExchange, PhaseFixup, PhaseReduce, PhaseWrite}
+
+// ProgressMessage is the "message" of a log line that holds a Progress.
+const ProgressMessage = "progress"
+
+// Progress is how far the whole job has come. TotalBytes is 0 when it is not
+// known, as for standard input.
+type Progress struct {
+	Phase      string `json:"phase"`
+	DoneBytes  int64  `json:"done_bytes"`
+	TotalBytes int64  `json:"total_bytes"`
+}
