@@ -1,0 +1,201 @@
+package cluster
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"slices"
+)
+
+// Collectives run over a binomial tree with rank 0 at its root. A rank and its
+// children's subtrees, in order, cover a range of consecutive ranks.
+
+func (c *Comm) parent() int { return c.rank & (c.rank - 1) }
+
+func (c *Comm) children() []int {
+	var ranks []int
+	for step := 1; c.rank&step == 0 && c.rank+step < c.size; step *= 2 {
+		ranks = append(ranks, c.rank+step)
+	}
+	return ranks
+}
+
+// Broadcast returns rank 0's data on every rank.
+func (c *Comm) Broadcast(ctx context.Context, data []byte) (_ []byte, err error) {
+	if c.rank != 0 {
+		if data, err = c.receivePieces(ctx, c.parent()); err != nil {
+			return nil, err
+		}
+	}
+	for _, child := range slices.Backward(c.children()) {
+		if err := c.sendPieces(ctx, child, data); err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
+}
+
+// Gather returns every rank's data, by rank, on rank 0, and nil elsewhere.
+func (c *Comm) Gather(ctx context.Context, data []byte) ([][]byte, error) {
+	joined, err := c.join(ctx, data)
+	if err != nil || c.rank != 0 {
+		return nil, err
+	}
+	return SplitPrefixed(joined)
+}
+
+// AllGather returns every rank's data, by rank, on every rank.
+func (c *Comm) AllGather(ctx context.Context, data []byte) ([][]byte, error) {
+	joined, err := c.join(ctx, data)
+	if err == nil {
+		joined, err = c.Broadcast(ctx, joined)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return SplitPrefixed(joined)
+}
+
+func (c *Comm) join(ctx context.Context, data []byte) ([]byte, error) {
+	joined := AppendPrefixed(nil, data)
+	for _, child := range c.children() {
+		subtree, err := c.receivePieces(ctx, child)
+		if err != nil {
+			return nil, err
+		}
+		joined = append(joined, subtree...)
+	}
+	if c.rank == 0 {
+		return joined, nil
+	}
+	return nil, c.sendPieces(ctx, c.parent(), joined)
+}
+
+// Barrier returns once every rank has called it.
+func (c *Comm) Barrier(ctx context.Context) error {
+	_, err := c.Sum(ctx)
+	return err
+}
+
+// Sum returns the sums of values over all ranks, element by element.
+func (c *Comm) Sum(ctx context.Context, values ...int64) ([]int64, error) {
+	total, _, err := c.sumSubtree(ctx, values)
+	if err != nil {
+		return nil, err
+	}
+	data, err := c.Broadcast(ctx, encodeIntegers(total))
+	if err != nil {
+		return nil, err
+	}
+	return addIntegers(make([]int64, len(values)), data)
+}
+
+// SumBefore returns the sums of values over the ranks below this one.
+func (c *Comm) SumBefore(ctx context.Context, values ...int64) ([]int64, error) {
+	_, beforeChild, err := c.sumSubtree(ctx, values)
+	if err != nil {
+		return nil, err
+	}
+	before := make([]int64, len(values))
+	if c.rank != 0 {
+		if before, err = c.receiveAndAdd(ctx, c.parent(), before); err != nil {
+			return nil, err
+		}
+	}
+	for i, child := range c.children() {
+		for at := range before {
+			beforeChild[i][at] += before[at]
+		}
+		if err := c.sendPieces(ctx, child, encodeIntegers(beforeChild[i])); err != nil {
+			return nil, err
+		}
+	}
+	return before, nil
+}
+
+// sumSubtree passes this subtree's sum to the parent. It also returns, for each
+// child, the part of that sum that comes from lower ranks.
+func (c *Comm) sumSubtree(ctx context.Context, values []int64) (sum []int64, beforeChild [][]int64, err error) {
+	sum = slices.Clone(values)
+	for _, child := range c.children() {
+		beforeChild = append(beforeChild, slices.Clone(sum))
+		if sum, err = c.receiveAndAdd(ctx, child, sum); err != nil {
+			return nil, nil, err
+		}
+	}
+	if c.rank != 0 {
+		err = c.sendPieces(ctx, c.parent(), encodeIntegers(sum))
+	}
+	return sum, beforeChild, err
+}
+
+func (c *Comm) receiveAndAdd(ctx context.Context, from int, sum []int64) ([]int64, error) {
+	data, err := c.receivePieces(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	return addIntegers(sum, data)
+}
+
+func encodeIntegers(values []int64) []byte {
+	data := make([]byte, 0, 8*len(values))
+	for _, value := range values {
+		data = binary.LittleEndian.AppendUint64(data, uint64(value))
+	}
+	return data
+}
+
+func addIntegers(sum []int64, data []byte) ([]int64, error) {
+	if len(data) != 8*len(sum) {
+		return nil, errOutOfStep
+	}
+	for i := range sum {
+		sum[i] += int64(binary.LittleEndian.Uint64(data[8*i:]))
+	}
+	return sum, nil
+}
+
+var errOutOfStep = errors.New("the ranks are out of step; check that every host runs the same program with the same arguments")
+
+// pieceSize bounds one message of a collective. A shorter piece is the last.
+const pieceSize = 4 << 20
+
+func (c *Comm) sendPieces(ctx context.Context, to int, data []byte) error {
+	for {
+		piece := data[:min(len(data), pieceSize)]
+		if err := c.Send(ctx, to, tagCollective, piece); err != nil || len(piece) < pieceSize {
+			return err
+		}
+		data = data[pieceSize:]
+	}
+}
+
+func (c *Comm) receivePieces(ctx context.Context, from int) ([]byte, error) {
+	var data []byte
+	for {
+		piece, _, err := c.Receive(ctx, from, tagCollective, nil)
+		data = append(data, piece...)
+		if err != nil || len(piece) < pieceSize {
+			return data, err
+		}
+	}
+}
+
+// AppendPrefixed appends item with its length in front.
+func AppendPrefixed(buffer, item []byte) []byte {
+	return append(binary.AppendUvarint(buffer, uint64(len(item))), item...)
+}
+
+// SplitPrefixed returns the items that AppendPrefixed put in buffer.
+func SplitPrefixed(buffer []byte) ([][]byte, error) {
+	var items [][]byte
+	for len(buffer) > 0 {
+		size, n := binary.Uvarint(buffer)
+		if n <= 0 || size > uint64(len(buffer)-n) {
+			return nil, errOutOfStep
+		}
+		end := n + int(size)
+		items, buffer = append(items, buffer[n:end:end]), buffer[end:]
+	}
+	return items, nil
+}

@@ -1,0 +1,79 @@
+package cluster
+
+// The calls that gompi lacks: non-blocking transfers, with their error codes.
+
+/*
+#cgo linux CFLAGS: -I/usr/lib/x86_64-linux-gnu/openmpi/include -I/usr/lib/aarch64-linux-gnu/openmpi/include
+#include <mpi.h>
+
+static int return_errors(void) { return MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN); }
+
+static int start_send(void *data, int size, int to, int tag, MPI_Request *request) {
+	return MPI_Isend(data, size, MPI_BYTE, to, tag, MPI_COMM_WORLD, request);
+}
+
+static int start_receive(void *data, int size, int from, int tag, MPI_Request *request) {
+	return MPI_Irecv(data, size, MPI_BYTE, from, tag, MPI_COMM_WORLD, request);
+}
+
+static int test(MPI_Request *request, int *done) { return MPI_Test(request, done, MPI_STATUS_IGNORE); }
+*/
+import "C"
+
+import (
+	"fmt"
+	"strings"
+	"unsafe"
+
+	"github.com/rankfold/rankfold/internal/fault"
+)
+
+// Library names the MPI that this program runs with.
+func Library() string {
+	var text [C.MPI_MAX_LIBRARY_VERSION_STRING]C.char
+	var length C.int
+	C.MPI_Get_library_version(&text[0], &length)
+	name := C.GoString(&text[0])
+	if end := strings.IndexAny(name, ",\n"); end >= 0 {
+		name = name[:end]
+	}
+	return strings.Join(strings.Fields(strings.Replace(name, "Version:", "", 1)), " ")
+}
+
+// request is a transfer under way.
+type request struct{ handle C.MPI_Request }
+
+func returnErrors() error { return mpiError(C.return_errors()) }
+
+func startSend(data []byte, to int, tag Tag) (*request, error) {
+	r := new(request)
+	return r, mpiError(C.start_send(address(data), C.int(len(data)), C.int(to), C.int(tag), &r.handle))
+}
+
+func startReceive(data []byte, from int, tag Tag) (*request, error) {
+	r := new(request)
+	return r, mpiError(C.start_receive(address(data), C.int(len(data)), C.int(from), C.int(tag), &r.handle))
+}
+
+func (r *request) finished() (bool, error) {
+	var done C.int
+	err := mpiError(C.test(&r.handle, &done))
+	return done != 0 || err != nil, err
+}
+
+func address(data []byte) unsafe.Pointer {
+	if len(data) == 0 {
+		return nil
+	}
+	return unsafe.Pointer(&data[0])
+}
+
+func mpiError(code C.int) error {
+	if code == C.MPI_SUCCESS {
+		return nil
+	}
+	var text [C.MPI_MAX_ERROR_STRING]C.char
+	var length C.int
+	C.MPI_Error_string(code, &text[0], &length)
+	return fmt.Errorf("%w: %w", errTransport, fault.New(fault.Retry, "%s", C.GoString(&text[0])))
+}

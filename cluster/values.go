@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"fmt"
+)
+
+// BroadcastValue returns rank 0's value on every rank. T must suit encoding/gob.
+func BroadcastValue[T any](ctx context.Context, c *Comm, value T) (T, error) {
+	if c.size == 1 {
+		return value, nil
+	}
+	data, err := encodeValue(value)
+	if err == nil {
+		data, err = c.Broadcast(ctx, data)
+	}
+	if err != nil || c.rank == 0 {
+		return value, err
+	}
+	return decodeValue[T](data)
+}
+
+// GatherValues returns every rank's value, by rank, on rank 0, and nil elsewhere.
+func GatherValues[T any](ctx context.Context, c *Comm, value T) ([]T, error) {
+	if c.size == 1 {
+		return []T{value}, nil
+	}
+	data, err := encodeValue(value)
+	if err != nil {
+		return nil, err
+	}
+	items, err := c.Gather(ctx, data)
+	if err != nil || items == nil {
+		return nil, err
+	}
+	values := make([]T, len(items))
+	for rank, item := range items {
+		if values[rank], err = decodeValue[T](item); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// AllGatherValues returns every rank's value, by rank, on every rank.
+func AllGatherValues[T any](ctx context.Context, c *Comm, value T) ([]T, error) {
+	// One encoding of the whole list is much quicker to read than one a rank.
+	values, err := GatherValues(ctx, c, value)
+	if err != nil {
+		return nil, err
+	}
+	return BroadcastValue(ctx, c, values)
+}
+
+func encodeValue[T any](value T) ([]byte, error) {
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(struct{ Value T }{value})
+	return data.Bytes(), err
+}
+
+func decodeValue[T any](data []byte) (T, error) {
+	var decoded struct{ Value T }
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&decoded); err != nil {
+		return decoded.Value, fmt.Errorf("%w (%w)", errOutOfStep, err)
+	}
+	return decoded.Value, nil
+}

@@ -1,0 +1,57 @@
+package memory
+
+import "sync"
+
+// Pool hands out buffers of one size, cut from large mappings that it keeps
+// until Close, so that a reused buffer costs no page faults. It is safe for
+// concurrent use.
+type Pool struct {
+	budget *Budget
+	size   int
+
+	mutex   sync.Mutex
+	regions [][]byte
+	free    [][]byte
+}
+
+// NewPool returns a pool of buffers of size bytes.
+func NewPool(budget *Budget, size int) *Pool { return &Pool{budget: budget, size: size} }
+
+// Size returns the size of the pool's buffers.
+func (p *Pool) Size() int { return p.size }
+
+// Get returns a buffer that may hold old bytes, or nil if the budget is spent.
+func (p *Pool) Get() []byte {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if len(p.free) == 0 {
+		// Regions start small so that a small job touches no huge page.
+		regionSize := min(p.size<<min(len(p.regions), 16), hugePage, int(p.budget.Available()/2))
+		region := TryAlloc[byte](p.budget, max(regionSize/p.size, 1)*p.size)
+		if region == nil {
+			return nil
+		}
+		p.regions = append(p.regions, region)
+		for end := len(region); end > 0; end -= p.size {
+			p.free = append(p.free, region[end-p.size:end:end])
+		}
+	}
+	buffer := p.free[len(p.free)-1]
+	p.free = p.free[:len(p.free)-1]
+	return buffer
+}
+
+// Put takes back a buffer from Get.
+func (p *Pool) Put(buffer []byte) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.free = append(p.free, buffer[:p.size])
+}
+
+// Close frees every buffer, also those that were not put back.
+func (p *Pool) Close() {
+	for _, region := range p.regions {
+		Free(p.budget, region)
+	}
+	p.regions, p.free = nil, nil
+}
