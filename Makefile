@@ -1,0 +1,58 @@
+# make                build ./worker and ./launcher
+# make run            set up what is missing, build, and count a sample
+# make test           run the tests
+# make lint           run the formatter's check and the linters
+# make bench          measure against other tools; BENCH= passes arguments
+#
+# MPICC=PATH builds against another MPI than that of the mpicc on the path.
+# More targets are in make/*.mk.
+
+export MPICC
+
+VERSION := 1.0.0
+COMMIT := $(shell cat COMMIT 2>/dev/null || git describe --always --dirty --abbrev=7 --exclude='*' 2>/dev/null)
+MODULE := github.com/rankfold/rankfold
+GO_LDFLAGS := -X $(MODULE)/internal/version.release=$(VERSION) -X $(MODULE)/internal/version.commit=$(COMMIT)
+GO := scripts/with-mpi.sh go
+
+# Packages whose tests run ranks in one process, under the race detector.
+RACE_PACKAGES := cluster sortpartition shuffle internal/engine internal/checkpoint internal/memory
+# What .ci/run makes, in this order.
+CI_TARGETS := lint all test
+
+# Go knows best what is out of date.
+.PHONY: all worker launcher run test lint bench ci clean
+all: worker launcher
+
+worker:
+	@scripts/setup.sh --advise
+	$(GO) build -ldflags '$(GO_LDFLAGS)' -o $@ ./cmd/worker
+
+launcher:
+	CGO_ENABLED=0 go build -ldflags '$(GO_LDFLAGS)' -o $@ ./cmd/launcher
+
+run:
+	@scripts/setup.sh
+	@$(MAKE) --no-print-directory all
+	./worker
+
+test:
+	@scripts/with-mpi.sh scripts/test.sh $(wildcard $(RACE_PACKAGES))
+
+lint:
+	@scripts/with-mpi.sh scripts/lint.sh
+
+bench: all
+	$(GO) run ./bench $(BENCH)
+
+ci:
+	@for target in $(CI_TARGETS); do \
+		start=$$(date +%s); \
+		$(MAKE) --no-print-directory $$target || exit; \
+		echo "== make $$target took $$(($$(date +%s) - start)) s"; \
+	done
+
+clean:
+	rm -rf worker worker-cuda launcher build dist
+
+include $(sort $(wildcard make/*.mk))

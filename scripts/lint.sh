@@ -1,0 +1,29 @@
+#!/bin/bash
+# Checks the format, lints, and vets under every build tag.
+# `make lint` runs this. The cuda tag needs the toolkit and has its own target.
+set -euo pipefail
+
+for tool in golangci-lint shellcheck; do
+	if ! command -v $tool >/dev/null; then
+		echo "make lint needs $tool on the path; .ci/run shows how to install it" >&2
+		exit 1
+	fi
+done
+sources() { git ls-files --cached --others --exclude-standard -z -- "$@"; }
+
+unformatted=$(sources '*.go' | xargs -0 gofmt -l)
+if [[ -n $unformatted ]]; then
+	printf 'Run gofmt -w on:\n%s\n' "$unformatted" >&2
+	exit 1
+fi
+sources '*.sh' '*.slurm' '*.pbs' '*.lsf' .ci/run | xargs -0 shellcheck
+
+tags=$(sources '*.go' | xargs -0 sed -n 's|^//go:build ||p' | tr -cs 'a-z0-9_' '\n' | sort -u |
+	grep -vxE '|linux|darwin|unix|amd64|arm64|cgo|race|ignore|cuda' || true)
+set -x
+go vet ./...
+for tag in $tags; do
+	go vet -tags "$tag" ./...
+done
+CGO_ENABLED=0 go vet ./...
+golangci-lint run --allow-parallel-runners --build-tags "$(grep -vx purego <<<"$tags" | paste -sd,)"
