@@ -1,0 +1,128 @@
+package codec
+
+import (
+	"fmt"
+	"reflect"
+	"unsafe"
+)
+
+// Codec encodes and decodes values of type T. It is safe for concurrent use.
+type Codec[T any] struct {
+	shape  shape
+	fields []field
+	append func([]byte, T) []byte
+	decode func([]byte) T
+}
+
+type shape uint8
+
+const (
+	shapeFields shape = iota
+	shapeFlat         // the value's memory
+	shapeString       // the string itself
+	shapeBytes
+	shapeCustom
+)
+
+// ForKeys returns a codec whose encodings sort as the keys do.
+func ForKeys[T any]() (*Codec[T], error) { return derive[T](field{ordered: true, name: "key"}) }
+
+// ForValues returns a codec that is faster and keeps no order.
+func ForValues[T any]() (*Codec[T], error) { return derive[T](field{name: "value"}) }
+
+// Custom returns a codec made of two functions.
+func Custom[T any](appendTo func([]byte, T) []byte, decode func([]byte) T) *Codec[T] {
+	return &Codec[T]{shape: shapeCustom, append: appendTo, decode: decode}
+}
+
+func derive[T any](root field) (*Codec[T], error) {
+	t := reflect.TypeFor[T]()
+	fields, err := flatten(nil, t, root, nil)
+	if err != nil {
+		return nil, err
+	}
+	c := &Codec[T]{fields: fields}
+	if !root.ordered && isFlat(t) {
+		c.shape = shapeFlat
+	} else if len(fields) > 0 {
+		last := &fields[len(fields)-1]
+		last.bare = last.flip == 0 && (last.kind == kindString || last.kind == kindBytes)
+		if last.bare && len(fields) == 1 {
+			c.shape = map[kind]shape{kindString: shapeString, kindBytes: shapeBytes}[last.kind]
+		}
+	}
+	return c, nil
+}
+
+// Flat reports whether the encoding of a T is its memory.
+func (c *Codec[T]) Flat() bool { return c.shape == shapeFlat }
+
+// Bare reports whether T is a string or []byte that is its own encoding.
+func (c *Codec[T]) Bare() bool { return c.shape == shapeString || c.shape == shapeBytes }
+
+// Memory returns the bytes of *value, which is its encoding if the codec is flat.
+func Memory[T any](value *T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
+}
+
+// Text returns, without a copy, the encoding of a value whose codec is bare.
+func Text[T any](value *T) []byte {
+	text := *(*string)(unsafe.Pointer(value)) // a slice starts as a string does
+	return unsafe.Slice(unsafe.StringData(text), len(text))
+}
+
+// Append appends the encoding of *value.
+func (c *Codec[T]) Append(buffer []byte, value *T) []byte {
+	switch c.shape {
+	case shapeFlat:
+		return append(buffer, Memory(value)...)
+	case shapeString, shapeBytes:
+		return append(buffer, Text(value)...)
+	case shapeCustom:
+		return c.append(buffer, *value)
+	}
+	return appendFields(buffer, c.fields, unsafe.Pointer(value))
+}
+
+// Decode sets *value from a whole encoding. Byte slices in it may point into
+// encoded; strings never do.
+func (c *Codec[T]) Decode(value *T, encoded []byte) {
+	switch c.shape {
+	case shapeFlat:
+		copy(Memory(value), encoded)
+	case shapeBytes:
+		*(*[]byte)(unsafe.Pointer(value)) = encoded[:len(encoded):len(encoded)]
+	case shapeCustom:
+		*value = c.decode(encoded)
+	default:
+		decodeFields(encoded, c.fields, unsafe.Pointer(value))
+	}
+}
+
+// Prefix returns a function that measures the first n fields of an encoded
+// key, which is a struct or an array.
+func (c *Codec[T]) Prefix(n int) (func(key []byte) int, error) {
+	t := reflect.TypeFor[T]()
+	var members []reflect.Type
+	switch {
+	case t.Kind() == reflect.Array:
+		for range t.Len() {
+			members = append(members, t.Elem())
+		}
+	case t.Kind() == reflect.Struct && !t.ConvertibleTo(timeType):
+		for i := range t.NumField() {
+			members = append(members, t.Field(i).Type)
+		}
+	default:
+		members = append(members, t)
+	}
+	if n < 0 || n > len(members) {
+		return nil, fmt.Errorf("the key type %v has %d fields", t, len(members))
+	}
+	var leaves []field
+	for _, member := range members[:n] {
+		leaves, _ = flatten(leaves, member, field{}, nil) // derive has accepted the type
+	}
+	fields := c.fields[:len(leaves)]
+	return func(key []byte) int { return len(key) - len(skipFields(key, fields)) }, nil
+}

@@ -1,0 +1,181 @@
+package codec
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
+)
+
+type tagged struct {
+	Name  string
+	Score int16 `sort:"desc"`
+}
+
+type everything struct {
+	Text     string
+	Falling  []byte `sort:"desc"`
+	Flag     bool
+	Tiny     int8
+	Signed   int64
+	Unsigned uint32 `sort:"desc"`
+	Real     float64
+	Single   float32   `sort:"desc"`
+	At       time.Time `sort:"desc"`
+	Pair     [2]int
+	Words    []string `sort:"desc"`
+	Numbers  []uint64
+	Nested   []tagged
+	Last     string
+}
+
+// compareEverything is the order that the encoding must have.
+func compareEverything(a, b everything) int {
+	flag := map[bool]int{true: 1}
+	return cmp.Or(
+		cmp.Compare(a.Text, b.Text), -bytes.Compare(a.Falling, b.Falling), cmp.Compare(flag[a.Flag], flag[b.Flag]),
+		cmp.Compare(a.Tiny, b.Tiny), cmp.Compare(a.Signed, b.Signed), -cmp.Compare(a.Unsigned, b.Unsigned),
+		cmp.Compare(a.Real, b.Real), -cmp.Compare(a.Single, b.Single), -a.At.Compare(b.At),
+		slices.Compare(a.Pair[:], b.Pair[:]), -slices.Compare(a.Words, b.Words), slices.Compare(a.Numbers, b.Numbers),
+		slices.CompareFunc(a.Nested, b.Nested, func(a, b tagged) int {
+			return cmp.Or(cmp.Compare(a.Name, b.Name), -cmp.Compare(a.Score, b.Score))
+		}),
+		cmp.Compare(a.Last, b.Last))
+}
+
+// redraw replaces the fields of e from the nth on, so that two keys often
+// agree up to any field.
+func redraw(t *rapid.T, e everything, n int) everything {
+	awkward := rapid.SliceOfN(rapid.SampledFrom([]byte{0, 1, 2, 'a', 0xfe, 0xff}), 0, 4)
+	text := rapid.Map(awkward, func(b []byte) string { return string(b) })
+	nested := rapid.Custom(func(t *rapid.T) tagged { return tagged{text.Draw(t, ""), rapid.Int16().Draw(t, "")} })
+	for _, draw := range []func(){
+		func() { e.Text = text.Draw(t, "") },
+		func() { e.Falling = awkward.Draw(t, "") },
+		func() { e.Flag = rapid.Bool().Draw(t, "") },
+		func() { e.Tiny = rapid.Int8().Draw(t, "") },
+		func() { e.Signed = rapid.Int64().Draw(t, "") },
+		func() { e.Unsigned = rapid.Uint32().Draw(t, "") },
+		func() { e.Real = rapid.Float64().Draw(t, "") },
+		func() { e.Single = rapid.Float32().Draw(t, "") },
+		func() {
+			e.At = time.Unix(rapid.Int64Range(-1e11, 1e11).Draw(t, ""), rapid.Int64Range(0, 1e9-1).Draw(t, ""))
+		},
+		func() { e.Pair = [2]int{rapid.Int().Draw(t, ""), rapid.Int().Draw(t, "")} },
+		func() { e.Words = rapid.SliceOfN(text, 0, 3).Draw(t, "") },
+		func() { e.Numbers = rapid.SliceOfN(rapid.Uint64(), 0, 3).Draw(t, "") },
+		func() { e.Nested = rapid.SliceOfN(nested, 0, 3).Draw(t, "") },
+		func() { e.Last = text.Draw(t, "") },
+	}[n:] {
+		draw()
+	}
+	return e
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestKeysSortAndGroupAsTheirFieldsDo(t *testing.T) {
+	keys := must(ForKeys[everything]())
+	for shared := range 15 {
+		prefix := must(keys.Prefix(shared))
+		rapid.Check(t, func(t *rapid.T) {
+			a := redraw(t, everything{}, 0)
+			b := redraw(t, a, shared)
+			x, y := keys.Append(nil, &a), keys.Append(nil, &b)
+			if got, want := bytes.Compare(x, y), compareEverything(a, b); got != want {
+				t.Fatalf("the encodings compare as %d, the keys as %d", got, want)
+			}
+			if !bytes.Equal(x[:prefix(x)], y[:prefix(y)]) {
+				t.Fatalf("the first %d fields agree, but their encodings do not", shared)
+			}
+			if shared < 14 && prefix(x) == len(x) && a.Last != "" {
+				t.Fatal("the prefix is the whole key")
+			}
+		})
+	}
+}
+
+func TestDecodeUndoesAppend(t *testing.T) {
+	for _, c := range []*Codec[everything]{must(ForKeys[everything]()), must(ForValues[everything]())} {
+		rapid.Check(t, func(t *rapid.T) {
+			want, got := redraw(t, everything{}, 0), redraw(t, everything{}, 0)
+			c.Decode(&got, c.Append([]byte("before"), &want)[len("before"):])
+			if diff := gocmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+				t.Fatal(diff)
+			}
+		})
+	}
+}
+
+func TestFloatKeysHaveOneZeroAndOneNaN(t *testing.T) {
+	keys := must(ForKeys[float64]())
+	encode := func(x float64) string { return string(keys.Append(nil, &x)) }
+	if encode(0) != encode(math.Copysign(0, -1)) || encode(math.NaN()) != encode(-math.NaN()) {
+		t.Error("equal keys have different encodings")
+	}
+	if encode(math.NaN()) <= encode(math.Inf(1)) {
+		t.Error("NaN does not sort last")
+	}
+}
+
+func TestByteSlicesAndNumbersNeedNoAllocation(t *testing.T) {
+	type key struct {
+		Left  []byte
+		At    time.Time
+		N     int `sort:"desc"`
+		Right []byte
+	}
+	keys, buffer := must(ForKeys[key]()), make([]byte, 0, 100)
+	if n := testing.AllocsPerRun(10, func() {
+		var decoded key
+		keys.Decode(&decoded, keys.Append(buffer, &key{Left: buffer[:0], N: 7}))
+	}); n != 0 {
+		t.Errorf("%v allocations for each record", n)
+	}
+}
+
+type tree struct{ Children []tree }
+
+func TestTypesWithoutAnEncodingAreNamed(t *testing.T) {
+	_, pointer := ForKeys[struct{ P *int }]()
+	_, table := ForValues[map[string]int]()
+	_, recursive := ForValues[tree]()
+	_, tag := ForKeys[struct {
+		N int `sort:"down"`
+	}]()
+	_, prefix := must(ForKeys[tagged]()).Prefix(3)
+	for want, err := range map[string]error{"*int": pointer, "map[string]int": table, "contains itself": recursive, `"desc"`: tag, "2 fields": prefix} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %s", err, want)
+		}
+	}
+}
+
+func FuzzStringKeys(f *testing.F) {
+	f.Add("a\x00", "a\x01", "", "\xff")
+	type key struct {
+		Up   string
+		Down string `sort:"desc"`
+	}
+	keys := must(ForKeys[key]())
+	f.Fuzz(func(t *testing.T, a, b, c, d string) {
+		x, y := keys.Append(nil, &key{a, c}), keys.Append(nil, &key{b, d})
+		var decoded key
+		keys.Decode(&decoded, x)
+		if decoded != (key{a, c}) || bytes.Compare(x, y) != cmp.Or(cmp.Compare(a, b), cmp.Compare(d, c)) {
+			t.Errorf("%q and %q are encoded as %q and %q", key{a, c}, key{b, d}, x, y)
+		}
+	})
+}
