@@ -1,0 +1,67 @@
+package chart
+
+import (
+	"encoding/xml"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+const markup = `</text><script>"&` + "\x00\xff"
+
+func TestAnyDataGivesValidSVG(t *testing.T) {
+	values := rapid.OneOf(rapid.Float64Range(-1e12, 1e12).Filter(func(v float64) bool { return math.Abs(v) > 1e-9 }),
+		rapid.SampledFrom([]float64{0, 1, math.NaN(), math.Inf(1)}))
+	rapid.Check(t, func(t *rapid.T) {
+		numbers := rapid.SliceOfN(values, 0, 5).Draw(t, "numbers")
+		axis := Axis{Label: markup, Log: rapid.Bool().Draw(t, "log")}
+		series := Series{Name: markup}
+		for _, n := range numbers {
+			series.Points = append(series.Points, Point{X: n, Y: n, Low: n / 2, High: n, Name: markup})
+		}
+		for _, svg := range []SVG{
+			Lines{Title: markup, X: axis, Y: axis, Series: []Series{series, series}}.SVG(),
+			Bars{Title: markup, Unit: markup, Parts: []string{markup, "b"}, Bars: []Bar{{Label: markup, Values: numbers}}}.SVG(),
+		} {
+			if err := xml.Unmarshal([]byte(svg), new(struct{})); err != nil {
+				t.Fatal(err)
+			}
+			for _, bad := range []string{"NaN", "Inf", "<script", `width="-`} {
+				if strings.Contains(string(svg), bad) {
+					t.Fatalf("%s in\n%s", bad, svg)
+				}
+			}
+		}
+	})
+}
+
+func TestPageEscapesText(t *testing.T) {
+	page := NewPage(markup)
+	page.Heading(markup)
+	page.Paragraph(markup)
+	page.Code(markup)
+	page.Table([]string{markup}, [][]string{{markup}})
+	text := string(page.Bytes())
+	if strings.Contains(text, "<script") || strings.Count(text, "&lt;script&gt;") != 7 {
+		t.Error(text)
+	}
+}
+
+func TestTicksAreRoundAndCoverTheValues(t *testing.T) {
+	for _, test := range []struct {
+		axis         Axis
+		values, want []float64
+	}{
+		{Axis{}, []float64{3, 17}, []float64{0, 5, 10, 15, 20}},
+		{Axis{}, []float64{-3, 4}, []float64{-4, -2, 0, 2, 4}},
+		{Axis{Log: true}, []float64{3, 17}, []float64{2, 5, 10, 20}},
+		{Axis{Log: true}, []float64{0, 1, 5000}, []float64{1, 10, 100, 1000, 10000}},
+	} {
+		if got := test.axis.fit(test.values, 0, 1).Ticks; !slices.Equal(got, test.want) {
+			t.Errorf("%v: ticks %v, want %v", test.values, got, test.want)
+		}
+	}
+}
