@@ -1,0 +1,98 @@
+package words
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Longest is the size in bytes, before folding, above which a word is skipped.
+const Longest = 4096
+
+// folder brings words into the form in which they are counted. It reuses its
+// buffers, so a result lasts until the next call.
+type folder struct {
+	keepCase  bool
+	normalise bool
+
+	visible, compatible, lowered, composed []byte
+}
+
+// fold returns the folded word, which may be word itself, and its size as
+// Longest measures it.
+func (f *folder) fold(word []byte) (folded []byte, size int) {
+	var seen, capitals byte
+	for _, c := range word {
+		seen |= c
+		if c-'A' < 26 || c == ' ' {
+			capitals = 1
+		}
+	}
+	switch {
+	case seen >= utf8.RuneSelf && f.normalise:
+		return f.foldUnicode(word)
+	case seen >= utf8.RuneSelf && !f.keepCase:
+		f.lowered = appendLower(f.lowered[:0], word)
+		return f.lowered, len(word)
+	case seen >= utf8.RuneSelf, capitals == 0:
+		return word, len(word)
+	}
+	f.lowered = append(f.lowered[:0], word...)
+	for i, c := range word {
+		if c == ' ' {
+			f.lowered[i] = '_'
+		} else if c-'A' < 26 && !f.keepCase {
+			f.lowered[i] = c + ('a' - 'A')
+		}
+	}
+	return f.lowered, len(word)
+}
+
+func (f *folder) foldUnicode(word []byte) (folded []byte, size int) {
+	f.visible = f.visible[:0]
+	for len(word) > 0 {
+		r, width := utf8.DecodeRune(word)
+		if !isInvisible(r) {
+			size += width
+			if r == '’' {
+				f.visible = append(f.visible, '\'')
+			} else {
+				f.visible = append(f.visible, word[:width]...)
+			}
+		}
+		word = word[width:]
+	}
+	if size > Longest {
+		return f.visible, size
+	}
+	folded = normalised(norm.NFKC, f.visible, &f.compatible)
+	for i, c := range folded {
+		if c == ' ' {
+			folded[i] = '_'
+		}
+	}
+	if f.keepCase {
+		return folded, size
+	}
+	f.lowered = appendLower(f.lowered[:0], folded)
+	if !bytes.Equal(f.lowered, folded) {
+		folded = normalised(norm.NFC, f.lowered, &f.composed)
+	}
+	if stem, found := bytes.CutSuffix(folded, []byte("σ")); found {
+		if before, _ := utf8.DecodeLastRune(stem); unicode.IsLetter(before) {
+			copy(folded[len(stem):], "ς")
+		}
+	}
+	return folded, size
+}
+
+func appendLower(dst, word []byte) []byte {
+	for len(word) > 0 {
+		r, width := utf8.DecodeRune(word)
+		dst = utf8.AppendRune(dst, unicode.ToLower(r))
+		word = word[width:]
+	}
+	return dst
+}

@@ -1,0 +1,101 @@
+// Package words decides what a word is: the rules behind --words, --keep-case
+// and --stopwords, which all word jobs share. docs/words.md states them.
+package words
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rankfold/rankfold/internal/fault"
+)
+
+type kind uint8
+
+const (
+	standardRule kind = iota
+	unicodeRule
+	spaceRule
+	patternRule
+)
+
+// Rule says how text is cut into words and how they are folded. It is safe for
+// concurrent use.
+type Rule struct {
+	name      string
+	kind      kind
+	pattern   *pattern
+	keepCase  bool
+	stopwords map[string]struct{}
+}
+
+// Standard returns the default rule.
+func Standard() *Rule { return &Rule{name: "standard"} }
+
+func parseRule(name string) (*Rule, error) {
+	switch name {
+	case "", "standard":
+		return Standard(), nil
+	case "uax29":
+		return &Rule{name: name, kind: unicodeRule}, nil
+	case "space":
+		return &Rule{name: name, kind: spaceRule}, nil
+	}
+	expression, found := strings.CutPrefix(name, "regex:")
+	if !found || expression == "" {
+		return nil, fault.Usagef("--words %q is not a rule; use standard, uax29, space or regex:PATTERN", name)
+	}
+	compiled, err := compilePattern(expression)
+	if err != nil {
+		return nil, fault.Usagef("--words regex: %v; the syntax is RE2's, without look-around or back-references", err)
+	}
+	return &Rule{name: name, kind: patternRule, pattern: compiled}, nil
+}
+
+// IsStandard reports whether the rule cuts text as the default rule does.
+func (r *Rule) IsStandard() bool { return r.kind == standardRule }
+
+// KeepsCase reports whether capitals stay as they are.
+func (r *Rule) KeepsCase() bool { return r.keepCase }
+
+// Fold returns one word in the form in which the rule counts it.
+func (r *Rule) Fold(word string) string {
+	f := r.newFolder()
+	folded, _ := f.fold([]byte(word))
+	return string(folded)
+}
+
+func (r *Rule) newFolder() folder {
+	return folder{keepCase: r.keepCase, normalise: r.kind != spaceRule}
+}
+
+// CanCut reports whether text gives the same words when it is cut between two
+// adjacent characters. utf8.RuneError stands for a character that is not known.
+func (r *Rule) CanCut(before, after rune) bool {
+	switch r.kind {
+	case standardRule:
+		return canCutStandard(before, after)
+	case unicodeRule:
+		return canCutUnicode(before, after)
+	case patternRule:
+		if !r.pattern.stopsAtSpaces {
+			return isLineEnd(before) || isLineEnd(after)
+		}
+	}
+	return isASCIISpace(before) || isASCIISpace(after)
+}
+
+// canCutUnicode cuts before white space, and after it unless a mark follows,
+// which Unicode attaches to the space. No word holds an ideographic comma or
+// full stop, so Chinese has cuts too.
+func canCutUnicode(before, after rune) bool {
+	return isLineEnd(before) || isASCIISpace(after) || after == '、' || after == '。' ||
+		isASCIISpace(before) && after < utf8.RuneSelf
+}
+
+// Fingerprint describes everything about the rule that changes a result.
+func (r *Rule) Fingerprint() string {
+	return fmt.Sprintf("%q %t %q", r.name, r.keepCase, slices.Sorted(maps.Keys(r.stopwords)))
+}

@@ -1,0 +1,134 @@
+package words
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"unicode"
+	"unicode/utf8"
+
+	uax29 "github.com/clipperhouse/uax29/v2/words"
+)
+
+// muchUnspacedText is how many bytes of Thai and its like earn a warning.
+const muchUnspacedText = 1000
+
+// Scanner applies a Rule to text. Each thread needs its own.
+type Scanner struct {
+	rule       *Rule
+	folder     folder
+	start, end int
+
+	tooLong       uint64
+	unspacedBytes uint64
+}
+
+// NewScanner returns a Scanner for the rule.
+func (r *Rule) NewScanner() *Scanner { return &Scanner{rule: r, folder: r.newFolder()} }
+
+// Words yields the folded words of text, without the stop words. A word is
+// valid until the next, and must not be changed.
+func (s *Scanner) Words(text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) { s.scan(text, 1, yield) }
+}
+
+// Tally calls visit for each word of a text that stands in the input the given
+// number of times, which only Report needs to know.
+func (s *Scanner) Tally(text []byte, times uint64, visit func(word []byte)) {
+	s.scan(text, times, func(word []byte) bool {
+		visit(word)
+		return true
+	})
+}
+
+// Span returns where in its text the latest word was written.
+func (s *Scanner) Span() (start, end int) { return s.start, s.end }
+
+func (s *Scanner) scan(text []byte, times uint64, yield func([]byte) bool) {
+	s.rule.Spans(text, func(start, end int) bool {
+		s.start, s.end = start, end
+		word := s.Accept(text[start:end], times)
+		return len(word) == 0 || yield(word)
+	})
+}
+
+// Accept folds one word from Rule.Spans that stands in the input the given
+// number of times. The result is empty if the word does not count.
+func (s *Scanner) Accept(written []byte, times uint64) []byte {
+	word, size := s.folder.fold(written)
+	if written[0] >= 0xE0 && s.rule.kind <= unicodeRule {
+		if first, _ := utf8.DecodeRune(written); needsDictionary(first) {
+			s.unspacedBytes += uint64(size) * times
+		}
+	}
+	if size > Longest {
+		s.tooLong += times
+		return nil
+	}
+	if len(s.rule.stopwords) > 0 {
+		if _, stop := s.rule.stopwords[string(word)]; stop {
+			return nil
+		}
+	}
+	return word
+}
+
+// Reporter takes what a Scanner noticed; *engine.Task is one.
+type Reporter interface {
+	Count(name string, n int64)
+	Warn(topic, message string)
+}
+
+// Report hands over what was noticed since the last call.
+func (s *Scanner) Report(to Reporter) {
+	if s.tooLong > 0 {
+		to.Count("words_too_long", int64(s.tooLong))
+		to.Warn("long words", fmt.Sprintf("skipped %d words of over %d bytes", s.tooLong, Longest))
+		s.tooLong = 0
+	}
+	if s.unspacedBytes >= muchUnspacedText {
+		to.Warn("unspaced script", "Thai, Lao, Khmer or Burmese text cannot be cut into words without a dictionary; "+
+			"put spaces between its words with a segmenter first")
+		s.unspacedBytes = 0
+	}
+}
+
+// Spans yields where each word of text is written, before folding.
+func (r *Rule) Spans(text []byte, yield func(start, end int) bool) {
+	switch r.kind {
+	case standardRule:
+		for start, end := nextStandard(text, 0); start < end && yield(start, end); {
+			start, end = nextStandard(text, end)
+		}
+	case unicodeRule:
+		unicodeSpans(text, yield)
+	case spaceRule:
+		spaceSpans(text, yield)
+	case patternRule:
+		r.pattern.spans(text, yield)
+	}
+}
+
+// unicodeSpans yields the segments between Unicode's word boundaries that hold
+// a letter or a number.
+func unicodeSpans(text []byte, yield func(start, end int) bool) {
+	isWordLike := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+	for segments := uax29.FromBytes(text); segments.Next(); {
+		if bytes.ContainsFunc(segments.Value(), isWordLike) && !yield(segments.Start(), segments.End()) {
+			return
+		}
+	}
+}
+
+func spaceSpans(text []byte, yield func(start, end int) bool) {
+	for start := 0; start < len(text); start++ {
+		end := start
+		for end < len(text) && !isASCIISpace(rune(text[end])) {
+			end++
+		}
+		if start < end && !yield(start, end) {
+			return
+		}
+		start = end
+	}
+}
