@@ -1,0 +1,149 @@
+package sortpartition
+
+import (
+	"bytes"
+	"context"
+	"math"
+)
+
+// Combine folds value into total, the two being values of one key, and returns
+// the new total. It may change total or append to it, and must not keep or
+// return value. The result may not depend on the order or grouping of values.
+type Combine func(key, total, value []byte) []byte
+
+// reader walks through one run.
+type reader struct {
+	key, value []byte
+	data       []byte // the segment that is being read
+	offset     int
+	segments   []segment // those after it
+	leaf       int
+	buffer     []byte
+	ended      bool
+}
+
+// contender is a reader in the tournament, with the start of its key.
+type contender struct {
+	start  uint64
+	reader *reader
+}
+
+// Merger reads runs as one sorted sequence. It borrows the runs.
+type Merger struct {
+	ctx     context.Context
+	combine Combine
+	winner  contender
+	losers  []contender // a tree: the children of i are 2i and 2i+1
+	leaves  []reader
+	started bool
+	err     error
+
+	// Key and Value are the current record, valid until Next is called again.
+	Key, Value []byte
+}
+
+// NewMerger returns a merger that gives each key once, if combine is not nil.
+func NewMerger(ctx context.Context, runs []Run, combine Combine) *Merger {
+	m := &Merger{ctx: ctx, combine: combine, leaves: make([]reader, max(len(runs), 1))}
+	m.losers = make([]contender, len(m.leaves))
+	for i, run := range runs {
+		m.leaves[i].segments = run.segments
+	}
+	m.winner = m.play(1)
+	return m
+}
+
+// play returns the winner of a subtree, and records its losers.
+func (m *Merger) play(node int) contender {
+	if node >= len(m.leaves) {
+		r := &m.leaves[node-len(m.leaves)]
+		r.leaf = node
+		return contender{m.step(r), r}
+	}
+	left, right := m.play(2*node), m.play(2*node+1)
+	if right.start < left.start || right.start == left.start && right.reader.precedes(left.reader) {
+		left, right = right, left
+	}
+	m.losers[node] = right
+	return left
+}
+
+func (r *reader) precedes(other *reader) bool {
+	return !r.ended && (other.ended || bytes.Compare(r.key, other.key) < 0)
+}
+
+// step moves a reader to its next record, and returns the start of the key.
+func (m *Merger) step(r *reader) uint64 {
+	if r.offset >= len(r.data) && !m.refill(r) {
+		r.ended = true
+		return math.MaxUint64
+	}
+	key, value, end := recordAt(r.data, r.offset)
+	r.key, r.value, r.offset = r.data[key:value], r.data[value:end:end], end
+	return keyStart(r.key)
+}
+
+func (m *Merger) refill(r *reader) bool {
+	if len(r.segments) == 0 || m.err != nil {
+		return false
+	}
+	if m.ctx.Err() != nil {
+		m.err = context.Cause(m.ctx)
+		return false
+	}
+	r.data, m.err = r.segments[0].load(&r.buffer)
+	r.segments, r.offset = r.segments[1:], 0
+	return m.err == nil
+}
+
+func (m *Merger) advance() {
+	winner := m.winner
+	winner.start = m.step(winner.reader)
+	for node := winner.reader.leaf / 2; node > 0; node /= 2 {
+		loser := &m.losers[node]
+		if loser.start < winner.start || loser.start == winner.start && loser.reader.precedes(winner.reader) {
+			*loser, winner = winner, *loser
+		}
+	}
+	m.winner = winner
+}
+
+// Next moves to the next record. After it returns false, see Err.
+func (m *Merger) Next() bool {
+	if m.started && m.combine == nil {
+		m.advance()
+	}
+	m.started = true
+	r := m.winner.reader
+	if r.ended || m.err != nil {
+		return false
+	}
+	if m.combine == nil {
+		m.Key, m.Value = r.key, r.value
+		return true
+	}
+	start := m.winner.start
+	m.Key, m.Value = append(m.Key[:0], r.key...), append(m.Value[:0], r.value...)
+	for m.advance(); m.winner.start == start; m.advance() {
+		if r = m.winner.reader; r.ended || !bytes.Equal(r.key, m.Key) {
+			break
+		}
+		m.Value = m.combine(m.Key, m.Value, r.value)
+	}
+	return m.err == nil
+}
+
+// Err returns what ended the merge early.
+func (m *Merger) Err() error { return m.err }
+
+// Merge returns the records of runs as one run. It borrows the runs.
+func (s *Store) Merge(ctx context.Context, runs []Run, combine Combine) (Run, error) {
+	merger, writer := NewMerger(ctx, runs, combine), s.NewWriter()
+	for writer.err == nil && merger.Next() {
+		writer.Add(merger.Key, merger.Value)
+	}
+	if merger.err != nil {
+		return Run{}, merger.err
+	}
+	return writer.Finish()
+}

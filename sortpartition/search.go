@@ -1,0 +1,183 @@
+package sortpartition
+
+import (
+	"bytes"
+	"sort"
+)
+
+// Bound is a place in the order of keys: just before Key, or after every key.
+type Bound struct {
+	Key []byte
+	End bool
+}
+
+// AfterKey returns the place just after key.
+func AfterKey(key []byte) Bound { return Bound{Key: append(key[:len(key):len(key)], 0)} }
+
+// afterPrefix returns the place after every key that starts with prefix.
+func afterPrefix(prefix []byte) Bound {
+	for last := len(prefix) - 1; last >= 0; last-- {
+		if prefix[last] != 0xff {
+			return Bound{Key: append(prefix[:last:last], prefix[last]+1)}
+		}
+	}
+	return Bound{End: true}
+}
+
+// cursor moves forward through a run, and loads each block at most once.
+type cursor struct {
+	run     Run
+	segment int
+	ordinal int64
+	data    []byte // the segment's whole block; nil until it is needed
+	offset  int    // of the record at ordinal, in the block
+	buffer  []byte
+}
+
+func newCursor(run Run) *cursor {
+	c := &cursor{run: run}
+	c.enter(0)
+	return c
+}
+
+func (c *cursor) enter(segment int) {
+	c.segment, c.data, c.ordinal = segment, nil, c.run.records
+	if segment < len(c.run.segments) {
+		c.ordinal, c.offset = c.run.segments[segment].before, int(c.run.segments[segment].from)
+	}
+}
+
+func (c *cursor) load() (err error) {
+	if c.data == nil {
+		c.data, err = c.run.segments[c.segment].block.load(&c.buffer)
+	}
+	return err
+}
+
+// moveTo goes to the record with the given ordinal, which must exist.
+func (c *cursor) moveTo(ordinal int64) error {
+	segments := c.run.segments
+	if s := segments[c.segment]; ordinal >= s.before+int64(s.records) {
+		c.enter(sort.Search(len(segments), func(i int) bool { return segments[i].before > ordinal }) - 1)
+	}
+	if err := c.load(); err != nil {
+		return err
+	}
+	for ; c.ordinal < ordinal; c.ordinal++ {
+		_, _, c.offset = recordAt(c.data, c.offset)
+	}
+	return nil
+}
+
+func (c *cursor) key() []byte {
+	key, value, _ := recordAt(c.data, c.offset)
+	return c.data[key:value]
+}
+
+// skipBefore goes past the records that come before bound.
+func (c *cursor) skipBefore(bound Bound) (err error) {
+	segments := c.run.segments
+	if bound.End || c.segment == len(segments) {
+		c.enter(len(segments))
+		return nil
+	}
+	later := segments[c.segment+1:]
+	passed := sort.Search(len(later), func(i int) bool {
+		before, failure := later[i].startsBefore(bound.Key)
+		if failure != nil {
+			err = failure
+		}
+		return !before
+	})
+	if passed > 0 {
+		c.enter(c.segment + passed)
+	}
+	if err != nil {
+		return err
+	}
+	if err := c.load(); err != nil {
+		return err
+	}
+	for end := int(segments[c.segment].to); c.offset < end; c.ordinal++ {
+		key, value, next := recordAt(c.data, c.offset)
+		if bytes.Compare(c.data[key:value], bound.Key) >= 0 {
+			return nil
+		}
+		c.offset = next
+	}
+	c.enter(c.segment + 1)
+	return nil
+}
+
+func (s segment) startsBefore(bound []byte) (bool, error) {
+	if len(s.first) < indexedKey || len(bound) <= indexedKey || s.first != string(bound[:indexedKey]) {
+		return s.first < string(bound), nil
+	}
+	data, err := s.load(new([]byte))
+	if err != nil {
+		return false, err
+	}
+	key, value, _ := recordAt(data, 0)
+	return bytes.Compare(data[key:value], bound) < 0, nil
+}
+
+// CountBefore returns how many records come before each of the ascending bounds.
+func (r Run) CountBefore(bounds ...Bound) ([]int64, error) {
+	c := newCursor(r)
+	counts := make([]int64, len(bounds))
+	for i, bound := range bounds {
+		if err := c.skipBefore(bound); err != nil {
+			return nil, err
+		}
+		counts[i] = c.ordinal
+	}
+	return counts, nil
+}
+
+// Key returns the key of the record with the given ordinal, which must exist.
+func (r Run) Key(ordinal int64) ([]byte, error) {
+	c := newCursor(r)
+	if err := c.moveTo(ordinal); err != nil {
+		return nil, err
+	}
+	return bytes.Clone(c.key()), nil
+}
+
+// Between returns the records from each of the ascending ordinals up to the
+// next, as runs that share r's blocks. The caller still holds r.
+func (r Run) Between(ordinals ...int64) ([]Run, error) {
+	c := newCursor(r)
+	parts := make([]Run, len(ordinals)-1)
+	for i := range parts {
+		for from := ordinals[i]; from < ordinals[i+1]; from = ordinals[i] + parts[i].records {
+			s, err := c.take(from, ordinals[i+1])
+			if err != nil {
+				return nil, err
+			}
+			s.block.users.Add(1)
+			parts[i].add(s)
+		}
+	}
+	return parts, nil
+}
+
+// take returns as many of the records in [from, to) as lie in one segment.
+func (c *cursor) take(from, to int64) (segment, error) {
+	if s := c.run.segments[c.segment]; from == s.before && to >= s.before+int64(s.records) {
+		c.enter(c.segment + 1)
+		return s, nil
+	}
+	if err := c.moveTo(from); err != nil {
+		return segment{}, err
+	}
+	s, start := c.run.segments[c.segment], c.offset
+	if end := s.before + int64(s.records); to >= end {
+		s = newSegment(s.block, c.data, start, int(s.to), int(end-from))
+		c.enter(c.segment + 1)
+		return s, nil
+	}
+	if err := c.moveTo(to); err != nil {
+		return segment{}, err
+	}
+	return newSegment(s.block, c.data, start, c.offset, int(to-from)), nil
+}

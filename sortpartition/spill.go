@@ -1,0 +1,90 @@
+package sortpartition
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/rankfold/rankfold/internal/fault"
+)
+
+// SpillFile is what a store needs of an *os.File. Tests supply one that fails.
+type SpillFile interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+	Name() string
+	Fd() uintptr
+}
+
+// CreateSpillFile returns a file in folder that has no name there, so that it
+// vanishes however the process ends.
+func CreateSpillFile(folder string) (SpillFile, error) {
+	if file, err := openUnnamed(folder); err == nil {
+		return file, nil
+	}
+	file, err := os.CreateTemp(folder, ".rankfold-spill-")
+	if err == nil {
+		err = os.Remove(file.Name())
+	}
+	if err != nil {
+		return nil, spillError("create", folder, err)
+	}
+	return file, nil
+}
+
+func spillError(verb, folder string, err error) error {
+	return fmt.Errorf("%w; name another folder with --tmp, or raise --memory", fault.File(verb, "a spill file in "+folder, err))
+}
+
+// spillFile is the one file that a rank spills to, however many runs it has.
+type spillFile struct {
+	open func() (SpillFile, error)
+	size atomic.Int64
+}
+
+func (s *spillFile) append(frame []byte) (offset int64, err error) {
+	offset = s.size.Add(int64(len(frame))) - int64(len(frame))
+	file, err := s.open()
+	if err != nil {
+		return 0, err
+	}
+	if _, err := file.WriteAt(frame, offset); err != nil {
+		return 0, s.failure("write", err)
+	}
+	return offset, nil
+}
+
+func (s *spillFile) read(frame []byte, offset int64) error {
+	file, err := s.open()
+	if err != nil {
+		return err
+	}
+	if _, err := file.ReadAt(frame, offset); err != nil {
+		return s.failure("read", err)
+	}
+	return nil
+}
+
+func (s *spillFile) failure(verb string, err error) error {
+	file, _ := s.open()
+	return spillError(verb, filepath.Dir(file.Name()), err)
+}
+
+// discard gives a frame's disk space back, where the file system can.
+func (s *spillFile) discard(offset, size int64) {
+	if file, err := s.open(); err == nil {
+		punchHole(file, offset, size)
+	}
+}
+
+func (s *spillFile) close() {
+	if s.size.Load() == 0 {
+		return
+	}
+	if file, err := s.open(); err == nil {
+		_ = file.Close() // nothing in it is needed any more
+	}
+}
