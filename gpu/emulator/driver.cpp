@@ -1,0 +1,153 @@
+// A stand-in for libcuda.so.1 that runs the kernels' source on the CPU, so that
+// a machine with no GPU can test everything but the hardware.
+//
+// A block has one thread, and a launch runs its blocks on two. A stream puts
+// off its work until the host waits for it, which exposes a missing wait.
+// EMULATED_GPUS sets the number of devices, and EMULATED_GPU_BYTES their memory.
+
+#include <cuda.h>
+
+#include <cmath>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "formula.h"
+#include "intrinsics.h"
+
+static thread_local const Formula *runningFormula;
+static double termAt(double i) { return runningFormula->termAt(i); }
+
+#include "../kernels/matrix.cu"
+#include "../kernels/series.cu"
+#include "../kernels/tokens.cu"
+
+struct CUfunc_st {
+  int argumentCount;
+  void (*run)(const u64 *arguments);
+  Formula formula;
+};
+
+struct CUmod_st {
+  std::map<std::string, CUfunc_st> functions;
+};
+
+struct CUstream_st {
+  std::deque<std::function<void()>> waiting;
+  size_t done = 0;
+
+  CUresult add(std::function<void()> work) {
+    waiting.push_back(work);
+    return CUDA_SUCCESS;
+  }
+  size_t end() const { return done + waiting.size(); }
+  CUresult runUntil(size_t place) {
+    for (; done < place; done++, waiting.pop_front()) waiting.front()();
+    return CUDA_SUCCESS;
+  }
+};
+
+struct CUevent_st {
+  CUstream stream;
+  size_t place;
+};
+
+static size_t setting(const char *name, size_t otherwise) { return getenv(name) ? atoll(getenv(name)) : otherwise; }
+
+template <class T, class V> static CUresult answer(T *to, V value) {
+  *to = (T)value;
+  return CUDA_SUCCESS;
+}
+
+// Fresh memory holds rubbish, as it may on a device.
+static void *allocate(size_t bytes) { return memset(aligned_alloc(256, (bytes + 255) / 256 * 256), 0xA5, bytes); }
+
+static std::mutex allocating;
+static std::map<CUdeviceptr, size_t> allocations;
+static thread_local CUcontext currentContext;
+
+CUresult cuInit(unsigned) { return setting("EMULATED_GPUS", 1) ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE; }
+CUresult cuGetErrorString(CUresult, const char **text) { return answer(text, "emulated failure"); }
+CUresult cuDeviceGetCount(int *count) { return answer(count, setting("EMULATED_GPUS", 1)); }
+CUresult cuDeviceGet(CUdevice *device, int number) { return answer(device, number); }
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute, CUdevice) { return answer(value, 2); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) { return answer(context, &allocations); }
+CUresult cuCtxSetCurrent(CUcontext context) { return answer(&currentContext, context); }
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice) {
+  strncpy(name, "Emulated GPU", size);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
+  if (!currentContext) return CUDA_ERROR_INVALID_CONTEXT;
+  std::lock_guard<std::mutex> lock(allocating);
+  size_t used = bytes;
+  for (auto [start, size] : allocations) used += size;
+  if (used > setting("EMULATED_GPU_BYTES", 64 << 20)) return CUDA_ERROR_OUT_OF_MEMORY;
+  allocations[*address = (CUdeviceptr)allocate(bytes)] = bytes;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+  std::lock_guard<std::mutex> lock(allocating);
+  allocations.erase(address);
+  return cuMemFreeHost((void *)address);
+}
+
+CUresult cuMemHostAlloc(void **start, size_t bytes, unsigned) { return answer(start, allocate(bytes)); }
+CUresult cuMemFreeHost(void *start) { return free(start), CUDA_SUCCESS; }
+
+CUresult cuStreamCreate(CUstream *stream, unsigned) { return answer(stream, new CUstream_st); }
+CUresult cuStreamDestroy(CUstream stream) { return delete stream, CUDA_SUCCESS; }
+CUresult cuStreamSynchronize(CUstream stream) { return stream->runUntil(stream->end()); }
+CUresult cuEventCreate(CUevent *event, unsigned) { return answer(event, new CUevent_st{}); }
+CUresult cuEventDestroy(CUevent event) { return delete event, CUDA_SUCCESS; }
+CUresult cuEventRecord(CUevent event, CUstream stream) { return answer(event, CUevent_st{stream, stream->end()}); }
+CUresult cuEventSynchronize(CUevent event) { return event->stream ? event->stream->runUntil(event->place) : CUDA_SUCCESS; }
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
+  return stream->add([=] { memcpy((void *)to, from, bytes); });
+}
+
+CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return stream->add([=] { memcpy(to, (void *)from, bytes); });
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr at, unsigned char value, size_t bytes, CUstream stream) {
+  return stream->add([=] { memset((void *)at, value, bytes); });
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *ptx) {
+  return answer(module, new CUmod_st{{
+      {"countTokens", {7, [](const u64 *a) { countTokens((u64 *)a[0], a[1], a[2], (Slot *)a[3], a[4], (char *)a[5], (Status *)a[6]); }, {}}},
+      {"drainSlots", {4, [](const u64 *a) { drainSlots((Slot *)a[0], a[1], (Slot *)a[2], (Status *)a[3]); }, {}}},
+      {"sumRows", {3, [](const u64 *a) { sumRows((Cell *)a[0], a[1], (u64 *)a[2]); }, {}}},
+      {"sumTerms", {3, [](const u64 *a) { sumTerms(a[0], a[1], (Total *)a[2]); }, Formula::within((const char *)ptx)}},
+  }});
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+  return answer(function, &module->functions.at(name));
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                        CUstream stream, void **pointers, void **) {
+  if (blocks == 0) return CUDA_ERROR_INVALID_VALUE;
+  std::vector<u64> arguments;
+  for (int k = 0; k < function->argumentCount; k++) arguments.push_back(*(u64 *)pointers[k]);
+  auto runAlternateBlocks = [=](unsigned first) {
+    runningFormula = &function->formula;
+    gridDim.x = blocks;
+    for (blockIdx.x = first; blockIdx.x < blocks; blockIdx.x += 2) function->run(arguments.data());
+  };
+  return stream->add([=] {
+    std::thread odd(runAlternateBlocks, 1);
+    runAlternateBlocks(0);
+    odd.join();
+  });
+}

@@ -1,0 +1,90 @@
+package gpu
+
+import (
+	_ "embed"
+	"math"
+	"unsafe"
+)
+
+//go:embed kernels/matrix.ptx
+var matrixPTX string
+
+// Cell is an entry of a sparse matrix. Row sums do not need its column.
+type Cell struct{ Row, Count uint32 }
+
+// MaxCount is the most that a Cell holds; a larger count takes several.
+const MaxCount = math.MaxUint32
+
+const cellBytes = int(unsafe.Sizeof(Cell{}))
+
+// RowSummer sums the rows of a sparse matrix in 64 bits. The matrix goes to the
+// device a tile at a time, so it may have any number of columns.
+type RowSummer struct {
+	ring
+	tile, sums address
+	filled     int // cells in the buffer
+}
+
+// NewRowSummer returns a summer for rows below the given number, which pins at
+// most hostBytes of memory.
+func (d *Device) NewRowSummer(rows int, hostBytes int64) (*RowSummer, error) {
+	size := ringBytes(hostBytes)
+	q, memory, pinned, err := d.newQueue(matrixPTX, size/ringBuffers+8*rows, size)
+	if err != nil {
+		return nil, err
+	}
+	return &RowSummer{ring: ring{queue: q, pinned: pinned}, tile: memory, sums: memory + address(size/ringBuffers)}, nil
+}
+
+// AddColumn adds a column's cells to their rows.
+func (s *RowSummer) AddColumn(cells []Cell) error {
+	for len(cells) > 0 {
+		tile := view[Cell](s.buffer())
+		n := copy(tile[s.filled:], cells)
+		cells, s.filled = cells[n:], s.filled+n
+		if s.filled == len(tile) {
+			if err := s.sumTile(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *RowSummer) sumTile() error {
+	const threads = 256
+	cells := s.filled
+	if cells == 0 {
+		return nil
+	}
+	s.filled = 0
+	err := s.send(s.tile, cells*cellBytes)
+	s.launch("sumRows", divideUp(cells, threads), threads, s.tile, uint64(cells), s.sums)
+	return err
+}
+
+// Flush calls use with the sum of each of the first rows, in order, and sets
+// those sums to zero.
+func (s *RowSummer) Flush(rows int, use func(row int, sum uint64) error) error {
+	if err := s.sumTile(); err != nil || rows == 0 {
+		return err
+	}
+	row := 0
+	err := s.receive(s.sums, 8*rows, func(piece []byte) (int, error) {
+		for _, sum := range view[uint64](piece) {
+			if err := use(row, sum); err != nil {
+				return 0, err
+			}
+			row++
+		}
+		return len(piece), nil
+	})
+	s.zero(s.sums, 8*rows)
+	return err
+}
+
+// HostBytes returns how much of the host's memory the summer has pinned.
+func (s *RowSummer) HostBytes() int64 { return int64(len(s.pinned)) }
+
+// Close frees the summer's memory.
+func (s *RowSummer) Close() { s.close() }
