@@ -1,0 +1,145 @@
+package output
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"unicode/utf8"
+)
+
+func appendTSV(to, text []byte) []byte {
+	for _, c := range text {
+		if c <= '\r' && (c == '\t' || c == '\n' || c == '\r') {
+			return appendQuoted(to, "", text)
+		}
+	}
+	if len(text) > 0 && text[0] == '"' {
+		return appendQuoted(to, "", text)
+	}
+	return append(to, text...)
+}
+
+func appendCSV(to, text []byte, guard bool) []byte {
+	prefix := ""
+	if guard && isFormula(text) {
+		prefix = "'"
+	}
+	for _, c := range text {
+		if c <= ',' && (c == ',' || c == '"' || c == '\n' || c == '\r') {
+			return appendQuoted(to, prefix, text)
+		}
+	}
+	return append(append(to, prefix...), text...)
+}
+
+func appendQuoted(to []byte, prefix string, text []byte) []byte {
+	to = append(append(to, '"'), prefix...)
+	for {
+		quote := bytes.IndexByte(text, '"')
+		if quote < 0 {
+			return append(append(to, text...), '"')
+		}
+		to, text = append(append(to, text[:quote+1]...), '"'), text[quote+1:]
+	}
+}
+
+// isFormula reports whether a spreadsheet might run text. A signed number and a
+// sign on its own are harmless, and are common in tables that pass through.
+func isFormula(text []byte) bool {
+	for len(text) > 1 && text[0] == ' ' {
+		text = text[1:]
+	}
+	if len(text) < 2 {
+		return false
+	}
+	switch text[0] {
+	case '=', '@', '\t', '\r':
+		return true
+	case '+', '-':
+		return !isUnsignedNumber(bytes.TrimRight(text[1:], " "))
+	}
+	return false
+}
+
+// isUnsignedNumber accepts digits with points or commas, and an exponent.
+func isUnsignedNumber(text []byte) bool {
+	exponent := bytes.TrimLeft(text, "0123456789.,")
+	if !bytes.ContainsAny(text[:len(text)-len(exponent)], "0123456789") {
+		return false
+	}
+	if len(exponent) == 0 {
+		return true
+	}
+	_, err := strconv.Atoi(string(exponent[1:]))
+	return exponent[0]|0x20 == 'e' && err == nil
+}
+
+// appendJSON writes U+FFFD for a byte that is not UTF-8, which JSON cannot hold.
+func appendJSON(to, text []byte) []byte {
+	const hex = "0123456789abcdef"
+	to = append(to, '"')
+	plain := 0 // where the bytes that need no escape began
+	for at := 0; at < len(text); {
+		c, size := rune(text[at]), 1
+		if c >= ' ' && c < utf8.RuneSelf && c != '"' && c != '\\' {
+			at++
+			continue
+		}
+		if c >= utf8.RuneSelf {
+			// Some readers end a line at U+0085, U+2028 and U+2029.
+			if c, size = utf8.DecodeRune(text[at:]); size > 1 && c != 0x85 && c != 0x2028 && c != 0x2029 {
+				at += size
+				continue
+			}
+		}
+		to = append(to, text[plain:at]...)
+		switch c {
+		case '"', '\\':
+			to = append(to, '\\', byte(c))
+		case '\n':
+			to = append(to, `\n`...)
+		case '\r':
+			to = append(to, `\r`...)
+		case '\t':
+			to = append(to, `\t`...)
+		default:
+			to = append(to, '\\', 'u', hex[c>>12], hex[c>>8&15], hex[c>>4&15], hex[c&15])
+		}
+		at += size
+		plain = at
+	}
+	return append(append(to, text[plain:]...), '"')
+}
+
+// jsonKeys returns what stands before each column's value.
+func jsonKeys(columns []Column) []string {
+	keys := make([]string, len(columns))
+	for i, column := range columns {
+		keys[i] = string(appendJSON(nil, []byte(column.Name))) + ":"
+	}
+	keys[0] = "{" + keys[0]
+	return keys
+}
+
+// AppendFloat appends the shortest decimal that reads back as value, the way
+// encoding/json prints it, or else nan, inf or -inf.
+func AppendFloat(to []byte, value float64) []byte {
+	size := math.Abs(value)
+	switch {
+	case size >= 1 && size < 1<<53 && value == math.Trunc(value):
+		return strconv.AppendInt(to, int64(value), 10)
+	case size == 0 || size >= 1e-6 && size < 1e21:
+		return strconv.AppendFloat(to, value, 'f', -1, 64)
+	case math.IsNaN(value):
+		return append(to, "nan"...)
+	case math.IsInf(value, 1):
+		return append(to, "inf"...)
+	case math.IsInf(value, -1):
+		return append(to, "-inf"...)
+	}
+	to = strconv.AppendFloat(to, value, 'e', -1, 64)
+	if n := len(to); to[n-3] == '-' && to[n-2] == '0' { // e-07 becomes e-7
+		to = append(to[:n-2], to[n-1])
+	}
+	return to
+}

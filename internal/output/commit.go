@@ -1,0 +1,161 @@
+package output
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/gob"
+	"slices"
+
+	"github.com/rankfold/rankfold/cluster"
+)
+
+// Commit writes every closed piece and makes the result appear. It returns the
+// number of rows of all ranks. Every rank must call it.
+func (d *Destination) Commit(ctx context.Context) (rows int64, err error) {
+	defer d.Abort()
+	d.mutex.Lock()
+	pieces, aborted := d.pieces, d.aborted
+	d.pieces = nil
+	d.mutex.Unlock()
+	defer releaseAll(pieces)
+	if aborted {
+		return 0, errAborted
+	}
+	slices.SortStableFunc(pieces, func(a, b piece) int { return compareExtents(a.extent, b.extent) })
+	if d.target.Kind == standardOutput || d.target.Kind == device {
+		rows, err = d.commitStream(ctx, pieces)
+	} else {
+		rows, err = d.commitFiles(ctx, pieces)
+	}
+	if err != nil {
+		return 0, err
+	}
+	// Only rank 0 has counted. The sum also holds every rank until all are done.
+	total, err := d.comm.Sum(ctx, rows)
+	if err != nil {
+		return 0, err
+	}
+	return total[0], nil
+}
+
+func (d *Destination) gatherInventories(ctx context.Context, pieces []piece, shared bool) ([]inventory, error) {
+	held := inventory{make([]extent, len(pieces)), shared}
+	for i, piece := range pieces {
+		held.Extents[i] = piece.extent
+	}
+	return cluster.GatherValues(ctx, d.comm, held)
+}
+
+func (d *Destination) commitFiles(ctx context.Context, pieces []piece) (rows int64, err error) {
+	stage, shared, err := d.agreeOnStaging(ctx)
+	if err != nil {
+		return 0, err
+	}
+	inventories, err := d.gatherInventories(ctx, pieces, shared)
+	if err != nil {
+		return 0, err
+	}
+	var assignments []assignment
+	if d.comm.Rank() == 0 {
+		var files []plannedFile
+		if files, rows, err = d.planFiles(inventories); err != nil {
+			return 0, err
+		}
+		assignments = d.assign(files, inventories)
+	}
+	mine, err := scatter(ctx, d.comm, assignments)
+	if err != nil {
+		return 0, err
+	}
+	files := &stagedFiles{staging: stage, threads: d.options.Threads, written: map[string]bool{}}
+	if err := files.create(ctx, mine.Frames); err != nil {
+		return 0, err
+	}
+	if err := d.comm.Barrier(ctx); err != nil {
+		return 0, err
+	}
+	if err := files.fill(ctx, d.comm, pieces, mine); err != nil {
+		return 0, err
+	}
+	if !stage.keeper { // from here on, a failure on this rank must not disturb the keeper
+		d.mutex.Lock()
+		d.staging = nil
+		d.mutex.Unlock()
+	}
+	if err := d.comm.Barrier(ctx); err != nil || !stage.keeper {
+		return rows, err
+	}
+	return rows, d.unlessAborted(stage.publish)
+}
+
+// agreeOnStaging makes the staging folder on rank 0, and on each host that keeps
+// its own parts. It reports whether this rank sees rank 0's.
+func (d *Destination) agreeOnStaging(ctx context.Context) (stage *staging, shared bool, err error) {
+	rank := d.comm.Rank()
+	var agreed struct{ Token, Folder string }
+	create := func() error {
+		d.staging = stage
+		return stage.create(d.options.Overwrite)
+	}
+	if rank == 0 {
+		agreed.Token = rand.Text()
+		stage = d.target.staging(agreed.Token)
+		if err := d.unlessAborted(create); err != nil {
+			return nil, false, err
+		}
+		agreed.Folder = stage.folder
+	}
+	if agreed, err = cluster.BroadcastValue(ctx, d.comm, agreed); err != nil {
+		return nil, false, err
+	}
+	if shared = rank == 0 || exists(agreed.Folder); rank != 0 {
+		stage = &staging{target: d.target, folder: agreed.Folder}
+	}
+	if d.partsStayLocal() {
+		// No host may make a folder until all have looked for rank 0's.
+		if err := d.comm.Barrier(ctx); err != nil {
+			return nil, false, err
+		}
+		if !shared {
+			if stage = d.target.staging(agreed.Token); d.comm.Leaders()[rank] == rank {
+				return stage, false, d.unlessAborted(create)
+			}
+		}
+	}
+	return stage, shared, d.unlessAborted(func() error {
+		d.staging = stage // so that any rank tidies up after one that dies
+		return nil
+	})
+}
+
+// unlessAborted runs step so that Abort comes wholly before or after it.
+func (d *Destination) unlessAborted(step func() error) error {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.aborted {
+		return errAborted
+	}
+	return step()
+}
+
+// scatter gives each rank its own of rank 0's assignments.
+func scatter(ctx context.Context, comm *cluster.Comm, assignments []assignment) (mine assignment, err error) {
+	if comm.Rank() != 0 {
+		message, _, err := comm.Receive(ctx, 0, cluster.TagOutput, nil)
+		if err == nil {
+			err = gob.NewDecoder(bytes.NewReader(message)).Decode(&mine)
+		}
+		return mine, err
+	}
+	for rank := 1; rank < comm.Size(); rank++ {
+		var message bytes.Buffer
+		if err := gob.NewEncoder(&message).Encode(assignments[rank]); err != nil {
+			return mine, err
+		}
+		if err := comm.Send(ctx, rank, cluster.TagOutput, message.Bytes()); err != nil {
+			return mine, err
+		}
+	}
+	return assignments[0], nil
+}

@@ -1,0 +1,23 @@
+package output
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/rankfold/rankfold/internal/fault"
+)
+
+// reserve gives file its size, and where the file system can, its blocks: then a
+// full disk shows at once, and threads need not take turns to allocate.
+func reserve(file *os.File, size int64) error {
+	if err := unix.Fallocate(int(file.Fd()), 0, 0, size); err == nil || fault.IsDiskFull(err) {
+		return err
+	}
+	return file.Truncate(size)
+}
+
+// startFlush is a hint; the sync that follows reports any error.
+func startFlush(file *os.File, offset, size int64) {
+	_ = unix.SyncFileRange(int(file.Fd()), offset, size, unix.SYNC_FILE_RANGE_WRITE)
+}

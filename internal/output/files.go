@@ -1,0 +1,144 @@
+package output
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rankfold/rankfold/cluster"
+)
+
+// stagedFiles writes one rank's share of the files in a staging folder. A thread
+// holds one file open at a time, however many parts there are.
+type stagedFiles struct {
+	staging *staging
+	threads int
+
+	mutex   sync.Mutex
+	written map[string]bool
+}
+
+// change calls write with the named file open. It opens for writing only: an NFS
+// client would otherwise write whole pages back over its neighbours' bytes.
+func (f *stagedFiles) change(name string, flags int, write func(*os.File) error) error {
+	file, err := os.OpenFile(filepath.Join(f.staging.folder, name), os.O_WRONLY|flags, 0o666)
+	if err != nil {
+		return f.staging.target.writeError(name, err)
+	}
+	f.mutex.Lock()
+	f.written[name] = true
+	f.mutex.Unlock()
+	err = write(file)
+	if closeErr := file.Close(); err == nil && closeErr != nil {
+		return f.staging.target.writeError(name, closeErr)
+	}
+	return err
+}
+
+func (f *stagedFiles) inParallel(ctx context.Context, count int, step func(context.Context, int) error) error {
+	group, groupContext := errgroup.WithContext(ctx)
+	group.SetLimit(f.threads)
+	for i := 0; i < count && groupContext.Err() == nil; i++ {
+		group.Go(func() error { return step(groupContext, i) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// create makes each file at its full size, with its head and tail in place.
+func (f *stagedFiles) create(ctx context.Context, frames []frame) error {
+	return f.inParallel(ctx, len(frames), func(_ context.Context, i int) error {
+		frame := frames[i]
+		return f.change(frame.Name, os.O_CREATE|os.O_EXCL, func(file *os.File) error {
+			err := reserve(file, frame.Size)
+			if err == nil {
+				_, err = file.WriteAt(frame.Head, 0)
+			}
+			if err == nil {
+				_, err = file.WriteAt(frame.Tail, frame.Size-int64(len(frame.Tail)))
+			}
+			return f.staging.target.writeError(frame.Name, err)
+		})
+	})
+}
+
+// fill puts this rank's pieces, and those relayed to it, on disk.
+func (f *stagedFiles) fill(ctx context.Context, comm *cluster.Comm, pieces []piece, mine assignment) error {
+	group, groupContext := errgroup.WithContext(ctx)
+	group.Go(func() error { return f.writeRelayed(groupContext, comm, mine.Incoming) })
+	group.Go(func() error {
+		return f.inParallel(groupContext, len(pieces), func(ctx context.Context, i int) error {
+			defer pieces[i].release()
+			if at := mine.Placements[i]; at.Writer != comm.Rank() {
+				return pieces[i].copyTo(relayTo(ctx, comm, at))
+			}
+			return f.writePiece(ctx, pieces[i], mine.Placements[i])
+		})
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	names := slices.Collect(maps.Keys(f.written))
+	return f.inParallel(ctx, len(names), func(_ context.Context, i int) error {
+		return f.change(names[i], 0, func(file *os.File) error {
+			if err := file.Sync(); !errors.Is(err, errors.ErrUnsupported) {
+				return f.staging.target.writeError(names[i], err)
+			}
+			return nil
+		})
+	})
+}
+
+func (f *stagedFiles) writePiece(ctx context.Context, piece piece, at placement) error {
+	if piece.Size == 0 {
+		return nil
+	}
+	return f.change(at.Name, 0, func(file *os.File) error {
+		unflushed := at.Offset
+		return piece.copyTo(func(data []byte) error {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			_, err := file.WriteAt(data, at.Offset)
+			if at.Offset += int64(len(data)); at.Offset-unflushed >= flushStep {
+				startFlush(file, unflushed, at.Offset-unflushed)
+				unflushed = at.Offset
+			}
+			return f.staging.target.writeError(at.Name, err)
+		})
+	})
+}
+
+// flushStep is how much is written before the disk is set to work on it, so that
+// the final sync finds little left.
+const flushStep = 4 << 20
+
+func (f *stagedFiles) writeRelayed(ctx context.Context, comm *cluster.Comm, incoming int64) (err error) {
+	var message []byte
+	for incoming > 0 {
+		if message, _, err = comm.Receive(ctx, cluster.AnyRank, cluster.TagOutput, message); err != nil {
+			return err
+		}
+		at, data, err := parseRelayed(message)
+		if err != nil {
+			return err
+		}
+		incoming -= int64(len(data))
+		err = f.change(at.Name, 0, func(file *os.File) error {
+			_, err := file.WriteAt(data, at.Offset)
+			return f.staging.target.writeError(at.Name, err)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

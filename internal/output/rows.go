@@ -1,0 +1,259 @@
+package output
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+	"unsafe"
+)
+
+// A piece drains to its spool in stretches of about these sizes. A compressed
+// stretch stands alone, so it is longer.
+const (
+	plainStretch      = 64 << 10
+	compressedStretch = 512 << 10
+)
+
+// style is a format in a form that is quick to test for each cell. The styles
+// before jsonStyle only join cells with a separator.
+type style uint8
+
+const (
+	tsvStyle style = iota
+	csvStyle
+	jsonStyle
+	gloveStyle
+	parquetStyle
+)
+
+// Rows encodes one piece of the result. Give each row's cells in the order of
+// the columns, then call EndRow. It is for one goroutine. The first error is
+// kept for Close, and later rows are dropped.
+type Rows struct {
+	buffer    []byte // each cell is followed by separator
+	style     style
+	separator byte
+	cells     int // in the current row; counted from jsonStyle on
+	rowStart  int
+	stretch   int
+	table     *parquetTable
+
+	piece       piece
+	destination *Destination
+	compression string
+	packed      []byte
+	err         error
+	closed      bool
+}
+
+func (d *Destination) newRows(e encoding, at extent) *Rows {
+	r := &Rows{destination: d, piece: piece{extent: at}, compression: e.compression, separator: '\t', stretch: plainStretch}
+	switch e.format {
+	case CSV:
+		r.style, r.separator = csvStyle, ','
+	case JSONLines:
+		r.style, r.separator = jsonStyle, ','
+	case MatrixMarket:
+		r.separator = ' '
+	case GloVe:
+		r.style = gloveStyle
+	case Parquet:
+		r.style, r.table = parquetStyle, newParquetTable(d.schema.Columns)
+	}
+	if e.compression != "" {
+		r.stretch = compressedStretch
+	}
+	if used, ok := d.buffers.Get().(*[]byte); ok {
+		r.buffer = (*used)[:0]
+	}
+	return r
+}
+
+// Text adds a cell of text.
+func (r *Rows) Text(text []byte) {
+	switch r.style {
+	case tsvStyle:
+		r.buffer = append(appendTSV(r.buffer, text), r.separator)
+	case csvStyle:
+		r.buffer = append(appendCSV(r.buffer, text, !r.destination.options.RawCells), ',')
+	case jsonStyle:
+		r.buffer = append(appendJSON(r.withKey(), text), ',')
+	case parquetStyle:
+		r.fail(r.table.addText(r.nextColumn(), text))
+	case gloveStyle:
+		r.fail(fmt.Errorf("GloVe's records cannot hold the text %q", string(text)))
+	}
+}
+
+// String is Text for a string.
+func (r *Rows) String(text string) { r.Text(unsafe.Slice(unsafe.StringData(text), len(text))) }
+
+// Int adds an integer.
+func (r *Rows) Int(value int64) {
+	switch r.style {
+	case tsvStyle, csvStyle:
+		if uint64(value) < 10 { // most counts
+			r.buffer = append(r.buffer, '0'+byte(value), r.separator)
+		} else {
+			r.buffer = append(strconv.AppendInt(r.buffer, value, 10), r.separator)
+		}
+	case jsonStyle:
+		r.buffer = append(strconv.AppendInt(r.withKey(), value, 10), ',')
+	case parquetStyle:
+		r.table.addInt(r.nextColumn(), value)
+	case gloveStyle:
+		if value != int64(int32(value)) {
+			r.fail(fmt.Errorf("the id %d does not fit GloVe's 32 bits; use --max-vocab or --min-count", value))
+		}
+		r.buffer = binary.LittleEndian.AppendUint32(r.buffer, uint32(value))
+	}
+}
+
+// Float adds a number. In JSON, which has no NaN or infinity, those are null.
+func (r *Rows) Float(value float64) {
+	switch r.style {
+	case tsvStyle, csvStyle:
+		r.buffer = append(AppendFloat(r.buffer, value), r.separator)
+	case jsonStyle:
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			r.Null()
+		} else {
+			r.buffer = append(AppendFloat(r.withKey(), value), ',')
+		}
+	case parquetStyle:
+		r.fail(r.table.addFloat(r.nextColumn(), value))
+	case gloveStyle:
+		r.buffer = binary.LittleEndian.AppendUint64(r.buffer, math.Float64bits(value))
+	}
+}
+
+// Null adds a cell with no value, which TSV and CSV leave empty.
+func (r *Rows) Null() {
+	switch r.style {
+	case jsonStyle:
+		r.buffer = append(r.withKey(), "null,"...)
+	case parquetStyle:
+		r.table.addNull(r.nextColumn())
+	default:
+		r.Text(nil)
+	}
+}
+
+func (r *Rows) withKey() []byte { return append(r.buffer, r.destination.jsonKeys[r.nextColumn()]...) }
+
+// nextColumn stays within the schema; EndRow reports a row that does not.
+func (r *Rows) nextColumn() int {
+	r.cells++
+	return min(r.cells, len(r.destination.schema.Columns)) - 1
+}
+
+// EndRow ends the current row.
+func (r *Rows) EndRow() {
+	r.piece.Rows++
+	if end := len(r.buffer); r.style < jsonStyle && end > r.rowStart+1 {
+		r.buffer[end-1] = '\n'
+	} else {
+		r.endOtherRow()
+	}
+	if r.rowStart = len(r.buffer); r.rowStart >= r.stretch {
+		r.drain()
+	}
+}
+
+func (r *Rows) endOtherRow() {
+	switch r.style {
+	case tsvStyle:
+		r.buffer = append(r.buffer[:r.rowStart], '\n')
+	case csvStyle: // readers skip a blank line
+		r.buffer = append(r.buffer[:r.rowStart], "\"\"\n"...)
+	case jsonStyle:
+		if r.hasAllCells() {
+			r.buffer = append(r.buffer[:len(r.buffer)-1], "}\n"...)
+		}
+	case parquetStyle:
+		if r.hasAllCells(); r.table.endRow() {
+			r.drain()
+		}
+	case gloveStyle:
+	}
+}
+
+func (r *Rows) hasAllCells() bool {
+	cells, columns := r.cells, len(r.destination.schema.Columns)
+	if r.cells = 0; cells != columns {
+		r.fail(fmt.Errorf("a row has %d cells, but the result has %d columns", cells, columns))
+	}
+	return cells == columns
+}
+
+// Raw adds bytes that are encoded already, between two rows, and counts them as
+// so many rows. Parquet cannot take them.
+func (r *Rows) Raw(data []byte, rows int) {
+	if r.style == parquetStyle {
+		r.fail(fmt.Errorf("this job's result cannot be written as %s", Parquet))
+	}
+	r.piece.Rows += int64(rows)
+	if len(r.buffer) == 0 && len(data) >= r.stretch {
+		r.store(data)
+		return
+	}
+	r.buffer = append(r.buffer, data...)
+	if r.rowStart = len(r.buffer); r.rowStart >= r.stretch {
+		r.drain()
+	}
+}
+
+func (r *Rows) drain() {
+	if r.table != nil && r.table.rows > 0 {
+		var group rowGroup
+		var err error
+		r.buffer, group, err = r.table.appendGroup(r.buffer)
+		r.piece.Groups = append(r.piece.Groups, group)
+		r.fail(err)
+	}
+	r.store(r.buffer)
+	r.buffer, r.rowStart = r.buffer[:0], 0
+}
+
+func (r *Rows) store(data []byte) {
+	if r.err != nil || len(data) == 0 {
+		return
+	}
+	if r.compression != "" {
+		r.packed = compress(r.compression, r.packed[:0], data)
+		data = r.packed
+	}
+	if r.piece.spool == nil {
+		r.piece.spool = r.destination.newSpool()
+	}
+	_, r.err = r.piece.spool.Write(data)
+	r.piece.Size += int64(len(data))
+}
+
+func (r *Rows) fail(err error) {
+	if err != nil && r.err == nil {
+		r.err = err
+	}
+}
+
+// Err returns the error that Close will return, so that a long loop can stop.
+func (r *Rows) Err() error { return r.err }
+
+// Close adds the piece to the result. Calling it again changes nothing.
+func (r *Rows) Close() error {
+	if r.closed {
+		return r.err
+	}
+	r.drain()
+	used := r.buffer
+	r.destination.buffers.Put(&used)
+	r.closed, r.buffer, r.packed, r.table = true, nil, nil, nil
+	if r.err == nil {
+		r.err = r.destination.keep(r.piece)
+	}
+	if r.err != nil {
+		r.piece.release()
+	}
+	return r.err
+}
