@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/rankfold/rankfold/internal/fault"
 )
@@ -69,30 +68,6 @@ func (r *Rule) Fold(word string) string {
 
 func (r *Rule) newFolder() folder {
 	return folder{keepCase: r.keepCase, normalise: r.kind != spaceRule}
-}
-
-// CanCut reports whether text gives the same words when it is cut between two
-// adjacent characters. utf8.RuneError stands for a character that is not known.
-func (r *Rule) CanCut(before, after rune) bool {
-	switch r.kind {
-	case standardRule:
-		return canCutStandard(before, after)
-	case unicodeRule:
-		return canCutUnicode(before, after)
-	case patternRule:
-		if !r.pattern.stopsAtSpaces {
-			return isLineEnd(before) || isLineEnd(after)
-		}
-	}
-	return isASCIISpace(before) || isASCIISpace(after)
-}
-
-// canCutUnicode cuts before white space, and after it unless a mark follows,
-// which Unicode attaches to the space. No word holds an ideographic comma or
-// full stop, so Chinese has cuts too.
-func canCutUnicode(before, after rune) bool {
-	return isLineEnd(before) || isASCIISpace(after) || after == '、' || after == '。' ||
-		isASCIISpace(before) && after < utf8.RuneSelf
 }
 
 // Fingerprint describes everything about the rule that changes a result.

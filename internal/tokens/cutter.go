@@ -1,0 +1,156 @@
+// Package tokens counts and numbers words at the speed of vector code. It looks
+// only at bytes, and leaves the word rule to the few tokens that are distinct.
+//
+// A token is a run of ASCII letters, ASCII digits and bytes from 0x80 up, with
+// any apostrophe, full stop or comma that stands between two such bytes. A new
+// one starts at the bytes E4 to E9 and at E3 81, which lead most Han and Hiragana
+// characters. An ASCII capital is lowered unless a byte from 0x80 up follows,
+// which may be a mark. No word of the standard rule crosses a token's edge, so
+// the words of a text are those of its tokens: none, one or several each.
+package tokens
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"unicode/utf8"
+)
+
+const (
+	// keySize is the longest token that a slot holds.
+	keySize = 24
+	// pieceSize is how much text is cut at a time: its keys fit the first cache.
+	pieceSize = 2048
+	blockSize = 64
+	// lookAhead is how many keys ahead a probe prefetches.
+	lookAhead = 24
+	// longToken is the whole key of a token above keySize. It is no UTF-8, so it
+	// has no words.
+	longToken = 0xFF
+)
+
+// slot is a token, padded with zeros, and a number: the token's hash in a
+// batch, and its count or id in a table.
+type slot struct {
+	key   [keySize]byte
+	value uint64
+}
+
+func (s *slot) token() []byte {
+	if end := bytes.IndexByte(s.key[:], 0); end >= 0 {
+		return s.key[:end]
+	}
+	return s.key[:]
+}
+
+func (s *slot) word(i int) uint64 { return binary.LittleEndian.Uint64(s.key[8*i:]) }
+
+func (s *slot) isEmpty() bool { return s.key[0] == 0 }
+
+// cutter turns text into batches of keys. The assembly knows its fields.
+type cutter struct {
+	caseBit byte // what is added to a capital
+	piece   []byte
+
+	keys      [pieceSize + lookAhead]slot
+	starts    [pieceSize + 8]uint16 // of each key, in piece
+	long      [pieceSize/keySize + 1]uint16
+	keyCount  int
+	longCount int
+
+	vector vectorState
+}
+
+func newCutter(keepCase bool) *cutter {
+	c := &cutter{caseBit: 'a' - 'A'}
+	if keepCase {
+		c.caseBit = 0
+	}
+	c.vector.init()
+	return c
+}
+
+// cut makes a batch from the start of text, and returns the rest.
+func (c *cutter) cut(text []byte) []byte {
+	c.piece, c.keyCount, c.longCount = text, 0, 0
+	var used int
+	if useVectors {
+		used = c.cutVector(text)
+	} else {
+		used = c.cutPortable(text)
+	}
+	return text[used:]
+}
+
+func (c *cutter) batch() []slot { return c.keys[:c.keyCount] }
+
+// longKeys lists the keys of the batch that stand for a long token.
+func (c *cutter) longKeys() []uint16 { return c.long[:c.longCount] }
+
+// cutPortable takes the tokens that start in the first pieceSize bytes.
+func (c *cutter) cutPortable(text []byte) (used int) {
+	for limit := min(len(text), pieceSize); used < limit; {
+		if !isTokenByte[text[used]] {
+			used++
+			continue
+		}
+		end := tokenEnd(text, used)
+		c.add(text[used:end], used)
+		used = end
+	}
+	return used
+}
+
+func (c *cutter) add(token []byte, start int) {
+	key := &c.keys[c.keyCount]
+	*key = slot{}
+	if len(token) > keySize {
+		key.key[0] = longToken
+		c.long[c.longCount] = uint16(c.keyCount)
+		c.longCount++
+	} else {
+		for i, b := range token {
+			if b-'A' < 26 && !highFollows(c.piece, start+i) {
+				b += c.caseBit
+			}
+			key.key[i] = b
+		}
+	}
+	key.value = hash(key)
+	c.starts[c.keyCount] = uint16(start)
+	c.keyCount++
+}
+
+func highFollows(text []byte, at int) bool { return at+1 < len(text) && text[at+1] >= utf8.RuneSelf }
+
+// tokenEnd returns the end of the token that starts at text[start].
+func tokenEnd(text []byte, start int) int {
+	for at := start + 1; at < len(text); at++ {
+		switch b := text[at]; {
+		case b >= 0xE3:
+			if b >= 0xE4 && b <= 0xE9 || b == 0xE3 && at+1 < len(text) && text[at+1] == 0x81 {
+				return at
+			}
+		case isTokenByte[b]:
+		case b != '\'' && b != '.' && b != ',', at+1 == len(text), !isTokenByte[text[at+1]]:
+			return at
+		}
+	}
+	return len(text)
+}
+
+var isTokenByte = func() (table [256]bool) {
+	for b := range table {
+		table[b] = b >= utf8.RuneSelf || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
+	}
+	return table
+}()
+
+func hash(key *slot) uint64 {
+	if useVectors {
+		return hashAES(key)
+	}
+	high, low := bits.Mul64(key.word(0)^0xA0761D6478BD642F, key.word(1)^0xE7037ED1A0B428DB)
+	high, low = bits.Mul64(high^low, key.word(2)^0x8EBC6AF09C88C6E3)
+	return high ^ low
+}

@@ -1,0 +1,225 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+#define LOWERED (cutter_vector+vectorState_lowered)
+#define ENDS    (cutter_vector+vectorState_ends)
+#define SETBITS (cutter_vector+vectorState_setBits)
+
+// The apostrophe, comma and full stop, each at the index of its low four bits.
+DATA punctuation<>+0(SB)/8, $0x2700000000000001
+DATA punctuation<>+8(SB)/8, $0x002E002C00000000
+GLOBL punctuation<>(SB), RODATA|NOPTR, $16
+
+// Read from offset 23-n, this keeps n+1 bytes.
+DATA keyMask<>+0(SB)/8, $-1
+DATA keyMask<>+8(SB)/8, $-1
+DATA keyMask<>+16(SB)/8, $-1
+GLOBL keyMask<>(SB), RODATA|NOPTR, $64
+
+DATA seed<>+0(SB)/8, $0x243F6A8885A308D3
+DATA seed<>+8(SB)/8, $0x13198A2E03707344
+GLOBL seed<>(SB), RODATA|NOPTR, $16
+
+#define SPLAT(value, x, y) \
+	MOVL         $(value), AX; \
+	VMOVD        AX, x;        \
+	VPBROADCASTB x, y
+
+// CLASSIFY sets a bit for each token byte and each punctuation mark of 32 bytes,
+// and stores them lowered. A range is tested by moving its start to -128.
+#define CLASSIFY(offset, bytes, tokenBits, punctuationBits) \
+	VMOVDQU   offset(SI)(DX*1), bytes;       \
+	VPOR      Y15, bytes, Y2;                \
+	VPADDB    Y14, Y2, Y2;                   \
+	VPCMPGTB  Y2, Y13, Y2;                   \
+	VPADDB    Y12, bytes, Y3;                \
+	VPCMPGTB  Y3, Y11, Y3;                   \
+	VPOR      Y2, Y3, Y3;                    \
+	VPOR      bytes, Y3, Y3;                 \
+	VPMOVMSKB Y3, tokenBits;                 \
+	VPSHUFB   bytes, Y10, Y3;                \
+	VPCMPEQB  bytes, Y3, Y3;                 \
+	VPMOVMSKB Y3, punctuationBits;           \
+	VPXOR     Y3, Y3, Y3;                    \
+	VPCMPGTB  (offset+1)(SI)(DX*1), Y3, Y3;  \
+	VPANDN    Y2, Y3, Y2;                    \
+	VPAND     Y9, Y2, Y2;                    \
+	VPOR      bytes, Y2, Y2;                 \
+	VMOVDQU   Y2, (LOWERED+offset)(DI)(DX*1)
+
+// IDEOGRAPHS sets a bit at each of E4 to E9, and at each E3 before 81.
+#define IDEOGRAPHS(offset, bytes, result) \
+	VPSUBB    Y8, bytes, Y2;                \
+	VPCMPEQB  Y8, bytes, Y3;                \
+	VPCMPEQB  (offset+1)(SI)(DX*1), Y7, Y4; \
+	VPAND     Y4, Y3, Y3;                   \
+	VPADDB    sevenF-32(SP), Y2, Y2;        \
+	VMOVDQU   sixAbove-64(SP), Y4;          \
+	VPCMPGTB  Y2, Y4, Y2;                   \
+	VPOR      Y2, Y3, Y3;                   \
+	VPMOVMSKB Y3, result
+
+// LIST appends the places of the low eight bits of AX to the starts at R8,
+// without a branch. X6 holds the place of the lowest bit.
+#define LIST \
+	MOVBLZX   AX, BX;                 \
+	SHRQ      $8, AX;                 \
+	VPMOVZXBW SETBITS(DI)(BX*8), X2;  \
+	VPADDW    X6, X2, X2;             \
+	VMOVDQU   X2, (R8);               \
+	POPCNTL   BX, BX;                 \
+	LEAQ      (R8)(BX*2), R8;         \
+	VPADDW    X5, X6, X6
+
+// func markTokens(c *cutter, text *byte, size int) (count int, unfinished bool)
+TEXT ·markTokens(SB), NOSPLIT, $64-33
+	MOVQ c+0(FP), DI
+	MOVQ text+8(FP), SI
+	LEAQ cutter_starts(DI), R8
+	LEAQ ·isTokenByte(SB), R13
+	XORL DX, DX                // offset of the block
+	XORL R9, R9                // 1 if the byte before it is a token byte
+	XORL R10, R10              // 1 if that byte is in a token
+
+	SPLAT(0x7F, X2, Y2)
+	VMOVDQU        Y2, sevenF-32(SP)
+	SPLAT(0x80+6, X2, Y2)
+	VMOVDQU        Y2, sixAbove-64(SP)
+	SPLAT(0x20, X15, Y15)
+	SPLAT(0x80-0x61, X14, Y14)
+	SPLAT(0x80+26, X13, Y13)
+	SPLAT(0x80-0x30, X12, Y12)
+	SPLAT(0x80+10, X11, Y11)
+	VBROADCASTI128 punctuation<>(SB), Y10
+	VPBROADCASTB   cutter_caseBit(DI), Y9
+	SPLAT(0xE3, X8, Y8)
+	SPLAT(0x81, X7, Y7)
+	VPXOR          X6, X6, X6
+	MOVL           $8, AX
+	VMOVD          AX, X5
+	VPBROADCASTW   X5, X5
+
+block:
+	CLASSIFY(0, Y0, AX, BX)
+	CLASSIFY(32, Y1, CX, R11)
+	SHLQ $32, CX
+	ORQ  CX, AX   // token bytes
+	SHLQ $32, R11
+	ORQ  R11, BX  // punctuation
+
+	VPOR      Y0, Y1, Y2
+	VPMOVMSKB Y2, R12
+	TESTL     R12, R12
+	JZ        join
+	IDEOGRAPHS(0, Y0, R12)
+	IDEOGRAPHS(32, Y1, CX)
+	SHLQ      $32, CX
+	ORQ       CX, R12     // forced starts
+
+join:
+	// Punctuation joins a token when both its neighbours are token bytes.
+	LEAQ    (R9)(AX*2), CX
+	ANDQ    CX, BX
+	MOVBLZX 64(SI)(DX*1), CX
+	MOVBLZX (R13)(CX*1), CX
+	SHLQ    $63, CX
+	MOVQ    AX, R9
+	SHRQ    $1, R9
+	ORQ     R9, CX
+	ANDQ    CX, BX
+	SHRQ    $62, R9
+	ORQ     AX, BX           // in a token
+
+	LEAQ  (R10)(BX*2), CX      // after a byte in a token
+	MOVQ  BX, R10
+	SHRQ  $63, R10
+	ANDNQ BX, CX, AX
+	ORQ   R12, AX              // starts
+	ANDNQ BX, R12, BX
+	ANDNQ CX, BX, CX           // ends
+	MOVQ  DX, BX
+	SHRQ  $3, BX
+	MOVQ  CX, ENDS(DI)(BX*1)
+
+	LIST; LIST; LIST; LIST; LIST; LIST; LIST; LIST
+
+	ADDQ $64, DX
+	CMPQ DX, size+16(FP)
+	JB   block
+
+	LEAQ cutter_starts(DI), AX
+	SUBQ AX, R8
+	SHRQ $1, R8
+	MOVQ R8, count+24(FP)
+	MOVB R10, unfinished+32(FP)
+	VZEROUPPER
+	RET
+
+// HASH leaves in X0 the hash of the key in Y0. X15 holds the seed.
+#define HASH \
+	VEXTRACTI128 $1, Y0, X1;  \
+	VPXOR        X15, X0, X0; \
+	VAESENC      X1, X0, X0;  \
+	VAESENC      X15, X0, X0; \
+	VAESENC      X15, X0, X0
+
+// func packKeys(c *cutter, count int) (longCount int)
+TEXT ·packKeys(SB), NOSPLIT, $0-24
+	MOVQ    c+0(FP), DI
+	MOVQ    count+8(FP), R9
+	LEAQ    cutter_keys(DI), R8
+	LEAQ    keyMask<>+23(SB), R11
+	VMOVDQU seed<>(SB), X15
+	XORL    DX, DX
+	XORL    R10, R10
+	TESTQ   R9, R9
+	JZ      done
+
+	PCALIGN $64
+
+token:
+	MOVWLZX cutter_starts(DI)(DX*2), SI
+	LEAL    1(SI), AX
+	MOVL    AX, BX
+	SHRL    $3, AX
+	ANDL    $7, BX
+	SHRXQ   BX, ENDS(DI)(AX*1), AX
+	TZCNTQ  AX, AX                      // length - 1
+	CMPL    AX, $const_keySize
+	JAE     long
+	NEGQ    AX
+	VMOVDQU LOWERED(DI)(SI*1), Y0
+	VPAND   (R11)(AX*1), Y0, Y0
+
+store:
+	VMOVDQU Y0, (R8)
+	HASH
+	VMOVQ   X0, slot_value(R8)
+	ADDQ    $slot__size, R8
+	INCQ    DX
+	CMPQ    DX, R9
+	JB      token
+
+done:
+	MOVQ R10, longCount+16(FP)
+	VZEROUPPER
+	RET
+
+long:
+	MOVW  DX, cutter_long(DI)(R10*2)
+	INCQ  R10
+	MOVL  $const_longToken, AX
+	VMOVD AX, X0
+	JMP   store
+
+// func hashAES(key *slot) uint64
+TEXT ·hashAES(SB), NOSPLIT, $0-16
+	MOVQ        key+0(FP), AX
+	VMOVDQU     seed<>(SB), X15
+	VMOVDQU     (AX), X0
+	VMOVQ       16(AX), X1
+	VINSERTI128 $1, X1, Y0, Y0
+	HASH
+	VMOVQ       X0, ret+8(FP)
+	VZEROUPPER
+	RET

@@ -1,0 +1,87 @@
+package tokens
+
+import (
+	"math"
+
+	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/words"
+)
+
+// A token's value in an Index is its word's id, or one of these.
+const (
+	noWord       = math.MaxUint32 + 1
+	severalWords = math.MaxUint32 + 2
+)
+
+// Index turns text into the ids of its words, for one thread. It remembers the
+// id of each token while the budget allows.
+type Index struct {
+	rule    *words.Rule
+	scanner *words.Scanner
+	id      func(word []byte) (id uint32, kept bool)
+	cutter  *cutter
+	known   table
+}
+
+// NewIndex returns an Index that asks id about new words; it must always give
+// the same answer for a word.
+func NewIndex(rule *words.Rule, budget *memory.Budget, id func(word []byte) (id uint32, kept bool)) *Index {
+	return &Index{rule, rule.NewScanner(), id, newCutter(rule.KeepsCase()), newTable(budget)}
+}
+
+// Append appends the ids of the kept words of UTF-8 text, which starts and ends
+// at a cut.
+func (x *Index) Append(ids []uint32, text []byte) []uint32 {
+	if !x.rule.IsStandard() {
+		return x.appendSlowly(ids, text)
+	}
+	for len(text) > 0 {
+		text = x.cutter.cut(text)
+		keys, long := x.cutter.batch(), x.cutter.longKeys()
+		if (x.known.isCrowded() || !x.known.hasRoom(len(keys))) && !x.known.grow() && !x.known.hasRoom(len(keys)) {
+			x.known.drain(func(*slot) {})
+		}
+		x.known.prefetch(keys)
+		for i := range keys {
+			if len(long) > 0 && int(long[0]) == i {
+				ids, long = x.appendSlowly(ids, x.cutter.longTokenAt(long[0])), long[1:]
+			} else if s := &x.known.slots[x.known.find(&keys[i])]; s.isEmpty() {
+				ids = x.learn(ids, &keys[i])
+			} else if s.value < noWord {
+				ids = append(ids, uint32(s.value))
+			} else if s.value == severalWords {
+				ids = x.appendSlowly(ids, s.token())
+			}
+		}
+	}
+	return ids
+}
+
+func (x *Index) learn(ids []uint32, key *slot) []uint32 {
+	before := len(ids)
+	ids = x.appendSlowly(ids, key.token())
+	switch len(ids) - before {
+	case 0:
+		x.known.add(key, noWord)
+	case 1:
+		x.known.add(key, uint64(ids[before]))
+	default:
+		x.known.add(key, severalWords)
+	}
+	return ids
+}
+
+func (x *Index) appendSlowly(ids []uint32, text []byte) []uint32 {
+	for word := range x.scanner.Words(text) {
+		if id, kept := x.id(word); kept {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// Report hands over the warnings about what has been read.
+func (x *Index) Report(to words.Reporter) { x.scanner.Report(to) }
+
+// Close frees the table.
+func (x *Index) Close() { x.known.free() }

@@ -1,0 +1,136 @@
+package tokens
+
+import (
+	"slices"
+
+	"github.com/rankfold/rankfold/internal/memory"
+)
+
+const (
+	slotSize = 32
+	// fewestSlots leaves room for any one batch.
+	fewestSlots = 2 * pieceSize
+	mostSlots   = 1 << 31
+	// sparseBelow is the size up to which a table stays under a quarter full,
+	// since a probe that misses costs more than the memory.
+	sparseBelow = 1 << 20
+	moveBatch   = 256
+)
+
+// table maps short tokens to numbers, by linear probing.
+type table struct {
+	budget *memory.Budget
+	slots  []slot
+	used   []uint32 // the slots that are taken, oldest first
+}
+
+func newTable(budget *memory.Budget) table {
+	return table{budget, memory.Alloc[slot](budget, fewestSlots), memory.Alloc[uint32](budget, fewestSlots/2)[:0]}
+}
+
+func (t *table) mask() uint64 { return uint64(len(t.slots)-1) * slotSize }
+
+// find returns the index of the slot that holds a hashed key, or should.
+func (t *table) find(key *slot) uint32 {
+	for at := key.value / slotSize; ; at++ {
+		at &= uint64(len(t.slots) - 1)
+		if s := &t.slots[at]; s.word(0) == key.word(0) && s.word(1) == key.word(1) && s.word(2) == key.word(2) || s.isEmpty() {
+			return uint32(at)
+		}
+	}
+}
+
+// add adds n to the value of a hashed key. There must be room for it.
+func (t *table) add(key *slot, n uint64) {
+	at := t.find(key)
+	if t.slots[at].isEmpty() {
+		t.slots[at].key = key.key
+		t.used = append(t.used, at)
+	}
+	t.slots[at].value += n
+}
+
+// count adds 1 for each of the hashed keys. There must be room for them all,
+// and their slice must have a capacity of lookAhead more.
+func (t *table) count(keys []slot) {
+	if !useVectors || len(keys) == 0 {
+		t.countPortable(keys)
+		return
+	}
+	taken := len(t.used)
+	t.prefetch(keys[:min(len(keys), lookAhead)])
+	t.used = t.used[:taken+countKeys(&t.slots[0], t.mask(), &keys[0], len(keys), &t.used[:taken+len(keys)][taken])]
+}
+
+func (t *table) countPortable(keys []slot) {
+	for i := range keys {
+		t.add(&keys[i], 1)
+	}
+}
+
+func (t *table) prefetch(keys []slot) {
+	if len(keys) > 0 {
+		prefetchSlots(&t.slots[0], t.mask(), &keys[0], len(keys))
+	}
+}
+
+func (t *table) hasRoom(keys int) bool { return len(t.used)+keys <= cap(t.used) }
+
+// isCrowded reports whether a larger table would be faster.
+func (t *table) isCrowded() bool { return len(t.slots) < sparseBelow && len(t.used) > len(t.slots)/4 }
+
+// grow makes the table larger, if the budget allows.
+func (t *table) grow() bool {
+	size := 2 * len(t.slots)
+	if size < sparseBelow {
+		size *= 2
+	}
+	// Half of what is left stays for the runs that a flush makes.
+	if size > mostSlots || int64(size)*slotSize > t.budget.Available()/2 {
+		return false
+	}
+	larger := table{t.budget, memory.Alloc[slot](t.budget, size), memory.Alloc[uint32](t.budget, size/2)[:0]}
+	// The oldest tokens, which are the most frequent, get first choice again.
+	var batch [moveBatch + lookAhead]slot
+	for indexes := range slices.Chunk(t.used, moveBatch) {
+		keys := t.gather(indexes, batch[:0])
+		for i := range keys {
+			keys[i].value = hash(&keys[i])
+		}
+		larger.count(keys)
+		for i, at := range larger.used[len(larger.used)-len(keys):] {
+			larger.slots[at].value = t.slots[indexes[i]].value
+		}
+	}
+	t.free()
+	*t = larger
+	return true
+}
+
+// gather copies slots in a loop short enough for their cache misses to overlap.
+func (t *table) gather(indexes []uint32, into []slot) []slot {
+	into = into[:len(indexes)]
+	for i, at := range indexes {
+		into[i] = t.slots[at]
+	}
+	return into
+}
+
+// drain visits and removes every token.
+func (t *table) drain(visit func(*slot)) {
+	var batch [moveBatch]slot
+	for indexes := range slices.Chunk(t.used, moveBatch) {
+		taken := t.gather(indexes, batch[:0])
+		for i, at := range indexes {
+			t.slots[at] = slot{}
+			visit(&taken[i])
+		}
+	}
+	t.used = t.used[:0]
+}
+
+func (t *table) free() {
+	memory.Free(t.budget, t.slots)
+	memory.Free(t.budget, t.used)
+	t.slots, t.used = nil, nil
+}

@@ -1,0 +1,156 @@
+package tokens
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/words"
+)
+
+// awkwardText mixes what stands at the edges of the token and word rules.
+func awkwardText(seed uint64, size int) []byte {
+	parts := []string{
+		" ", " ", " ", "\n", "\x00", "-", "'", ".", ",", "’", "@", "[", "`", "{", "/", ":", "a", "Z", "I", "z", "A", "0", "9",
+		"the", "Σ", "é", "\u0307", "\u00ad", "\u200d", "中", "䷀", "鿿", "ꀀ", "㐀", "あ", "ん", "ア", "\u3099", "，", "слово", "हिन्दी",
+		strings.Repeat("x", 11), strings.Repeat("Y", 23),
+	}
+	random := rand.New(rand.NewPCG(seed, 0))
+	var text []byte
+	for len(text) < size {
+		part := parts[random.IntN(len(parts))]
+		if random.IntN(2000) == 0 {
+			part = strings.Repeat(part, random.IntN(3*pieceSize)/len(part))
+		}
+		text = append(text, part...)
+	}
+	return text
+}
+
+func onEachPath(t *testing.T, test func(*testing.T)) {
+	t.Helper()
+	available := useVectors
+	defer func() { useVectors = available }()
+	if available {
+		t.Run("vector", test)
+	}
+	useVectors = false
+	t.Run("portable", test)
+}
+
+func mustRule(tb testing.TB, options words.Options) *words.Rule {
+	tb.Helper()
+	rule, err := options.Rule()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return rule
+}
+
+func allTokens(text []byte, cut func(*cutter, []byte) int) (tokens []string) {
+	for c := newCutter(false); len(text) > 0; {
+		c.piece, c.keyCount, c.longCount = text, 0, 0
+		text = text[cut(c, text):]
+		first := len(tokens)
+		for _, key := range c.batch() {
+			tokens = append(tokens, fmt.Sprintf("%q %x", key.key, key.value))
+		}
+		for _, i := range c.longKeys() {
+			start := int(c.starts[i])
+			tokens[first+int(i)] += string(c.piece[start:tokenEnd(c.piece, start)])
+		}
+	}
+	return tokens
+}
+
+func FuzzVectorCutsAsPortable(f *testing.F) {
+	if !useVectors {
+		f.Skip("this processor has no vector path")
+	}
+	for size := range 130 {
+		f.Add(awkwardText(uint64(size), 4*pieceSize)[:pieceSize-65+size])
+		f.Add(awkwardText(uint64(size), size))
+	}
+	f.Add(awkwardText(1, 300_000))
+	f.Add(bytes.Repeat([]byte{0xE4}, 3*pieceSize))
+	f.Add(bytes.Repeat([]byte("abcdefghijklmnopqrstuvwxy "), pieceSize))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if want, got := allTokens(text, (*cutter).cutPortable), allTokens(text, (*cutter).cutVector); !slices.Equal(want, got) {
+			t.Error(cmp.Diff(want, got))
+		}
+	})
+}
+
+var everyRule = []words.Options{{}, {KeepCase: true}, {Words: "space"}, {Words: "uax29"}, {Words: `regex:\pL+`}}
+
+func TestCounterAgreesWithTheScanner(t *testing.T) {
+	for seed, options := range everyRule {
+		rule, text, want := mustRule(t, options), awkwardText(uint64(seed), 400_000), map[string]uint64{}
+		for word := range rule.NewScanner().Words(text) {
+			want[string(word)] += 2
+		}
+		onEachPath(t, func(t *testing.T) {
+			for _, limit := range []int64{0, 1 << 30} {
+				budget, got := memory.NewBudget(limit), map[string]uint64{}
+				counter := NewCounter(rule, budget, func(word []byte, n uint64) { got[string(word)] += n })
+				counter.Add(text)
+				counter.Add(text)
+				counter.Drain()
+				counter.Close()
+				if !maps.Equal(want, got) || budget.Used() != 0 {
+					t.Errorf("%+v under %d bytes: %d bytes not freed\n%.2000s", options, limit, budget.Used(), cmp.Diff(want, got))
+				}
+			}
+		})
+	}
+}
+
+func TestIndexAgreesWithTheScanner(t *testing.T) {
+	known := map[string]uint32{}
+	id := func(word []byte) (uint32, bool) {
+		if _, found := known[string(word)]; !found {
+			known[string(word)] = uint32(len(known))
+		}
+		return known[string(word)], len(word)%5 != 0
+	}
+	for seed, options := range everyRule[:3] {
+		rule, text := mustRule(t, options), awkwardText(uint64(seed), 400_000)
+		var want []uint32
+		for word := range rule.NewScanner().Words(text) {
+			if number, kept := id(word); kept {
+				want = append(want, number)
+			}
+		}
+		onEachPath(t, func(t *testing.T) {
+			for _, limit := range []int64{0, 1 << 30} {
+				index := NewIndex(rule, memory.NewBudget(limit), id)
+				if got := index.Append(nil, text); !slices.Equal(want, got) {
+					t.Errorf("%+v under %d bytes: %d ids differ from the %d expected", options, limit, len(got), len(want))
+				}
+				index.Close()
+			}
+		})
+	}
+}
+
+// BenchmarkCounter counts the file that RANKFOLD_TEXT names.
+func BenchmarkCounter(b *testing.B) {
+	text, err := os.ReadFile(os.Getenv("RANKFOLD_TEXT"))
+	if err != nil {
+		b.Skip("set RANKFOLD_TEXT to a text file")
+	}
+	counter := NewCounter(words.Standard(), memory.NewBudget(1<<30), func([]byte, uint64) {})
+	defer counter.Close()
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		counter.Add(text)
+	}
+}

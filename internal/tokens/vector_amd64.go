@@ -1,0 +1,84 @@
+package tokens
+
+import (
+	"math/bits"
+
+	"golang.org/x/sys/cpu"
+)
+
+var useVectors = cpu.X86.HasAVX2 && cpu.X86.HasAES && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+
+// vectorState is what the assembly passes from one step to the next.
+type vectorState struct {
+	lowered [pieceSize + blockSize]byte
+	ends    [pieceSize/64 + 1]uint64 // a bit for the byte after each token
+	padded  [pieceSize + blockSize]byte
+	setBits [256][8]byte // where each byte has its ones
+}
+
+func (v *vectorState) init() {
+	for mask := range v.setBits {
+		for i, rest := 0, uint(mask); rest != 0; i, rest = i+1, rest&(rest-1) {
+			v.setBits[mask][i] = byte(bits.TrailingZeros(rest))
+		}
+	}
+}
+
+// cutVector takes the tokens that end in the first pieceSize bytes, or one that
+// is longer than that.
+func (c *cutter) cutVector(text []byte) (used int) {
+	source, size := text, pieceSize
+	if len(text) <= pieceSize {
+		// markTokens reads whole blocks and one byte more.
+		source, size = c.vector.padded[:], min(len(text)/blockSize*blockSize+blockSize, pieceSize)
+		*(*[blockSize]byte)(source[copy(source, text):]) = [blockSize]byte{}
+	}
+	count, unfinished := markTokens(c, &source[0], size)
+	used = min(len(text), size)
+	if unfinished {
+		count--
+		used = int(c.starts[count])
+	}
+	if used == 0 {
+		used = tokenEnd(text, 0)
+		c.add(text[:used], 0)
+		return used
+	}
+	c.keyCount, c.longCount = count, packKeys(c, count)
+	return used
+}
+
+// longTokenAt returns the token for which key i of the batch stands.
+func (c *cutter) longTokenAt(i uint16) []byte {
+	start := int(c.starts[i])
+	if useVectors && start > 0 {
+		for at := start + keySize; ; at += 64 - at%64 {
+			if ends := c.vector.ends[at/64] >> (at % 64); ends != 0 {
+				return c.piece[start : at+bits.TrailingZeros64(ends)]
+			}
+		}
+	}
+	return c.piece[start:tokenEnd(c.piece, start)]
+}
+
+// markTokens fills c.starts, c.vector.ends and c.vector.lowered from size bytes
+// of text. It returns the number of starts, and whether the last has no end.
+//
+//go:noescape
+func markTokens(c *cutter, text *byte, size int) (count int, unfinished bool)
+
+// packKeys fills c.keys and c.long for the first count starts.
+//
+//go:noescape
+func packKeys(c *cutter, count int) (longCount int)
+
+//go:noescape
+func hashAES(key *slot) uint64
+
+// countKeys is table.countPortable. It reads lookAhead keys past the last.
+//
+//go:noescape
+func countKeys(slots *slot, mask uint64, keys *slot, count int, used *uint32) (added int)
+
+//go:noescape
+func prefetchSlots(slots *slot, mask uint64, keys *slot, count int)

@@ -1,0 +1,23 @@
+//go:build !amd64
+
+package tokens
+
+var useVectors = false
+
+type vectorState struct{}
+
+func (*vectorState) init() {}
+
+// longTokenAt returns the token for which key i of the batch stands.
+func (c *cutter) longTokenAt(i uint16) []byte {
+	start := int(c.starts[i])
+	return c.piece[start:tokenEnd(c.piece, start)]
+}
+
+func prefetchSlots(*slot, uint64, *slot, int) {}
+
+const noVectors = "tokens: no vector code for this processor"
+
+func (*cutter) cutVector([]byte) int                   { panic(noVectors) }
+func hashAES(*slot) uint64                             { panic(noVectors) }
+func countKeys(*slot, uint64, *slot, int, *uint32) int { panic(noVectors) }

@@ -1,0 +1,97 @@
+package words
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// FirstCut returns the first offset above 0 at which text can be cut without
+// changing a word, whatever stands before and after text, or -1.
+func (r *Rule) FirstCut(text []byte) int {
+	before, at := utf8.DecodeRune(text)
+	for at < len(text) {
+		after, size := utf8.DecodeRune(text[at:])
+		if r.CanCut(before, after) {
+			return at
+		}
+		before, at = after, at+size
+	}
+	return -1
+}
+
+// CanCut reports whether text gives the same words when it is cut between two
+// adjacent characters. utf8.RuneError stands for a character that is not known.
+func (r *Rule) CanCut(before, after rune) bool {
+	switch r.kind {
+	case standardRule:
+		return canCutStandard(before, after)
+	case unicodeRule:
+		return canCutUnicode(before, after)
+	case patternRule:
+		if !r.pattern.stopsAtSpaces {
+			return isLineEnd(before) || isLineEnd(after)
+		}
+	}
+	return isASCIISpace(before) || isASCIISpace(after)
+}
+
+// canCutUnicode cuts before white space, and after it unless a mark may follow,
+// which Unicode attaches to the space. No word holds an ideographic comma or
+// full stop, so Chinese has cuts too.
+func canCutUnicode(before, after rune) bool {
+	return isLineEnd(before) || isLineEnd(after) || after == '、' || after == '。' ||
+		isASCIISpace(before) != isASCIISpace(after) && after < utf8.RuneSelf
+}
+
+// keptTail is how much of a text's end Shorten leaves as it is.
+const keptTail = 8 << 10
+
+// Shorten takes the middle out of the words that are far too long to count, in
+// place, so that a reader can pass any amount of text without a cut. The text
+// must start at a cut. Its words and its last 8 KB stay the same.
+func (r *Rule) Shorten(text []byte) []byte {
+	if r.kind != standardRule && r.kind != spaceRule {
+		return text
+	}
+	// Marks continue any word, and these are enough to keep it too long.
+	filler := bytes.Repeat([]byte("\u0301"), Longest/2)
+	kept, rest := text[:0], 0
+	r.Spans(text, func(start, end int) bool {
+		_, head := firstClass(text[start:])
+		joint := r.lastJoint(text[start:end], len(text)-keptTail-start)
+		if joint <= head+len(filler) {
+			return true
+		}
+		if visibleSize(text[start:start+joint]) > Longest {
+			kept = append(append(kept, text[rest:start+head]...), filler...)
+			rest = start + joint
+		}
+		return true
+	})
+	return append(kept, text[rest:]...)
+}
+
+// lastJoint returns the last offset in word, up to limit, of a character that
+// continues a word whatever stands before it, or 0.
+func (r *Rule) lastJoint(word []byte, limit int) int {
+	for at := min(limit, len(word)-1); at > 0; at-- {
+		if !utf8.RuneStart(word[at]) {
+			continue
+		}
+		if c, _ := firstClass(word[at:]); r.kind == spaceRule || c == letter || c == digit || c == mark {
+			return at
+		}
+	}
+	return 0
+}
+
+func visibleSize(word []byte) (size int) {
+	for len(word) > 0 {
+		c, width := firstClass(word)
+		if c != invisible {
+			size += width
+		}
+		word = word[width:]
+	}
+	return size
+}
