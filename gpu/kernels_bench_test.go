@@ -101,7 +101,7 @@ func BenchmarkInauguralMatrix(b *testing.B) {
 func BenchmarkSeries(b *testing.B) {
 	for name, formula := range map[string]string{"roots": "sqrt(i)", "alternating": "(-1)^(i+1)/i"} {
 		b.Run(name, func(b *testing.B) {
-			peer, peerErr := exec.Command("python3", besideTests(b, "cupy_sums.py"), name).Output()
+			peer, peerErr := exec.Command("python3", "-W", "ignore", besideTests(b, "cupy_sums.py"), name).CombinedOutput()
 			summer := must(device(b).NewSeriesSummer(must(expression.Compile(formula, 1, 1e8))(b).PTX()))(b)
 			defer summer.Close()
 			for b.Loop() {
@@ -109,7 +109,7 @@ func BenchmarkSeries(b *testing.B) {
 				check(b, err)
 			}
 			if peerErr != nil {
-				b.Log("no comparison with CuPy:", peerErr)
+				b.Logf("no comparison with CuPy: %v\n%s", peerErr, peer[max(0, len(peer)-400):])
 				return
 			}
 			b.Logf("CuPy, fastest first:\n%s", peer)

@@ -21,7 +21,7 @@ type seriesTotal struct {
 const (
 	termsPerLaunch     = 1 << 29
 	seriesThreads      = 256
-	blocksPerProcessor = 8
+	blocksPerProcessor = 4
 )
 
 // SeriesSummer sums a formula over ranges of integers, with no rounding.

@@ -37,7 +37,7 @@ func TestRowSumsAreExactIn64Bits(t *testing.T) {
 }
 
 var formulas = []string{
-	"sqrt(abs(i))", "(-1)^(i+1)/(i+.5)", "i^3/7", "1/(i+.5)^20", "abs(i+.5)^-1.1", "1e308*(-1)^i", "1e-320*i",
+	"sqrt(abs(i))", "(-1)^(i+1)/(i+.5)", "i^3/7", "1/(i+.5)^20", "abs(i+.5)^-1.1", "1e308*(-1)^i", "1e-320*i", "3e-308+i*1e-315",
 	"sqrt(abs(i))^2-abs(i)", "2^(-abs(i))", "7", "1/(i-4000)", "sqrt(2000-i)", "1.5^i",
 }
 

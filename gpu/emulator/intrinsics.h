@@ -10,6 +10,7 @@
 #define __ffs __builtin_ffs
 #define __ffsll __builtin_ffsll
 #define __double_as_longlong reinterpret<long long>
+#define __longlong_as_double reinterpret<double>
 
 struct Dimension {
   unsigned x;

@@ -4,6 +4,7 @@
 typedef unsigned long long u64;
 
 constexpr int mostThreads = 256;
+constexpr int runTerms = 32;
 
 struct Total {
   u64 limbs[68]; // as exactsum.Limbs
@@ -33,13 +34,15 @@ extern "C" __device__ __noinline__ void deposit(Total *total, double x) {
 struct Pair {
   double high, low;
 
-  // tryAdd adds x, unless that would round or overflow or x is not finite.
-  __device__ bool tryAdd(double x) {
+  // add starts afresh from x when the sum would round or overflow.
+  __device__ void add(Total *total, double x) {
     double sum = high + x, fromX = sum - high;
     double error = (high - (sum - fromX)) + (x - fromX), rest = low + error;
-    bool exact = (rest - low == error) & (rest - error == low);
-    if (exact) high = sum, low = rest;
-    return exact;
+    if (rest - low == error && rest - error == low) {
+      high = sum, low = rest;
+    } else {
+      restart(total, x);
+    }
   }
 
   __device__ void restart(Total *total, double x) {
@@ -47,25 +50,43 @@ struct Pair {
     deposit(total, low);
     high = x, low = 0;
   }
-
-  __device__ void add(Total *total, double x) {
-    if (!tryAdd(x)) restart(total, x);
-  }
 };
+
+// addAlike adds a run of terms as integers, if they all have one sign and
+// exponent. That is nearly always so, and it leaves the floating-point units to
+// the formula.
+static __device__ bool addAlike(Pair &sum, Total *total, double i, double step) {
+  u64 bitSum = 0;
+  unsigned inAll = ~0u, inAny = 0;
+#pragma unroll 4
+  for (int k = 0; k < runTerms; k++, i += step) {
+    u64 bits = __double_as_longlong(termAt(i));
+    bitSum += bits, inAll &= bits >> 32, inAny |= bits >> 32;
+  }
+  u64 head = inAny >> 20, exponent = head & 0x7FF;
+  if (head != inAll >> 20 || exponent == 0 || exponent > 0x7F0) return false;
+  u64 mantissas = bitSum - runTerms * ((head - 1) << 52);
+  double scale = __longlong_as_double(head << 52);
+  sum.add(total, (unsigned)(mantissas >> 32) * 0x1p-20 * scale);
+  sum.add(total, (unsigned)mantissas * 0x1p-52 * scale);
+  return true;
+}
 
 // sumTerms takes at most 2^29 terms, so that no limb can overflow.
 extern "C" __global__ void sumTerms(long long first, u64 count, Total *total) {
   Pair sum = {0, 0};
-  unsigned stride = gridDim.x * blockDim.x, k = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned span = runTerms * blockDim.x;
+  for (unsigned start = blockIdx.x * span + threadIdx.x; start < count; start += gridDim.x * span) {
+    if (start + span <= count && addAlike(sum, total, first + start, blockDim.x)) continue;
 #pragma unroll 1
-  for (double i = first + k, step = stride; k < (unsigned)count; k += stride, i += step) {
-    double term = termAt(i);
-    if (sum.tryAdd(term)) continue;
-    if (term - term != 0) {
-      atomicMax(&total->termsFromBad, count - k);
-      break;
+    for (unsigned k = start; k < start + span && k < count; k += blockDim.x) {
+      double term = termAt(first + k);
+      if (term - term != 0) {
+        atomicMax(&total->termsFromBad, count - k);
+        break;
+      }
+      sum.add(total, term);
     }
-    sum.restart(total, term);
   }
 
   __shared__ Pair sums[mostThreads];

@@ -9,8 +9,8 @@ import cupy
 
 TERMS = 100_000_000
 SERIES = {
-    "roots": ("sqrt(n)", cupy.sqrt),
-    "alternating": ("((long long)n & 1 ? 1.0 : -1.0) / n", lambda n: (-1.0) ** (n + 1) / n),
+    "roots": ("sqrt(x)", cupy.sqrt),
+    "alternating": ("((long long)x & 1 ? 1.0 : -1.0) / x", lambda x: (-1.0) ** (x + 1) / x),
 }
 
 
@@ -27,9 +27,9 @@ def main() -> None:
     source, term = SERIES[sys.argv[1]]
     stored = cupy.arange(1, TERMS + 1, dtype=cupy.float64)
     terms = cupy.empty_like(stored)
-    fused = cupy.fuse(lambda n: cupy.sum(term(n)))
-    generate = cupy.ElementwiseKernel("", "float64 y", f"double n = i + 1; y = {source}", "generate")
-    reduce = cupy.ReductionKernel("float64 n", "float64 y", source, "a + b", "y = a", "0", "reduce")
+    fused = cupy.fuse(lambda x: cupy.sum(term(x)))
+    generate = cupy.ElementwiseKernel("", "float64 y", f"double x = i + 1; y = {source}", "make_terms")
+    reduce = cupy.ReductionKernel("float64 x", "float64 y", source, "a + b", "y = a", "0", "sum_terms")
     forms: dict[str, Callable[[], cupy.ndarray]] = {
         "array expression": lambda: term(cupy.arange(1, TERMS + 1, dtype=cupy.float64)).sum(),
         "fuse, indexes stored": lambda: fused(stored),
