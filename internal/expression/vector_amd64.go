@@ -19,7 +19,8 @@ import (
 
 const (
 	groupRegisters  = 4
-	groupTerms      = 4 * groupRegisters
+	lanes           = 4
+	groupTerms      = lanes * groupRegisters
 	scratchRegister = 4
 )
 
@@ -27,19 +28,16 @@ type slot [groupTerms]float64
 
 // vectorCode is a program as machine code.
 type vectorCode struct {
-	memory []byte // the code, then the frame
-	frame  []slot
-	sums   laneSums
+	memory  []byte // the code, then the frame
+	frame   []slot
+	partial [2 * lanes]float64
 }
 
-// laneSums is what sumGroups leaves for each of a register's four lanes.
-type laneSums struct {
-	partial [8]float64
-	lost    [4]float64 // all zero if partial adds up to the terms exactly
-}
+// laneBits describes the bits of the terms that went through each lane.
+type laneBits struct{ sum, inAll, inAny [lanes]uint64 }
 
 //go:noescape
-func sumGroups(code *byte, frame *slot, terms *[blockTerms]float64, sums *laneSums)
+func computeTerms(code *byte, frame *slot, terms *[blockTerms]float64, bits *laneBits)
 
 func newVectorCode(p *Program) *vectorCode {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
@@ -67,13 +65,29 @@ func newVectorCode(p *Program) *vectorCode {
 }
 
 // run fills terms, starting at i = first. If exact, partial holds a few finite
-// numbers with the same sum.
+// numbers with the same sum. That is so when each lane's terms have one sign
+// and exponent, as they nearly always do, and so add up as integers.
 func (c *vectorCode) run(first int64, terms *[blockTerms]float64) (partial []float64, exact bool) {
 	for k := range groupTerms {
 		c.frame[index][k] = float64(first + int64(k))
 	}
-	sumGroups(&c.memory[0], &c.frame[0], terms, &c.sums)
-	return c.sums.partial[:], c.sums.lost == [4]float64{}
+	var bits laneBits
+	computeTerms(&c.memory[0], &c.frame[0], terms, &bits)
+	for lane := range lanes {
+		const highestSafeExponent = 0x7F0
+		head := bits.inAny[lane] >> 52
+		exponent := head & 0x7FF
+		if head != bits.inAll[lane]>>52 || exponent > highestSafeExponent {
+			return nil, false
+		}
+		unit, mantissas := math.Float64frombits(head<<52)*0x1p-52, bits.sum[lane]-blockTerms/lanes*((head-1)<<52)
+		if exponent == 0 { // no leading 1 is implied
+			unit, mantissas = math.Float64frombits(head<<52|1), bits.sum[lane]-blockTerms/lanes*(head<<52)
+		}
+		c.partial[2*lane] = float64(mantissas>>32<<32) * unit
+		c.partial[2*lane+1] = float64(uint32(mantissas)) * unit
+	}
+	return c.partial[:], true
 }
 
 func (c *vectorCode) close() error { return unix.Munmap(c.memory) }
