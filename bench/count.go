@@ -1,0 +1,98 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/rankfold/rankfold/text"
+)
+
+// How DuckDB cuts a line into words.
+const (
+	sqlWordsByPattern = `regexp_extract_all(lower(line), '[\p{L}\p{N}]+')`
+	sqlWordsBySpaces  = `string_split(line, ' ')`
+)
+
+func init() { register("count", countSuite) }
+
+// duckdbCount returns a command that counts the words of a file, sorts them and
+// writes them as TSV.
+func (b *bench) duckdbCount(cut, input, output string) command {
+	return b.duckdb(`COPY (SELECT word, count(*) FROM (SELECT unnest(%s) AS word FROM %s) GROUP BY word ORDER BY word)
+		TO %s (HEADER false, DELIMITER '\t')`, cut, sqlLines(input), sqlString(output))
+}
+
+func countSuite(b *bench) {
+	ours, theirs := b.path("count-rankfold.tsv"), b.path("count-duckdb.tsv")
+	count := func(ranks int, args ...string) command {
+		return b.worker(ranks, append([]string{"count", "-o", ours}, args...)...)
+	}
+	if row := "1 GB of prose"; b.wants(row) {
+		const copies = 25
+		input := b.prose(copies)
+		b.compare(row, 15, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), func() {
+			decoded := must(charmap.Windows1252.NewDecoder().Bytes(must(os.ReadFile(b.prose(1)))))
+			b.checkCounts(ours, decoded, copies)
+		})
+	}
+	if row := "10 million distinct words"; b.wants(row) {
+		input := b.distinctWords(10_000_000)
+		b.compare(row, 2, count(cores, input), b.duckdbCount(sqlWordsBySpaces, input, theirs), func() { sameBytes(ours, theirs) })
+	}
+	if row := "400 MB of Russian, Greek, Hindi and Chinese"; b.wants(row) {
+		input, unit, copies := b.fourScripts(400e6)
+		b.compare(row, 4, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), func() {
+			b.checkCounts(ours, must(os.ReadFile(unit)), copies)
+		})
+	}
+	inaugurals := must(filepath.Glob(filepath.Join(os.Getenv("RANKFOLD_CORPUS"), "speeches/*/*-inaugural.txt")))
+	if row := "four inaugural addresses, 500 copies, alone"; b.wants(row) && len(inaugurals) > 0 {
+		b.report(row, "", count(alone, append(inaugurals, "--copies", "500")...), func() {
+			var all []byte
+			for _, path := range inaugurals {
+				all = append(append(all, must(os.ReadFile(path))...), '\n')
+			}
+			b.checkCounts(ours, all, 500)
+		})
+	}
+	if row := "one small file, alone"; b.wants(row) {
+		b.report(row, "0.03 s", count(alone, "LICENSE"), func() { b.checkCounts(ours, must(os.ReadFile("LICENSE")), 1) })
+	}
+}
+
+// checkCounts compares a result with a plain count of the text that its input repeats.
+func (b *bench) checkCounts(result string, unit []byte, copies int) {
+	counts := map[string]int{}
+	for word := range text.Words(unit) {
+		counts[word] += copies
+	}
+	var want bytes.Buffer
+	for _, word := range slices.Sorted(maps.Keys(counts)) {
+		fmt.Fprintf(&want, "%s\t%d\n", word, counts[word])
+	}
+	expected := b.path("count-expected.tsv")
+	check(os.WriteFile(expected, want.Bytes(), 0o644))
+	sameBytes(result, expected)
+}
+
+// distinctWords returns a file of n different words in no order, ten a line.
+func (b *bench) distinctWords(n uint64) string {
+	return b.file(fmt.Sprintf("distinct-%d.txt", n), func(out *bufio.Writer) {
+		for i := range n {
+			const oddStep, mask = 0x9E3779B97F4A7C15, 1<<48 - 1
+			separator := " "
+			if i%10 == 9 {
+				separator = "\n"
+			}
+			must(out.WriteString(strconv.FormatUint(i*oddStep&mask, 36) + separator))
+		}
+	})
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"bufio"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// path returns where a file of this name lies in the data folder.
+func (b *bench) path(name string) string { return filepath.Join(b.dataFolder, name) }
+
+// cached returns the path of a file or folder, which build makes at the path it
+// is given unless an earlier run has.
+func (b *bench) cached(name string, build func(path string)) string {
+	path := b.path(name)
+	if _, err := os.Stat(path); err != nil {
+		progressf("making %s", path)
+		unfinished := path + ".unfinished"
+		check(os.RemoveAll(unfinished))
+		build(unfinished)
+		check(os.Rename(unfinished, path))
+	}
+	return path
+}
+
+// file is cached for one file. Errors of the writer are checked at the end.
+func (b *bench) file(name string, write func(*bufio.Writer)) string {
+	return b.cached(name, func(path string) {
+		file := must(os.Create(path))
+		out := bufio.NewWriterSize(file, 1<<20)
+		write(out)
+		check(out.Flush())
+		check(file.Close())
+	})
+}
+
+// debian returns a folder with the files of a Debian package, which it does not
+// install.
+func (b *bench) debian(name string) string {
+	return b.cached(name, func(folder string) {
+		check(os.Mkdir(folder, 0o755))
+		script := `apt-get download "$1" && dpkg-deb --extract ./*.deb . && rm ./*.deb`
+		command{args: []string{"sh", "-c", script, "sh", name}, folder: folder}.run()
+	})
+}
+
+// prose returns a file with copies of the GCIDE dictionary, 40 MB each.
+func (b *bench) prose(copies int) string {
+	return b.file(fmt.Sprintf("prose-%d.txt", copies), func(out *bufio.Writer) {
+		packed := must(os.Open(filepath.Join(b.debian("dict-gcide"), "usr/share/dictd/gcide.dict.dz")))
+		text := append(must(io.ReadAll(must(gzip.NewReader(packed)))), '\n')
+		check(packed.Close())
+		for range copies {
+			must(out.Write(text))
+		}
+	})
+}
+
+// sameBytes gives up unless two files are equal.
+func sameBytes(path, other string) {
+	if digest(path) != digest(other) {
+		failf("wrong answer: %s and %s differ", path, other)
+	}
+}
+
+func digest(path string) string {
+	file, hash := must(os.Open(path)), sha256.New()
+	must(io.Copy(hash, file))
+	check(file.Close())
+	return string(hash.Sum(nil))
+}
