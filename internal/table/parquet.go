@@ -1,0 +1,223 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/rankfold/rankfold/internal/decimal"
+)
+
+// Parquet reads the rows of a Parquet file, with every value as text. A field
+// of a struct is the column «struct.field», and a list is a JSON array.
+type Parquet struct {
+	file     *parquet.File
+	names    Columns
+	columns  []*parquetColumn
+	selected []int
+	start    int64 // the row groups that start in these stored bytes are read
+	end      int64
+	group    int   // the next row group
+	left     int64 // rows in the current one
+	row      Row
+}
+
+// OpenParquet reads the footer of a Parquet file.
+func OpenParquet(name string, stored io.ReaderAt, size int64) (p *Parquet, err error) {
+	defer explainParquet(name, &err)
+	file, err := parquet.OpenFile(stored, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
+	if err != nil {
+		return nil, err
+	}
+	p = &Parquet{file: file, end: size}
+	p.addColumns(file.Root(), 0)
+	for i := range p.columns {
+		p.selected = append(p.selected, i)
+	}
+	p.row = Row{file: name, cells: make([]span, len(p.columns)), marks: slices.Repeat([]decimal.Mark{decimal.Point}, len(p.columns))}
+	return p, nil
+}
+
+// explainParquet names the file in an error. The library also panics on some
+// damaged files.
+func explainParquet(name string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+	if *err != nil {
+		*err = fmt.Errorf("cannot read the Parquet file %s, which may be damaged or cut short: %s", name, (*err).Error())
+	}
+}
+
+// addColumns adds the leaves under node. filled is the definition level from
+// which the innermost list around them has an element.
+func (p *Parquet) addColumns(node *parquet.Column, filled int) {
+	for _, child := range node.Columns() {
+		level := filled
+		if child.Repeated() {
+			level = child.MaxDefinitionLevel()
+		}
+		if !child.Leaf() {
+			p.addColumns(child, level)
+			continue
+		}
+		name := strings.Join(child.Path(), ".")
+		if child.MaxRepetitionLevel() > 0 {
+			name = strings.NewReplacer(".list.element", "", ".list.item", "", ".key_value", "").Replace(name)
+		}
+		p.names = append(p.names, strings.Trim(name, " \t"))
+		p.columns = append(p.columns, &parquetColumn{leaf: child, filled: level, format: formatFor(child.Type())})
+	}
+}
+
+// Columns returns the names of the columns.
+func (p *Parquet) Columns() Columns { return p.names }
+
+// Select leaves the other columns unread, and their cells empty.
+func (p *Parquet) Select(columns []int) {
+	p.selected = slices.Compact(slices.Sorted(slices.Values(columns)))
+}
+
+// Limit keeps to the row groups that start in a range of the stored bytes.
+func (p *Parquet) Limit(start, end int64) { p.start, p.end = start, end }
+
+// Next returns the next row.
+func (p *Parquet) Next() (*Row, error) {
+	if err := p.advance(); err != nil {
+		return nil, err
+	}
+	if p.left < 0 {
+		return nil, io.EOF
+	}
+	return &p.row, nil
+}
+
+func (p *Parquet) advance() (err error) {
+	defer explainParquet(p.row.file, &err)
+	for p.left <= 0 && p.group < len(p.file.RowGroups()) {
+		p.nextGroup()
+	}
+	if p.left--; p.left < 0 {
+		return nil
+	}
+	data := p.row.data[:0]
+	for _, i := range p.selected {
+		start := len(data)
+		if data, err = p.columns[i].appendCell(data); err != nil {
+			return fmt.Errorf("column %q: %w", p.names[i], err)
+		}
+		p.row.cells[i] = span{uint32(start), uint32(len(data))}
+	}
+	p.row.data = data
+	p.row.line++
+	return nil
+}
+
+func (p *Parquet) nextGroup() {
+	group, chunks := p.file.RowGroups()[p.group], p.file.Metadata().RowGroups[p.group].Columns
+	p.group++
+	first := chunks[0].MetaData
+	offset := min(max(cmp.Or(first.DictionaryPageOffset, first.DataPageOffset), 0), p.file.Size()-1)
+	if offset < p.start || offset >= p.end {
+		p.row.line += group.NumRows()
+		return
+	}
+	p.Close()
+	p.left = group.NumRows()
+	for _, i := range p.selected {
+		p.columns[i].pages = group.ColumnChunks()[p.columns[i].leaf.Index()].Pages()
+	}
+}
+
+// Close gives the pages back.
+func (p *Parquet) Close() {
+	for _, column := range p.columns {
+		column.close()
+	}
+}
+
+// parquetColumn reads one leaf of one row group.
+type parquetColumn struct {
+	leaf   *parquet.Column
+	filled int
+	format valueFormat
+	pages  parquet.Pages
+	page   parquet.Page
+	values parquet.ValueReader
+	buffer []parquet.Value
+	ready  []parquet.Value
+}
+
+func (c *parquetColumn) close() {
+	parquet.Release(c.page)
+	if c.pages != nil {
+		_ = c.pages.Close() // it only frees buffers
+	}
+	c.pages, c.page, c.values, c.ready = nil, nil, nil, nil
+}
+
+// fill makes at least one value ready, or returns io.EOF.
+func (c *parquetColumn) fill() (err error) {
+	if c.buffer == nil {
+		c.buffer = make([]parquet.Value, 256)
+	}
+	for len(c.ready) == 0 {
+		if c.values == nil {
+			parquet.Release(c.page)
+			if c.page, err = c.pages.ReadPage(); err != nil {
+				return err
+			}
+			c.values = c.page.Values()
+		}
+		n, err := c.values.ReadValues(c.buffer)
+		if c.ready = c.buffer[:n]; errors.Is(err, io.EOF) {
+			c.values = nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *parquetColumn) appendCell(dst []byte) ([]byte, error) {
+	if len(c.ready) == 0 {
+		if err := c.fill(); err != nil {
+			return dst, err
+		}
+	}
+	if c.filled > 0 {
+		return c.appendList(dst)
+	}
+	value := c.ready[0]
+	if c.ready = c.ready[1:]; value.IsNull() {
+		return dst, nil
+	}
+	return c.format(dst, value), nil
+}
+
+func (c *parquetColumn) appendList(dst []byte) ([]byte, error) {
+	if c.leaf.MaxRepetitionLevel() > 1 {
+		return dst, errors.New("lists within lists are not supported")
+	}
+	if level := c.ready[0].DefinitionLevel(); level < c.filled {
+		if c.ready = c.ready[1:]; level < c.filled-1 {
+			return dst, nil
+		}
+		return append(dst, "[]"...), nil
+	}
+	for before := byte('['); ; before = ',' {
+		dst = appendJSON(append(dst, before), c.ready[0], c.format)
+		c.ready = c.ready[1:]
+		if err := c.fill(); err != nil && !errors.Is(err, io.EOF) {
+			return dst, err
+		}
+		if len(c.ready) == 0 || c.ready[0].RepetitionLevel() == 0 {
+			return append(dst, ']'), nil
+		}
+	}
+}

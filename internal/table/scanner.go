@@ -1,0 +1,208 @@
+package table
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+)
+
+var (
+	errUnclosed = errors.New("a quoted cell is never closed")
+	errRunaway  = errors.New("a quoted cell runs over line ends and has text after its closing quote")
+)
+
+// scanner cuts separated text into rows and cells.
+//
+// A quote opens a cell only at its start, spaces aside. Inside, two quotes are
+// one. If text follows the closing quote, as in «"Hi" she said», the quotes
+// were not meant as CSV's, and the cell is taken as it is written.
+type scanner struct {
+	window
+	separator byte
+	wanted    targets
+	stops     []uint32 // the separators, quotes and line ends in data
+	stop      int      // the first of them that is unread
+	line      int64    // of the next row
+	row       Row
+	escaped   []int // the row's cells that hold doubled quotes
+	verbatim  int   // how many cells so far were taken as written
+}
+
+func (s *scanner) reset(source io.Reader, separator byte, quotes bool, line int64) {
+	s.window.reset(source)
+	s.separator, s.wanted = separator, targets{separator, '\n', '\r', '\n'}
+	if quotes {
+		s.wanted[3] = '"'
+	}
+	s.stops, s.stop, s.line = s.stops[:0], 0, line
+}
+
+// scan reads the next row, blank or not, into s.row.
+func (s *scanner) scan() error {
+	// This loop takes the rows that hold no quote and lie within the window.
+	data, stops, separator := s.data, s.stops, s.separator
+	cells, start := s.row.cells[:0], uint32(s.at)
+	for i := s.stop; i < len(stops); i++ {
+		at := stops[i]
+		c := data[at]
+		if c == '"' {
+			break
+		}
+		cells = append(cells, span{start, at})
+		start = at + 1
+		if c == separator {
+			continue
+		}
+		if isCRLF(data, int(at)) {
+			i, start = i+1, start+1
+		}
+		s.row.cells, s.row.line = cells, s.line
+		s.at, s.stop, s.line = int(start), i+1, s.line+1
+		return nil
+	}
+	for {
+		s.row.line = s.line
+		if whole, err := s.scanQuoted(); whole {
+			return err
+		}
+		if s.ended {
+			return s.end()
+		}
+		if err := s.slide(); err != nil {
+			return err
+		}
+		s.stops, s.stop, s.row.data = find(s.stops[:0], s.data, 0, s.wanted), 0, s.data
+	}
+}
+
+// end is reached when the text holds no further whole row.
+func (s *scanner) end() error {
+	if s.at == len(s.data) {
+		return io.EOF
+	}
+	s.line += countLines(bytes.TrimRight(s.data[s.at:], "\r\n")) + 1
+	s.at, s.stop = len(s.data), len(s.stops)
+	return errUnclosed
+}
+
+// scanQuoted reads any row, and reports whether the window held all of it.
+func (s *scanner) scanQuoted() (whole bool, err error) {
+	data, stops := s.data, s.stops
+	cells, start, lines := s.row.cells[:0], uint32(s.at), int64(1)
+	s.escaped = s.escaped[:0]
+	for i := s.stop; i < len(stops); i++ {
+		cell := span{start, stops[i]}
+		if data[cell.end] == '"' {
+			opens := cell.end == start || onlySpaces(data[start:cell.end])
+			inner, linesBefore, doubled := span{start: cell.end + 1}, lines, false
+			if opens {
+				for i++; i < len(stops)-1; i++ {
+					at := stops[i]
+					if c := data[at]; c == '"' {
+						if data[at+1] != '"' {
+							break
+						}
+						i, doubled = i+1, true
+					} else if isLineEnd(c) && !isCRLF(data, int(at)) {
+						lines++
+					}
+				}
+				if i >= len(stops)-1 {
+					return false, nil
+				}
+				inner.end = stops[i]
+			}
+			for data[stops[i]] == '"' {
+				if i++; i == len(stops) {
+					return false, nil
+				}
+			}
+			switch cell.end = stops[i]; {
+			case !opens:
+			case inner.end+1 == cell.end || onlySpaces(data[inner.end+1:cell.end]):
+				if cell = inner; doubled {
+					s.escaped = append(s.escaped, len(cells))
+				}
+			case lines > linesBefore:
+				err = errRunaway
+			default:
+				s.verbatim++
+			}
+		}
+		cells, start = append(cells, cell), stops[i]+1
+		if data[stops[i]] == s.separator {
+			continue
+		}
+		if isCRLF(data, int(stops[i])) {
+			i, start = i+1, start+1
+		}
+		for _, column := range s.escaped {
+			cells[column] = undouble(data, cells[column])
+		}
+		s.row.cells, s.at, s.stop, s.line = cells, int(start), i+1, s.line+lines
+		return true, err
+	}
+	return false, nil
+}
+
+// undouble makes each pair of quotes in a cell one, in place.
+func undouble(data []byte, cell span) span {
+	end := cell.start
+	for at := cell.start; at < cell.end; at, end = at+1, end+1 {
+		if data[end] = data[at]; data[at] == '"' {
+			at++
+		}
+	}
+	return span{cell.start, end}
+}
+
+func onlySpaces(text []byte) bool {
+	for _, c := range text {
+		if c != ' ' {
+			return false
+		}
+	}
+	return true
+}
+
+// countLines counts LFs, CRLFs and CRs.
+func countLines(text []byte) int64 {
+	lines := bytes.Count(text, []byte{'\n'})
+	if first := bytes.IndexByte(text, '\r'); first >= 0 {
+		for _, at := range find(nil, text, first, targets{'\r', '\r', '\r', '\r'}) {
+			if !isCRLF(text, int(at)) {
+				lines++
+			}
+		}
+	}
+	return int64(lines)
+}
+
+// Splitter cuts single lines into cells. Its zero value cuts at commas.
+type Splitter struct {
+	Separator byte
+
+	scanner scanner
+	cells   [][]byte
+}
+
+// Split returns the cells of line without their quotes. They are valid until
+// the next call.
+func (p *Splitter) Split(line []byte) ([][]byte, error) {
+	if len(line) > MaxRow {
+		return nil, errLongRow
+	}
+	s := &p.scanner
+	s.reset(nil, cmp.Or(p.Separator, ','), true, 1)
+	s.data, s.ended = append(append(s.data, line...), '\n'), true
+	s.stops, s.row.data = find(s.stops, s.data, 0, s.wanted), s.data
+	if err := s.scan(); err != nil {
+		return nil, err
+	}
+	p.cells = p.cells[:0]
+	for i := range s.row.cells {
+		p.cells = append(p.cells, s.row.Cell(i))
+	}
+	return p.cells, nil
+}
