@@ -9,22 +9,13 @@ package text
 
 import (
 	"iter"
-	"strings"
 	"sync"
 
+	"github.com/rankfold/rankfold/internal/tokens"
 	"github.com/rankfold/rankfold/internal/words"
 )
 
-// slabSize is how many bytes of words share one allocation.
-const slabSize = 1024
-
-// cutter is what Words reuses from call to call.
-type cutter struct {
-	scanner *words.Scanner
-	slab    strings.Builder
-}
-
-var cutters = sync.Pool{New: func() any { return &cutter{scanner: words.Standard().NewScanner()} }}
+var cutters = sync.Pool{New: func() any { return tokens.NewStrings() }}
 
 // Words yields the folded words of UTF-8 text, in order. Bytes that are not
 // UTF-8 separate words, and a word of over 4,096 bytes is skipped.
@@ -33,24 +24,10 @@ var cutters = sync.Pool{New: func() any { return &cutter{scanner: words.Standard
 // [strings.Clone] to keep a few out of very many.
 func Words(text []byte) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		c := cutters.Get().(*cutter)
-		for word := range c.scanner.Words(text) {
-			if !yield(c.keep(word)) {
-				break
-			}
-		}
-		cutters.Put(c)
+		cutter := cutters.Get().(*tokens.Strings)
+		cutter.Each(text, yield)
+		cutters.Put(cutter)
 	}
-}
-
-func (c *cutter) keep(word []byte) string {
-	if c.slab.Cap()-c.slab.Len() < len(word) {
-		c.slab.Reset()
-		c.slab.Grow(max(slabSize, len(word)))
-	}
-	start := c.slab.Len()
-	c.slab.Write(word)
-	return c.slab.String()[start:]
 }
 
 // Fold returns one word as Words would yield it: normalised and in lower case.

@@ -38,7 +38,7 @@ func (c *Counter) Add(text []byte) {
 		c.makeRoom(c.cutter.keyCount)
 		c.short.count(c.cutter.batch())
 		for _, i := range c.cutter.longKeys() {
-			c.AddToken(c.cutter.longTokenAt(i), 1)
+			c.AddToken(c.cutter.tokenAt(int(i)), 1)
 		}
 	}
 }
@@ -99,7 +99,13 @@ func (c *Counter) Drain() {
 }
 
 func (c *Counter) drainShort() {
-	c.short.drain(func(s *slot) { c.emitToken(s.token(), s.value) })
+	c.short.drain(func(s *slot) {
+		if size := s.plainSize(); size == 0 {
+			c.emitToken(s.token(), s.value)
+		} else if !c.rule.Stops(s.key[:size]) {
+			c.emit(s.key[:size], s.value)
+		}
+	})
 }
 
 func (c *Counter) emitToken(token []byte, n uint64) {

@@ -45,6 +45,25 @@ func (s *slot) token() []byte {
 
 func (s *slot) word(i int) uint64 { return binary.LittleEndian.Uint64(s.key[8*i:]) }
 
+// plainSize returns the size of a token of small ASCII letters and digits, which
+// is one word as it stands, or else 0.
+func (s *slot) plainSize() int {
+	a, b, c := s.word(0), s.word(1), s.word(2)
+	if (a|b|c|unplainBytes(a)|unplainBytes(b)|unplainBytes(c))&(0x80*eachByte) != 0 {
+		return 0
+	}
+	return (bits.Len64(a)+7)/8 + (bits.Len64(b)+7)/8 + (bits.Len64(c)+7)/8
+}
+
+const eachByte = 0x0101010101010101
+
+// unplainBytes sets the top bit of each ASCII byte but 0, a to z and the digits.
+func unplainBytes(x uint64) uint64 {
+	digits := (x + (0x80-'0')*eachByte) &^ (x + (0x7F-'9')*eachByte)
+	letters := (x + (0x80-'a')*eachByte) &^ (x + (0x7F-'z')*eachByte)
+	return (x + 0x7F*eachByte) &^ (digits | letters)
+}
+
 func (s *slot) isEmpty() bool { return s.key[0] == 0 }
 
 // cutter turns text into batches of keys. The assembly knows its fields.
@@ -86,6 +105,14 @@ func (c *cutter) batch() []slot { return c.keys[:c.keyCount] }
 
 // longKeys lists the keys of the batch that stand for a long token.
 func (c *cutter) longKeys() []uint16 { return c.long[:c.longCount] }
+
+// tokenAt returns the token for which key i of the batch stands.
+func (c *cutter) tokenAt(i int) []byte {
+	if c.keys[i].key[0] != longToken {
+		return c.keys[i].token()
+	}
+	return c.piece[c.starts[i]:c.endOfToken(int(c.starts[i]))]
+}
 
 // cutPortable takes the tokens that start in the first pieceSize bytes.
 func (c *cutter) cutPortable(text []byte) (used int) {

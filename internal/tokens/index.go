@@ -37,14 +37,14 @@ func (x *Index) Append(ids []uint32, text []byte) []uint32 {
 	}
 	for len(text) > 0 {
 		text = x.cutter.cut(text)
-		keys, long := x.cutter.batch(), x.cutter.longKeys()
+		keys := x.cutter.batch()
 		if (x.known.isCrowded() || !x.known.hasRoom(len(keys))) && !x.known.grow() && !x.known.hasRoom(len(keys)) {
 			x.known.drain(func(*slot) {})
 		}
 		x.known.prefetch(keys)
 		for i := range keys {
-			if len(long) > 0 && int(long[0]) == i {
-				ids, long = x.appendSlowly(ids, x.cutter.longTokenAt(long[0])), long[1:]
+			if keys[i].key[0] == longToken {
+				ids = x.appendSlowly(ids, x.cutter.tokenAt(i))
 			} else if s := &x.known.slots[x.known.find(&keys[i])]; s.isEmpty() {
 				ids = x.learn(ids, &keys[i])
 			} else if s.value < noWord {

@@ -141,6 +141,20 @@ func TestIndexAgreesWithTheScanner(t *testing.T) {
 	}
 }
 
+func TestStringsAgreeWithTheScanner(t *testing.T) {
+	text := append(awkwardText(7, 400_000), " \xffa b\xff "...)
+	var want []string
+	for word := range words.Standard().NewScanner().Words(text) {
+		want = append(want, string(word))
+	}
+	onEachPath(t, func(t *testing.T) {
+		got := slices.Collect(func(yield func(string) bool) { NewStrings().Each(text, yield) })
+		if !slices.Equal(want, got) {
+			t.Errorf("%.2000s", cmp.Diff(want, got))
+		}
+	})
+}
+
 // BenchmarkCounter counts the file that RANKFOLD_TEXT names.
 func BenchmarkCounter(b *testing.B) {
 	text, err := os.ReadFile(os.Getenv("RANKFOLD_TEXT"))
@@ -149,6 +163,7 @@ func BenchmarkCounter(b *testing.B) {
 	}
 	counter := NewCounter(words.Standard(), memory.NewBudget(1<<30), func([]byte, uint64) {})
 	defer counter.Close()
+	counter.Add(text)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
 		counter.Add(text)

@@ -48,17 +48,16 @@ func (c *cutter) cutVector(text []byte) (used int) {
 	return used
 }
 
-// longTokenAt returns the token for which key i of the batch stands.
-func (c *cutter) longTokenAt(i uint16) []byte {
-	start := int(c.starts[i])
-	if useVectors && start > 0 {
-		for at := start + keySize; ; at += 64 - at%64 {
-			if ends := c.vector.ends[at/64] >> (at % 64); ends != 0 {
-				return c.piece[start : at+bits.TrailingZeros64(ends)]
-			}
+// endOfToken is tokenEnd for a token of the batch.
+func (c *cutter) endOfToken(start int) int {
+	if !useVectors || start == 0 {
+		return tokenEnd(c.piece, start)
+	}
+	for at := start + 1; ; at += 64 - at%64 {
+		if ends := c.vector.ends[at/64] >> (at % 64); ends != 0 {
+			return at + bits.TrailingZeros64(ends)
 		}
 	}
-	return c.piece[start:tokenEnd(c.piece, start)]
 }
 
 // markTokens fills c.starts, c.vector.ends and c.vector.lowered from size bytes

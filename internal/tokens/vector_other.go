@@ -8,11 +8,7 @@ type vectorState struct{}
 
 func (*vectorState) init() {}
 
-// longTokenAt returns the token for which key i of the batch stands.
-func (c *cutter) longTokenAt(i uint16) []byte {
-	start := int(c.starts[i])
-	return c.piece[start:tokenEnd(c.piece, start)]
-}
+func (c *cutter) endOfToken(start int) int { return tokenEnd(c.piece, start) }
 
 func prefetchSlots(*slot, uint64, *slot, int) {}
 

@@ -59,6 +59,15 @@ func (r *Rule) IsStandard() bool { return r.kind == standardRule }
 // KeepsCase reports whether capitals stay as they are.
 func (r *Rule) KeepsCase() bool { return r.keepCase }
 
+// Stops reports whether a folded word is a stop word.
+func (r *Rule) Stops(word []byte) bool {
+	if len(r.stopwords) == 0 {
+		return false
+	}
+	_, found := r.stopwords[string(word)]
+	return found
+}
+
 // Fold returns one word in the form in which the rule counts it.
 func (r *Rule) Fold(word string) string {
 	f := r.newFolder()

@@ -65,10 +65,8 @@ func (s *Scanner) Accept(written []byte, times uint64) []byte {
 		s.tooLong += times
 		return nil
 	}
-	if len(s.rule.stopwords) > 0 {
-		if _, stop := s.rule.stopwords[string(word)]; stop {
-			return nil
-		}
+	if s.rule.Stops(word) {
+		return nil
 	}
 	return word
 }

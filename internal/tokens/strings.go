@@ -1,0 +1,66 @@
+package tokens
+
+import (
+	"unsafe"
+
+	"github.com/rankfold/rankfold/internal/words"
+)
+
+// slabSize is how many bytes of words share one allocation.
+const slabSize = 1024
+
+// Strings cuts text by the standard rule into strings that may be kept, for one
+// thread.
+type Strings struct {
+	scanner *words.Scanner
+	cutter  *cutter
+	slab    []byte // the strings so far; only the room after them is written
+}
+
+// NewStrings returns a Strings.
+func NewStrings() *Strings {
+	return &Strings{scanner: words.Standard().NewScanner(), cutter: newCutter(false)}
+}
+
+// Each yields the words of text.
+func (s *Strings) Each(text []byte, yield func(string) bool) {
+	for len(text) > 0 {
+		text = s.cutter.cut(text)
+		keys := s.cutter.batch()
+		for i := range keys {
+			size := keys[i].plainSize()
+			if size == 0 {
+				if !s.eachSlowly(s.cutter.tokenAt(i), yield) {
+					return
+				}
+				continue
+			}
+			*(*[keySize]byte)(s.room(keySize)) = keys[i].key
+			if !yield(s.keep(size)) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Strings) eachSlowly(token []byte, yield func(string) bool) bool {
+	for word := range s.scanner.Words(token) {
+		if !yield(s.keep(copy(s.room(len(word)), word))) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Strings) room(size int) []byte {
+	if cap(s.slab)-len(s.slab) < size {
+		s.slab = make([]byte, 0, max(slabSize, size))
+	}
+	return s.slab[len(s.slab) : len(s.slab)+size]
+}
+
+func (s *Strings) keep(size int) string {
+	start := len(s.slab)
+	s.slab = s.slab[:start+size]
+	return unsafe.String(&s.slab[start], size)
+}
