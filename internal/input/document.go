@@ -1,0 +1,107 @@
+package input
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rankfold/rankfold/internal/input/source"
+)
+
+// ID tells documents apart and orders them as the input does. The pieces of one
+// document share it, and each copy has its own.
+type ID struct {
+	File, Member int64
+	Record       int64 // rises through a file of records; it is not their count
+}
+
+// Append adds the ID to a key, in a form that sorts as IDs do and is never a
+// prefix of another.
+func (id ID) Append(key []byte) []byte {
+	for _, number := range [...]int64{id.File, id.Member, id.Record} {
+		var digits [8]byte
+		binary.BigEndian.PutUint64(digits[:], uint64(number))
+		length := (bits.Len64(uint64(number)) + 7) / 8
+		key = append(append(key, byte(length)), digits[8-length:]...)
+	}
+	return key
+}
+
+// Document is a document, or the piece of one that lies in a split. It is valid
+// until its iterator moves on.
+type Document struct {
+	ID       ID
+	File     int // an index into Plan.Files
+	Argument int // the index of the argument that it came from
+	// First and Last say whether this piece holds the document's start and end.
+	// A piece that is not both may be empty.
+	First, Last bool
+	Group       []byte // the value of Options.GroupField
+
+	part   *source.Part
+	chunks func() ([]byte, error) // nil if the document is a record
+	text   []byte                 // what is left of a record
+	record records
+}
+
+// Next returns the next chunk, or io.EOF after the last. A chunk is valid UTF-8
+// unless Options.Raw is set, is never empty, ends at a boundary or at the end of
+// the document, and has Slack bytes of capacity after it. The caller may
+// overwrite it, and has it until the next call.
+func (d *Document) Next() ([]byte, error) {
+	if d.chunks != nil {
+		return d.chunks()
+	}
+	text := d.text
+	if d.text = nil; len(text) == 0 {
+		return nil, io.EOF
+	}
+	return text, nil
+}
+
+// Extend returns the next chunk of the document after this piece, once Next has
+// returned io.EOF, and io.EOF at the document's end. Its first chunks are small.
+func (d *Document) Extend() ([]byte, error) {
+	if d.Last {
+		return nil, io.EOF
+	}
+	return d.part.Extend()
+}
+
+// Name returns the document's path, ARCHIVE/MEMBER, FILE:RECORD or the value of
+// Options.IDField. Bytes of a path that are not UTF-8 are written as \xNN.
+func (d *Document) Name() string {
+	if d.record != nil {
+		return d.record.name()
+	}
+	return printable(d.part.Name)
+}
+
+// Where returns FILE:LINE for an offset in the current chunk, for a message. For
+// a record it is the record's place.
+func (d *Document) Where(offset int) string {
+	if d.record != nil {
+		return d.record.where()
+	}
+	return d.part.Where(offset)
+}
+
+func printable(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	var text strings.Builder
+	for len(name) > 0 {
+		r, size := utf8.DecodeRuneInString(name)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&text, `\x%02X`, name[0])
+		} else {
+			text.WriteString(name[:size])
+		}
+		name = name[size:]
+	}
+	return text.String()
+}

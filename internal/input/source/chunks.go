@@ -1,0 +1,251 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"github.com/rankfold/rankfold/internal/memory"
+)
+
+const (
+	// Slack is how many bytes after a chunk may be read, though not written.
+	Slack = 128
+	// LongestRecord is the most text that may lie between two cuts.
+	LongestRecord = 64 << 20
+
+	chunkSize = 192 << 10 // with the kernel's copy it stays in a core's L2 cache
+	firstStep = 4 << 10   // the first read past the end of a piece
+	longWord  = 128 << 10 // the length at which Boundary.Shorten is tried
+	unknown   = -1
+)
+
+var errTooLong = errors.New("record too long")
+
+// feed is the text from the start of a piece to the end of its file.
+type feed interface {
+	// read gives whole characters, and io.EOF with the file's last or after
+	// them. At the piece's end it returns errPieceEnd, once, with no text.
+	read(p []byte) (int, error)
+}
+
+var errPieceEnd = errors.New("end of the piece")
+
+// chunker cuts a feed into chunks that end at a boundary. If cut(x) is the first
+// cut in the text after the stored offset x, a piece covers cut(Start) to
+// cut(End), so neighbours meet exactly without talking to each other.
+type chunker struct {
+	budget   *memory.Budget
+	own      []byte // the buffer, unless the caller has lent one
+	buffer   []byte
+	from     feed
+	boundary Boundary
+
+	low, high int // the text that is read but not handed out
+	searched  int // no cut lies between low and here
+	mark      int // where the search for cut(End) stands, once End is reached
+	step      int // the size of the next read
+
+	seeking   bool // cut(Start) is not found yet
+	finished  bool // cut(End) is reached
+	extending bool
+	ended     bool  // the feed is used up
+	skipped   int64 // the text before cut(Start)
+}
+
+func (c *chunker) reset(from feed, boundary Boundary, isFirst bool) {
+	if cap(c.own) != 2*chunkSize+Slack {
+		c.release()
+		c.own = memory.Alloc[byte](c.budget, 2*chunkSize+Slack)
+	}
+	*c = chunker{budget: c.budget, own: c.own, buffer: c.own, from: from, boundary: boundary, mark: unknown, step: chunkSize, seeking: !isFirst}
+	if boundary.First == nil {
+		c.boundary.First = func([]byte) int { return -1 }
+		c.seeking, c.finished, c.ended = false, !isFirst, !isFirst
+	}
+}
+
+func (c *chunker) release() {
+	memory.Free(c.budget, c.own)
+	c.own, c.buffer = nil, nil
+}
+
+// next returns the next chunk of the piece, or io.EOF.
+func (c *chunker) next() ([]byte, error) {
+	if c.seeking {
+		if err := c.seekStart(); err != nil {
+			return nil, err
+		}
+	}
+	for !c.finished {
+		if end, isLast := c.findEnd(); end != unknown {
+			if c.finished = isLast; end > c.low {
+				return c.take(end)
+			}
+		} else if err := c.readMore(); err != nil {
+			return nil, err
+		}
+	}
+	return nil, io.EOF
+}
+
+// extend returns the next chunk after the piece, or io.EOF.
+func (c *chunker) extend() ([]byte, error) {
+	c.mark, c.finished, c.extending = unknown, false, true
+	defer func() { c.finished = true }()
+	return c.next()
+}
+
+// seekStart drops the text before cut(Start). A piece in which no cut is in
+// sight is empty, which spares it from reading to the end of a huge record.
+func (c *chunker) seekStart() error {
+	for {
+		if at := c.boundary.First(c.buffer[c.low:c.high]); at >= 0 {
+			c.skipped += int64(at)
+			c.low += at
+			c.searched, c.seeking = c.low, false
+			return nil
+		}
+		if c.ended || c.mark != unknown && c.high-c.mark > 2*reach {
+			c.low, c.searched, c.seeking, c.finished, c.ended = c.high, c.high, false, true, true
+			return nil
+		}
+		keep := c.nearEnd(c.low, c.high)
+		if c.mark != unknown {
+			keep = min(keep, c.mark)
+		}
+		c.skipped += int64(keep - c.low)
+		c.low, c.searched = keep, keep
+		if err := c.read(); err != nil {
+			return err
+		}
+	}
+}
+
+// findEnd returns where the next chunk can end, if the buffer shows it, and
+// whether that is the end of the piece.
+func (c *chunker) findEnd() (end int, isLast bool) {
+	if c.mark != unknown {
+		if at := c.boundary.First(c.buffer[c.mark:c.high]); at >= 0 {
+			return c.mark + at, true
+		}
+		c.mark = c.nearEnd(c.mark, c.high)
+	}
+	switch {
+	case c.ended:
+		return c.high, true
+	case c.mark == unknown:
+		return c.lateCut(c.high), false
+	case c.mark-c.low > longWord/2: // a long record runs past the piece: hand out what precedes it
+		return c.lateCut(c.mark), false
+	}
+	return unknown, false
+}
+
+// lateCut returns a cut not far before limit. Any will do, so it searches ever
+// longer tails.
+func (c *chunker) lateCut(limit int) int {
+	for tail := 64; ; tail *= 4 {
+		from := c.runeStart(limit-tail, c.searched)
+		if at := c.boundary.First(c.buffer[from:limit]); at >= 0 {
+			return from + at
+		}
+		if from == c.searched {
+			c.searched = c.nearEnd(from, limit)
+			return unknown
+		}
+	}
+}
+
+// nearEnd returns where a search from one offset to another, having failed, must
+// begin again when there is more text.
+func (c *chunker) nearEnd(from, to int) int { return c.runeStart(to-2*reach, from) }
+
+func (c *chunker) runeStart(at, least int) int {
+	for back := 1; back < utf8.UTFMax && at > least && !utf8.RuneStart(c.buffer[at]); back++ {
+		at--
+	}
+	return max(at, least)
+}
+
+func (c *chunker) take(end int) ([]byte, error) {
+	chunk := c.buffer[c.low : end : end+Slack]
+	if len(chunk) > LongestRecord {
+		record := chunk
+		if at := c.boundary.First(chunk); at >= 0 {
+			record = chunk[:at]
+		}
+		if len(bytes.TrimRight(record, "\r\n")) > LongestRecord {
+			return nil, errTooLong
+		}
+	}
+	c.low, c.searched = end, end
+	return chunk, nil
+}
+
+// readMore reads on when the buffer holds no cut to end a chunk at.
+func (c *chunker) readMore() error {
+	held := c.high - c.low
+	if held > longWord && c.boundary.Shorten != nil && c.boundary.First(c.buffer[c.low:c.high]) < 0 {
+		dropped := held - len(c.boundary.Shorten(c.buffer[c.low:c.high]))
+		c.high -= dropped
+		if c.searched = c.nearEnd(c.low, c.high); c.mark != unknown {
+			c.mark = max(c.mark-dropped, c.searched)
+		}
+	}
+	if c.high-c.low > LongestRecord+2*reach && c.boundary.First(c.buffer[c.low:c.high]) < 0 {
+		return errTooLong
+	}
+	return c.read()
+}
+
+func (c *chunker) read() error {
+	if c.low > 0 {
+		c.moveTo(c.buffer)
+	}
+	if need := c.high + min(c.step, chunkSize) + Slack; need > len(c.buffer) {
+		c.grow(need)
+	}
+	n, err := c.from.read(c.buffer[c.high:min(c.high+c.step, len(c.buffer)-Slack)])
+	c.high += n
+	c.step = max(c.step, min(2*c.step, chunkSize))
+	switch {
+	case errors.Is(err, errPieceEnd):
+		c.step = firstStep
+		if !c.extending {
+			c.mark = c.high
+		}
+	case errors.Is(err, io.EOF):
+		c.ended = true
+	default:
+		return err
+	}
+	return nil
+}
+
+// moveTo puts the held text at the start of a buffer, which becomes the current one.
+func (c *chunker) moveTo(buffer []byte) {
+	from := c.low
+	if c.mark != unknown {
+		from = min(from, c.mark)
+		c.mark -= from
+	}
+	copy(buffer, c.buffer[from:c.high])
+	c.buffer, c.low, c.searched, c.high = buffer, c.low-from, c.searched-from, c.high-from
+}
+
+func (c *chunker) grow(need int) {
+	if need <= len(c.own) {
+		c.moveTo(c.own)
+		return
+	}
+	size := 2 * need
+	if size > LongestRecord/2 { // the last step, so that two huge buffers are never held
+		size = max(LongestRecord+4*chunkSize, need+need/8)
+	}
+	old := c.own
+	c.own = memory.Alloc[byte](c.budget, size)
+	c.moveTo(c.own)
+	memory.Free(c.budget, old)
+}

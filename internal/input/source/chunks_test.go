@@ -1,0 +1,170 @@
+package source_test
+
+import (
+	"errors"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	utf16 "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+	"pgregory.net/rapid"
+
+	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/memory"
+)
+
+var betweenWords = source.Between(func(before, after rune) bool {
+	return unicode.IsSpace(before) || unicode.Is(unicode.Han, after)
+})
+
+// repaired is the plain way to read bytes as UTF-8 with Windows-1252 for the rest.
+func repaired(stored string) string {
+	var text strings.Builder
+	for len(stored) > 0 {
+		r, size := utf8.DecodeRuneInString(stored)
+		if size == 1 && r == utf8.RuneError {
+			r = charmap.Windows1252.DecodeByte(stored[0])
+		}
+		text.WriteRune(r)
+		stored = stored[size:]
+	}
+	return text.String()
+}
+
+// drawText mixes awkward characters with runs that outgrow the search's reach and the buffer.
+func drawText(t *rapid.T, isValid bool) string {
+	atoms := []string{"word", " ", "\n", "\r", "\r\n", "\n\n", "\n \t\r\n", "é", "中", "😀", "я"}
+	if !isValid {
+		atoms = append(atoms, "\xe9", "\x92", "\x81", "\xf0\x9f\x98", "\x80\x80\x80\x80\x80")
+	}
+	repeats := []int{1, 1, 1, 1, 2, 3}
+	if rapid.IntRange(0, 3).Draw(t, "long") == 0 {
+		repeats = append(repeats, 3000, 70_000)
+	}
+	var text strings.Builder
+	for range rapid.IntRange(0, 30).Draw(t, "atoms") {
+		text.WriteString(strings.Repeat(rapid.SampledFrom(atoms).Draw(t, "atom"), rapid.SampledFrom(repeats).Draw(t, "repeats")))
+	}
+	return text.String()
+}
+
+// drawFile stores a text in some encoding, and returns its plan with tiny splits.
+func drawFile(t *rapid.T, path string) (plan *source.Plan, text string) {
+	wide := rapid.SampledFrom([]encoding.Encoding{
+		nil, nil, utf16.UTF8BOM, utf16.UTF16(utf16.LittleEndian, utf16.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+	}).Draw(t, "encoding")
+	stored := drawText(t, wide != nil)
+	text = repaired(stored)
+	if wide != nil {
+		var err error
+		stored, err = wide.NewEncoder().String(stored)
+		must(t, err)
+	}
+	size := rapid.IntRange(len(stored)/50+1, len(stored)/2+2).Draw(t, "split size")
+	return list(t, source.Options{SplitSize: int64(size)}, write(t, path, stored)), text
+}
+
+func TestPiecesTileTheFileAndEndAtBoundaries(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "text")
+	endsParagraph := regexp.MustCompile(`(\n|\r)[ \t]*(\n|\r)$`)
+	cases := map[string]struct {
+		boundary source.Boundary
+		isCut    func(before, after string) bool
+	}{
+		"whole": {source.Whole, func(_, _ string) bool { return false }},
+		"lines": {source.Lines, func(before, after string) bool {
+			return strings.HasSuffix(before, "\n") || strings.HasSuffix(before, "\r") && after[0] != '\n'
+		}},
+		"paragraphs": {source.Paragraphs, func(before, _ string) bool {
+			return endsParagraph.MatchString(strings.ReplaceAll(before[max(len(before)-4000, 0):], "\r\n", "\n"))
+		}},
+		"words": {betweenWords, func(before, after string) bool {
+			next, _ := utf8.DecodeRuneInString(after)
+			return strings.ContainsAny(before[len(before)-1:], " \t\r\n") || unicode.Is(unicode.Han, next)
+		}},
+	}
+	for name, c := range cases {
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
+			plan, text := drawFile(t, path)
+			seen := mustRead(t, plan, c.boundary)
+			if seen.text() != text {
+				t.Fatalf("read %d bytes that are not the file's %d", len(seen.text()), len(text))
+			}
+			at := 0
+			for _, chunk := range seen.chunks {
+				if at += len(chunk); chunk == "" || at < len(text) && !c.isCut(text[:at], text[at:]) {
+					t.Fatalf("a chunk of %d bytes ends at %d, which is no boundary", len(chunk), at)
+				}
+			}
+			if seen.advanced != plan.Bytes() {
+				t.Fatalf("advanced %d bytes of %d", seen.advanced, plan.Bytes())
+			}
+		}))
+	}
+}
+
+func TestEveryPieceKnowsItsLineAndCanReadOn(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "text")
+	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	rapid.Check(t, func(t *rapid.T) {
+		plan, text := drawFile(t, path)
+		reader := source.NewReader(plan, memory.NewBudget(1<<30), nil)
+		defer reader.Close()
+		at := 0
+		for split := range plan.Splits() {
+			for part, err := range reader.Parts(split) {
+				must(t, err)
+				chunk, err := part.Next()
+				if errors.Is(err, io.EOF) {
+					continue
+				}
+				if got, want := part.Line(0), strings.Count(lineEnds.Replace(text[:at]), "\n")+1; got != int64(want) {
+					t.Fatalf("split %d starts at line %d, want %d", split, got, want)
+				}
+				rest, err := io.ReadAll(part)
+				must(t, err)
+				at += len(chunk) + len(rest)
+				beyond, err := io.ReadAll(part.Beyond())
+				must(t, err)
+				if string(beyond) != text[at:] {
+					t.Fatalf("read %d bytes after split %d, want %d", len(beyond), split, len(text)-at)
+				}
+			}
+		}
+	})
+}
+
+func TestAHugeWordIsShortenedInASmallBuffer(t *testing.T) {
+	boundary := betweenWords
+	boundary.Shorten = func(text []byte) []byte { return append(text[:8<<10], text[len(text)-8<<10:]...) }
+	inFolder(t, map[string]string{"text": "one two <" + strings.Repeat("a", 4<<20) + "> three"})
+	for _, size := range []int64{20_000, 100_000, 1 << 30} {
+		plan := list(t, source.Options{SplitSize: size}, "text")
+		seen := mustRead(t, plan, boundary)
+		if !regexp.MustCompile(`^one two <a+> three$`).MatchString(seen.text()) || seen.held > 1<<20 {
+			t.Errorf("splits of %d: read %d bytes and held %d", size, len(seen.text()), seen.held)
+		}
+	}
+}
+
+func TestTheLongestRecordIsReadAndALongerOneRefusedWithItsPlace(t *testing.T) {
+	longest := strings.Repeat("a", source.LongestRecord)
+	before := strings.Repeat("line\r\n", 100_000)
+	inFolder(t, map[string]string{"fits": before + longest + "\r\nend", "over": before + longest + "a\nend"})
+	if seen := mustRead(t, list(t, source.Options{}, "fits"), source.Lines); len(seen.text()) != len(before)+len(longest)+5 {
+		t.Errorf("read %d bytes", len(seen.text()))
+	}
+	for _, size := range []int64{0, 1 << 30} {
+		_, err := readAll(list(t, source.Options{SplitSize: size}, "over"), source.Lines)
+		wantError(t, err, "over:100001: this line is longer than 64M")
+	}
+	_, err := readAll(list(t, source.Options{}, "fits"), source.Whole)
+	wantError(t, err, "fits:1: this document is longer than 64M")
+}

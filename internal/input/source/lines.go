@@ -1,0 +1,89 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+)
+
+// farOffset is where counting the lines before a piece would hold up a message.
+const farOffset = 4 << 30
+
+// lineCounter counts the lines of a part as its chunks go by.
+type lineCounter struct {
+	enabled       bool
+	passed        int64 // line ends in the earlier chunks
+	current       int64 // and in the current one
+	before        int64 // and before the part, once isBeforeKnown
+	isBeforeKnown bool
+}
+
+func (l *lineCounter) pass(chunk []byte) {
+	if l.enabled {
+		l.passed, l.current = l.passed+l.current, countLineEnds(chunk)
+	}
+}
+
+// Line returns the line, from 1, of an offset in the current chunk, which must
+// be unchanged up to there. The first call reads all that lies before the piece.
+// It returns 0 if the line is unknown, as it is when the boundary shortens text.
+func (p *Part) Line(offset int) int64 {
+	if !p.lines.enabled {
+		return 0
+	}
+	if !p.First && !p.lines.isBeforeKnown {
+		before, err := p.linesBefore()
+		if err != nil {
+			return 0
+		}
+		p.lines.before, p.lines.isBeforeKnown = before, true
+	}
+	return p.lines.before + p.lines.passed + countLineEnds(p.chunk[:offset]) + 1
+}
+
+// Where returns FILE:LINE for an offset in the current chunk, for a message.
+func (p *Part) Where(offset int) string { return p.WhereLine(0, offset) }
+
+// WhereLine is Where for the line that lies a number of lines after the offset.
+func (p *Part) WhereLine(lines int64, offset int) string {
+	if !p.First && p.Piece.Start > farOffset && p.lines.enabled {
+		line := p.lines.passed + countLineEnds(p.chunk[:offset]) + lines + 1
+		return fmt.Sprintf("%s, %d lines after byte %d", p.Name, line, p.Piece.Start)
+	}
+	if line := p.Line(offset); line > 0 {
+		return fmt.Sprintf("%s:%d", p.Name, line+lines)
+	}
+	return p.Name
+}
+
+// linesBefore counts the line ends before the part's first chunk.
+func (p *Part) linesBefore() (count int64, err error) {
+	var (
+		text    decoder
+		buffer  = make([]byte, chunkSize)
+		afterCR bool
+	)
+	countIn := func(start, stop, most int64) error {
+		text.reset(&window{file: p.file, at: start, stop: stop}, p.charset)
+		for most > 0 {
+			n, err := text.Read(buffer)
+			if read := buffer[:min(int64(n), most)]; len(read) > 0 {
+				if count += countLineEnds(read); afterCR && read[0] == '\n' {
+					count--
+				}
+				afterCR, most = read[len(read)-1] == '\r', most-int64(n)
+			}
+			if errors.Is(err, io.EOF) {
+				break
+			} else if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := countIn(int64(p.mark), p.origin, 1<<62); err != nil {
+		return 0, err
+	}
+	err = countIn(p.origin, p.size, p.reader.chunker.skipped)
+	return count, err
+}

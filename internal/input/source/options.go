@@ -1,0 +1,58 @@
+// Package source is the byte layer of input. It lists files, shares them out as
+// splits, and reads each piece as chunks of valid UTF-8 that end at a boundary
+// of the caller's choice, whatever the file's compression and encoding.
+package source
+
+import (
+	"github.com/spf13/pflag"
+
+	"github.com/rankfold/rankfold/internal/fault"
+)
+
+// Options say how inputs are listed and read. They travel with the Plan.
+type Options struct {
+	Copies    int    // read every input this many times; 0 means once
+	SplitSize int64  // bytes in a split; 0 chooses by the size of the input
+	Encoding  string // the encoding of files without a byte order mark; "" finds it
+	Repeats   bool   // a file may be named twice without a warning
+
+	// Raw passes bytes unchanged once they are decompressed and, as Hadoop
+	// does, skips names that start with an underscore.
+	Raw bool
+
+	// SpoolFolder, if set, is where List copies standard input and pipes, for a
+	// job that reads its input more than once.
+	SpoolFolder string
+
+	// Builtin maps an argument to the text that it stands for.
+	Builtin map[string]string
+
+	Field       string // the field or column that holds a record's text
+	IDField     string // the one that names the record
+	GroupField  string // the one that holds its group
+	StripMarkup Switch
+}
+
+// AddFlags adds the flags for reading documents.
+func (o *Options) AddFlags(flags *pflag.FlagSet) {
+	o.AddEncodingFlag(flags)
+	flags.StringVar(&o.Field, "field", o.Field, "read the `FIELD` of each JSON Lines, CSV or Parquet record as a document (JSON Lines: text)")
+	flags.StringVar(&o.IDField, "id-field", o.IDField, "name each record by this `FIELD` instead of FILE:RECORD")
+	flags.Var(&o.StripMarkup, "strip-markup", "drop HTML and XML tags, scripts and styles, and decode entities (default: for .html and .xml files)")
+	flags.Lookup("strip-markup").NoOptDefVal = "true"
+}
+
+// AddEncodingFlag adds --encoding alone.
+func (o *Options) AddEncodingFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&o.Encoding, "encoding", o.Encoding, "read text in the encoding `NAME`, such as utf-16le, koi8-r or shift_jis (default: UTF-8)")
+}
+
+func (o *Options) check() error {
+	if o.Copies < 0 {
+		return fault.Usagef("--copies must be at least 1")
+	}
+	_, err := charsetNamed(o.Encoding)
+	return err
+}
+
+func (o *Options) copies() int { return max(o.Copies, 1) }

@@ -1,0 +1,180 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/rankfold/rankfold/internal/memory"
+)
+
+// Place orders parts as the input does. The pieces of one file share it.
+type Place struct {
+	File   int64 // counts on through the copies
+	Member int64 // rises from one member of an archive to the next
+}
+
+// Part is a piece of a file, a whole file or a member of an archive. It is valid
+// until its iterator moves on.
+type Part struct {
+	Name      string // the path; for a member, ARCHIVE/MEMBER
+	Extension string // such as ".csv": in lower case, without that of compression
+	Argument  int
+	Place     Place
+	Piece     Piece
+	// First and Last say whether the part holds the start and the end of its
+	// file. Compressed files, streams and members are always whole.
+	First, Last bool
+	Parquet     bool // read it through Stored, not as text
+
+	reader  *Reader
+	named   bool
+	head    []byte
+	mark    int // the size of the byte order mark
+	charset charset
+	file    io.ReaderAt // nil unless the bytes can be read at any offset
+	size    int64
+	window  window
+	replay  replay
+	origin  int64 // the stored offset at which decoding starts
+
+	begun   bool
+	warned  bool
+	failure error
+	chunk   []byte
+	unread  []byte // what Read has left of the chunk
+	lines   lineCounter
+}
+
+// Head returns the first few KiB of the part's file as text, in every piece.
+func (p *Part) Head() []byte {
+	p.reader.headText = decodeAll(p.reader.headText[:0], p.head[p.mark:], p.charset)
+	return p.reader.headText
+}
+
+// Stored returns the bytes of a Parquet file. Its row groups belong to the piece
+// in which they start, or all to this part if it is both First and Last.
+func (p *Part) Stored() (*io.SectionReader, error) {
+	if p.file == nil {
+		return p.reader.hold(p.Name, kindParquet, &p.replay)
+	}
+	return io.NewSectionReader(p.file, 0, p.size), nil
+}
+
+// Refuse returns the error for a part that cannot be read for the given reason
+// if the user named it. Otherwise it warns that the part is skipped and returns nil.
+func (p *Part) Refuse(reason Unreadable) error {
+	return p.reader.refuse(p.Name, p.named, p.First, reason)
+}
+
+// Begin chooses where chunks end. It is called once, before reading.
+func (p *Part) Begin(boundary Boundary) {
+	p.begun = true
+	p.lines = lineCounter{enabled: boundary.Shorten == nil}
+	if p.First && p.Last {
+		p.replay.head = p.head[p.mark:]
+		p.reader.decoder.reset(&p.replay, p.charset)
+	} else {
+		p.failure = p.seek()
+	}
+	p.reader.chunker.reset(p, boundary, p.First)
+}
+
+func (p *Part) seek() error {
+	p.origin = int64(p.mark)
+	if !p.First {
+		start, err := p.charset.align(p.file, max(p.Piece.Start, p.origin), p.size)
+		if err != nil {
+			return err
+		}
+		p.origin = start
+	}
+	stop, err := p.charset.align(p.file, max(p.Piece.End, int64(p.mark)), p.size)
+	p.window = window{file: p.file, at: p.origin, stop: stop}
+	p.reader.decoder.reset(p.reader.metered(&p.window), p.charset)
+	return err
+}
+
+// Next returns the next chunk of the part, or io.EOF after the last. A chunk is
+// never empty, ends at a boundary or at the end of the file, and has Slack bytes
+// of capacity after it. The caller may overwrite it, and has it until the next call.
+func (p *Part) Next() ([]byte, error) { return p.deliver(p.reader.chunker.next) }
+
+// Extend returns the next chunk after the part, once Next has returned io.EOF,
+// and io.EOF at the end of the file. Its first chunks are small.
+func (p *Part) Extend() ([]byte, error) { return p.deliver(p.reader.chunker.extend) }
+
+func (p *Part) deliver(next func() ([]byte, error)) ([]byte, error) {
+	if !p.begun {
+		p.Begin(Lines)
+	}
+	if p.failure != nil {
+		return nil, p.failure
+	}
+	chunk, err := next()
+	p.lines.pass(chunk)
+	p.chunk = chunk
+	switch {
+	case errors.Is(err, errTooLong):
+		p.failure = p.TooLong(0, p.reader.chunker.boundary.Unit)
+	case err != nil && !errors.Is(err, io.EOF):
+		p.failure = err
+	default:
+		return chunk, err
+	}
+	return nil, p.failure
+}
+
+// TooLong returns the error for a record of over LongestRecord bytes that starts
+// at an offset in the current chunk.
+func (p *Part) TooLong(offset int, unit string) error {
+	return fmt.Errorf("%s: this %s is longer than %s, the most that this job reads as one record; break it up", p.Where(offset), unit, memory.Size(LongestRecord))
+}
+
+// Read gives the part's chunks as one stream. They are Lines unless Begin chose otherwise.
+func (p *Part) Read(into []byte) (int, error) { return p.copyFrom(p.Next, into) }
+
+// Beyond returns the stream of the chunks that Extend gives.
+func (p *Part) Beyond() io.Reader { return beyond{p} }
+
+type beyond struct{ part *Part }
+
+func (b beyond) Read(into []byte) (int, error) { return b.part.copyFrom(b.part.Extend, into) }
+
+func (p *Part) copyFrom(next func() ([]byte, error), into []byte) (n int, err error) {
+	if len(p.unread) == 0 {
+		p.unread, err = next()
+	}
+	n = copy(into, p.unread)
+	p.unread = p.unread[n:]
+	return n, err
+}
+
+// read makes the part the chunker's feed.
+func (p *Part) read(into []byte) (int, error) {
+	decoder := &p.reader.decoder
+	n, err := decoder.Read(into)
+	p.reader.reportProgress()
+	p.warnOfDecoding(decoder.faulty)
+	switch {
+	case !errors.Is(err, io.EOF) || p.Last || p.window.stop == p.size:
+		return n, err
+	case n > 0:
+		return n, nil
+	}
+	p.window.stop, p.warned = p.size, true // the next piece's reader warns of the rest
+	decoder.reset(&p.window, p.charset)
+	return 0, errPieceEnd
+}
+
+func (p *Part) warnOfDecoding(faulty bool) {
+	switch {
+	case p.warned:
+	case faulty && p.charset.encoding == nil:
+		p.warned = true
+		p.reader.warnOnce("encoding", p.Name, "%s has bytes that are not UTF-8, which were read as Windows-1252; --encoding names another encoding")
+	case faulty:
+		p.warned = true
+		p.reader.warnOnce("undecodable", p.Name, "%s has bytes that are not "+p.charset.name+", which were read as U+FFFD")
+	}
+}

@@ -1,0 +1,142 @@
+package source
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+)
+
+// File is one listed input.
+type File struct {
+	Path     string
+	Size     int64  // as stored; 0 for a stream that is not spooled
+	Modified int64  // in nanoseconds since 1970
+	Argument int    // the index of the argument that named it, or its folder or list
+	Named    bool   // named itself or by a list, not found in a folder or by a pattern
+	Stream   bool   // standard input or a pipe
+	Builtin  bool   // one of Options.Builtin
+	Spool    string // where the listing process keeps its copy of a stream
+}
+
+// Piece is a range of the stored bytes of a file.
+type Piece struct {
+	File       int // an index into Plan.Files
+	Copy       int
+	Start, End int64
+}
+
+// Batch is the work of one split in one copy of the input: Count whole files
+// from First on, or the bytes from Start to End of one file.
+type Batch struct {
+	First, Count int
+	Start, End   int64
+	Home         int
+}
+
+// Plan is the input of a job, cut into splits that are numbered in input order
+// and do not depend on the number of ranks. Its fields are exported so that it
+// can travel by gob; read them through the methods.
+type Plan struct {
+	Options  Options
+	Warnings []string
+
+	Listed  []File
+	Batches []Batch
+	// CopiesPerSplit is above 1 only when all the input is one small batch.
+	CopiesPerSplit int
+
+	warned sync.Map
+	zips   zipCache
+}
+
+// Files returns the files in input order, each once however many copies are read.
+func (p *Plan) Files() []File { return p.Listed }
+
+// Splits returns the number of splits.
+func (p *Plan) Splits() int {
+	return len(p.Batches) * divideUp(p.Options.copies(), max(p.CopiesPerSplit, 1))
+}
+
+// Bytes returns the stored size of all the input; streams count as empty.
+func (p *Plan) Bytes() int64 { return totalSize(p.Listed) * int64(p.Options.copies()) }
+
+// SplitBytes returns the stored size of a split.
+func (p *Plan) SplitBytes(split int) int64 {
+	batch, from, to := p.locate(split)
+	return (batch.End - batch.Start) * int64(to-from)
+}
+
+// Home returns the index of the joined plan whose host must read the split, or
+// -1 if any rank can.
+func (p *Plan) Home(split int) int { return p.Batches[split%len(p.Batches)].Home }
+
+// Stream reports whether the split is standard input or a pipe, which only the
+// rank that listed it can read, and only once unless it is spooled.
+func (p *Plan) Stream(split int) bool {
+	return p.Listed[p.Batches[split%len(p.Batches)].First].Stream
+}
+
+// Pieces returns the pieces of a split in input order.
+func (p *Plan) Pieces(split int) []Piece {
+	batch, from, to := p.locate(split)
+	pieces := make([]Piece, 0, batch.Count*(to-from))
+	for copyNumber := from; copyNumber < to; copyNumber++ {
+		if batch.Count == 1 {
+			pieces = append(pieces, Piece{batch.First, copyNumber, batch.Start, batch.End})
+			continue
+		}
+		for file := batch.First; file < batch.First+batch.Count; file++ {
+			pieces = append(pieces, Piece{file, copyNumber, 0, p.Listed[file].Size})
+		}
+	}
+	return pieces
+}
+
+// locate returns a split's batch and the range of copies that it covers.
+func (p *Plan) locate(split int) (batch Batch, from, to int) {
+	step := max(p.CopiesPerSplit, 1)
+	from = split / len(p.Batches) * step
+	return p.Batches[split%len(p.Batches)], from, min(from+step, p.Options.copies())
+}
+
+// Fingerprint changes whenever a path, size, time of change, option or split does.
+func (p *Plan) Fingerprint() string {
+	hash := xxh3.New()
+	options := p.Options
+	options.SpoolFolder = ""
+	_, _ = fmt.Fprintf(hash, "%#v %v %d\n", options, p.Batches, p.CopiesPerSplit)
+	for _, file := range p.Listed {
+		_, _ = fmt.Fprintf(hash, "%q %d %d %d\n", file.Path, file.Size, file.Modified, file.Argument)
+	}
+	return fmt.Sprintf("%x", hash.Sum128().Bytes())
+}
+
+// Join makes one plan of plans that were listed on different hosts with the
+// same options. A split's Home is the index of its plan; a plan may be nil.
+func Join(plans []*Plan) *Plan {
+	joined := &Plan{}
+	for home, plan := range plans {
+		if plan == nil {
+			continue
+		}
+		for _, batch := range plan.Batches {
+			batch.First += len(joined.Listed)
+			batch.Home = home
+			joined.Batches = append(joined.Batches, batch)
+		}
+		joined.Options = plan.Options
+		joined.Listed = append(joined.Listed, plan.Listed...)
+		joined.Warnings = append(joined.Warnings, plan.Warnings...)
+	}
+	return joined
+}
+
+func totalSize(files []File) (size int64) {
+	for i := range files {
+		size += files[i].Size
+	}
+	return size
+}
+
+func divideUp[T int | int64](a, b T) T { return (a + b - 1) / b }
