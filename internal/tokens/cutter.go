@@ -48,11 +48,16 @@ func (s *slot) word(i int) uint64 { return binary.LittleEndian.Uint64(s.key[8*i:
 // plainSize returns the size of a token of small ASCII letters and digits, which
 // is one word as it stands, or else 0.
 func (s *slot) plainSize() int {
-	a, b, c := s.word(0), s.word(1), s.word(2)
-	if (a|b|c|unplainBytes(a)|unplainBytes(b)|unplainBytes(c))&(0x80*eachByte) != 0 {
-		return 0
+	for i := range keySize / 8 {
+		x := s.word(i)
+		if (x|unplainBytes(x))&(0x80*eachByte) != 0 {
+			return 0
+		}
+		if x>>56 == 0 {
+			return 8*i + (bits.Len64(x)+7)>>3
+		}
 	}
-	return (bits.Len64(a)+7)/8 + (bits.Len64(b)+7)/8 + (bits.Len64(c)+7)/8
+	return keySize
 }
 
 const eachByte = 0x0101010101010101
