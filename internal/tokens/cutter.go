@@ -20,10 +20,10 @@ const (
 	// keySize is the longest token that a slot holds.
 	keySize = 24
 	// pieceSize is how much text is cut at a time: its keys fit the first cache.
-	pieceSize = 2048
+	pieceSize = 4096
 	blockSize = 64
 	// lookAhead is how many keys ahead a probe prefetches.
-	lookAhead = 24
+	lookAhead = 64
 	// longToken is the whole key of a token above keySize. It is no UTF-8, so it
 	// has no words.
 	longToken = 0xFF

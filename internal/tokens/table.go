@@ -13,7 +13,7 @@ const (
 	mostSlots   = 1 << 31
 	// sparseBelow is the size up to which a table stays under a quarter full,
 	// since a probe that misses costs more than the memory.
-	sparseBelow = 1 << 20
+	sparseBelow = 1 << 18
 	moveBatch   = 256
 )
 
