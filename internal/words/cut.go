@@ -3,25 +3,24 @@ package words
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/rankfold/rankfold/internal/input/source"
 )
 
-// FirstCut returns the first offset above 0 at which text can be cut without
-// changing a word, whatever stands before and after text, or -1.
-func (r *Rule) FirstCut(text []byte) int {
-	before, at := utf8.DecodeRune(text)
-	for at < len(text) {
-		after, size := utf8.DecodeRune(text[at:])
-		if r.CanCut(before, after) {
-			return at
-		}
-		before, at = after, at+size
+// Boundary tells a reader where it may cut text without changing a word.
+func (r *Rule) Boundary() source.Boundary {
+	boundary := source.Between(r.canCut)
+	if r.kind == standardRule || r.kind == spaceRule {
+		boundary.Shorten = r.shorten
+	} else if r.kind == patternRule && !r.pattern.stopsAtSpaces {
+		boundary.Unit = "line"
 	}
-	return -1
+	return boundary
 }
 
-// CanCut reports whether text gives the same words when it is cut between two
+// canCut reports whether text gives the same words when it is cut between two
 // adjacent characters. utf8.RuneError stands for a character that is not known.
-func (r *Rule) CanCut(before, after rune) bool {
+func (r *Rule) canCut(before, after rune) bool {
 	switch r.kind {
 	case standardRule:
 		return canCutStandard(before, after)
@@ -43,16 +42,13 @@ func canCutUnicode(before, after rune) bool {
 		isASCIISpace(before) != isASCIISpace(after) && after < utf8.RuneSelf
 }
 
-// keptTail is how much of a text's end Shorten leaves as it is.
+// keptTail is how much of a text's end shorten leaves as it is.
 const keptTail = 8 << 10
 
-// Shorten takes the middle out of the words that are far too long to count, in
+// shorten takes the middle out of the words that are far too long to count, in
 // place, so that a reader can pass any amount of text without a cut. The text
 // must start at a cut. Its words and its last 8 KB stay the same.
-func (r *Rule) Shorten(text []byte) []byte {
-	if r.kind != standardRule && r.kind != spaceRule {
-		return text
-	}
+func (r *Rule) shorten(text []byte) []byte {
 	// Marks continue any word, and these are enough to keep it too long.
 	filler := bytes.Repeat([]byte("\u0301"), Longest/2)
 	kept, rest := text[:0], 0

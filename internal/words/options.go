@@ -3,21 +3,11 @@ package words
 import (
 	"bytes"
 	"fmt"
-	"io"
-	"os"
-	"unicode/utf8"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/input/source"
 )
-
-// largestWordList keeps a corpus that is named by mistake from filling memory.
-const largestWordList = 16 << 20
 
 // Options are the flags that choose a Rule. The zero value is the default rule.
 type Options struct {
@@ -43,9 +33,9 @@ func (o Options) Rule() (*Rule, error) {
 	if o.Stopwords == "" {
 		return rule, nil
 	}
-	list, err := readWordList(o.Stopwords)
+	list, err := source.ReadFile(o.Stopwords)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--stopwords: %w", err)
 	}
 	rule.stopwords = listedWords(rule, list)
 	return rule, nil
@@ -65,25 +55,4 @@ func listedWords(rule *Rule, list []byte) map[string]struct{} {
 		}
 	}
 	return listed
-}
-
-func readWordList(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fault.File("read the stop words in", path, err)
-	}
-	defer func() { _ = file.Close() }()
-	decoded := transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder()))
-	list, err := io.ReadAll(io.LimitReader(decoded, largestWordList+1))
-	switch {
-	case err != nil:
-		return nil, fault.File("read the stop words in", path, err)
-	case len(list) > largestWordList:
-		return nil, fmt.Errorf("--stopwords %s is over %d MB; it should list words, one a line", path, largestWordList>>20)
-	case bytes.IndexByte(list, 0) >= 0:
-		return nil, fmt.Errorf("--stopwords %s is not plain text; save it uncompressed, as UTF-8", path)
-	case !utf8.Valid(list):
-		return charmap.Windows1252.NewDecoder().Bytes(list)
-	}
-	return list, nil
 }

@@ -96,7 +96,7 @@ func TestCutsChangeNoWord(t *testing.T) {
 			text := awkwardText.Draw(t, "text")
 			var pieces []string
 			for rest := text; rest != ""; {
-				at := rule.FirstCut([]byte(rest))
+				at := rule.Boundary().First([]byte(rest))
 				if at < 0 {
 					at = len(rest)
 				}
@@ -115,7 +115,7 @@ func TestShortenKeepsTheWords(t *testing.T) {
 		for _, repeated := range []string{"a", "я", "1,", "a.", "\u0301"} {
 			for _, around := range [][2]string{{"x", "y"}, {"中", "b"}, {"1.a", "1.z"}} {
 				text := around[0] + strings.Repeat(repeated, 100_000) + around[1]
-				short := string(rule.Shorten([]byte(text)))
+				short := string(rule.Boundary().Shorten([]byte(text)))
 				if len(short) > 20_000 || !utf8.ValidString(short) || !slices.Equal(cut(rule, short), cut(rule, text)) {
 					t.Errorf("%s: %.10q… became %d bytes with the words %q", name, text, len(short), cut(rule, short))
 				}
