@@ -5,7 +5,12 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/gob"
+	"errors"
+	"fmt"
+	"io/fs"
 	"slices"
+	"syscall"
+	"time"
 
 	"github.com/rankfold/rankfold/cluster"
 )
@@ -23,7 +28,7 @@ func (d *Destination) Commit(ctx context.Context) (rows int64, err error) {
 		return 0, errAborted
 	}
 	slices.SortStableFunc(pieces, func(a, b piece) int { return compareExtents(a.extent, b.extent) })
-	if d.target.Kind == standardOutput || d.target.Kind == device {
+	if d.target.isStream() {
 		rows, err = d.commitStream(ctx, pieces)
 	} else {
 		rows, err = d.commitFiles(ctx, pieces)
@@ -62,21 +67,18 @@ func (d *Destination) commitFiles(ctx context.Context, pieces []piece) (rows int
 		if files, rows, err = d.planFiles(inventories); err != nil {
 			return 0, err
 		}
-		assignments = d.assign(files, inventories)
+		var leaders []int
+		if d.partsStayLocal() {
+			leaders = d.comm.Leaders()
+		}
+		assignments = assign(files, inventories, leaders)
 	}
 	mine, err := scatter(ctx, d.comm, assignments)
 	if err != nil {
 		return 0, err
 	}
-	files := &stagedFiles{staging: stage, threads: d.options.Threads, written: map[string]bool{}}
-	if err := files.create(ctx, mine.Frames); err != nil {
-		return 0, err
-	}
-	if err := d.comm.Barrier(ctx); err != nil {
-		return 0, err
-	}
-	if err := files.fill(ctx, d.comm, pieces, mine); err != nil {
-		return 0, err
+	if err := newStagedFiles(stage, d.options.Threads).write(ctx, d.comm, pieces, mine); err != nil {
+		return 0, firstCause(ctx, err)
 	}
 	if !stage.keeper { // from here on, a failure on this rank must not disturb the keeper
 		d.mutex.Lock()
@@ -87,6 +89,20 @@ func (d *Destination) commitFiles(ctx context.Context, pieces []piece) (rows int
 		return rows, err
 	}
 	return rows, d.unlessAborted(stage.publish)
+}
+
+// firstCause waits a little for the job's failure if the staging folder has gone:
+// most likely a rank that failed has tidied up, and its reason is the one to give.
+func firstCause(ctx context.Context, err error) error {
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ESTALE) {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(5 * time.Second):
+		return fmt.Errorf("%w; is another job writing the same output?", err)
+	}
 }
 
 // agreeOnStaging makes the staging folder on rank 0, and on each host that keeps

@@ -11,6 +11,7 @@ package output
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -26,6 +27,7 @@ type Options struct {
 	Format     string    // such as "csv" or "csv.gz"; "" takes it from Path
 	JobFormats []string  // which of MatrixMarket and GloVe the job can write
 	Overwrite  bool      // replace the parts of a folder that is not empty
+	NewFolder  bool      // without Overwrite, refuse even an empty folder, as Hadoop does
 	RawCells   bool      // do not guard CSV cells that look like formulas
 	Local      bool      // hosts that do not share the folder each keep their own parts
 	Threads    int       // writers on this rank; 0 is GOMAXPROCS
@@ -55,6 +57,8 @@ type Schema struct {
 	Header bool
 	// Parts is the least number of files in a folder, empty ones included.
 	Parts int
+	// OmitEmpty leaves the parts that have no rows out of a folder.
+	OmitEmpty bool
 	// Preamble, if set, returns what stands before a file's rows in place of a
 	// header. Rank 0 calls it during Commit, with the number of those rows.
 	Preamble func(rows int64) []byte
@@ -133,8 +137,11 @@ func (d *Destination) inspect(ctx context.Context) (err error) {
 	if format := d.encoding.format; d.encoding.hasCompanions() && d.target.Kind != oneFile {
 		return fault.Usagef("--format %s writes several files; name the main one with -o FILE", format)
 	}
-	if d.target.Kind == standardOutput || d.target.Kind == device {
+	if d.target.isStream() {
 		return d.openStream(ctx)
+	}
+	if d.options.NewFolder && !d.options.Overwrite && d.target.Kind == folder && exists(d.target.Path) {
+		return fmt.Errorf("the output folder %s already exists; name another, or add --overwrite to replace its parts", d.target.Shown)
 	}
 	return d.target.probe(d.options.Overwrite)
 }

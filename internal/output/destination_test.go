@@ -47,9 +47,10 @@ func TestWhatIsOnDiskAfterwards(t *testing.T) {
 		"a killed run's file":   {options: Options{Path: "out"}, before: tree{".out.rankfold-partial/X/out": "0"}, after: tree{"out": "0\n1\n"}},
 		"a killed run's folder": {options: Options{Path: "out/"}, before: tree{"out/.rankfold-partial/X/part-00000": "0"}, after: parts("out/", tree{})},
 
-		"an occupied folder": {options: Options{Path: "out/"}, before: tree{"out/.notes": ""}, refusal: "out/ is not empty; name another, or add --overwrite"},
-		"a missing folder":   {options: Options{Path: "no/out"}, before: tree{}, refusal: "the folder no does not exist"},
-		"a file as a folder": {options: Options{Path: "out/"}, before: tree{"out": "mine"}, refusal: "cannot write out/: not a directory"},
+		"an occupied folder":        {options: Options{Path: "out/"}, before: tree{"out/.notes": ""}, refusal: "out/ is not empty; name another, or add --overwrite"},
+		"a folder that must be new": {options: Options{Path: "out/", NewFolder: true}, before: tree{"out/": ""}, refusal: "out/ already exists"},
+		"a missing folder":          {options: Options{Path: "no/out"}, before: tree{}, refusal: "the folder no does not exist"},
+		"a file as a folder":        {options: Options{Path: "out/"}, before: tree{"out": "mine"}, refusal: "cannot write out/: not a directory"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/parallel"
 )
 
 // stagedFiles writes one rank's share of the files in a staging folder. A thread
@@ -22,6 +23,24 @@ type stagedFiles struct {
 
 	mutex   sync.Mutex
 	written map[string]bool
+}
+
+func newStagedFiles(stage *staging, threads int) *stagedFiles {
+	return &stagedFiles{staging: stage, threads: threads, written: map[string]bool{}}
+}
+
+// write does a rank's assignment. Every rank must call it.
+func (f *stagedFiles) write(ctx context.Context, comm *cluster.Comm, pieces []piece, mine assignment) error {
+	if err := f.create(ctx, mine.Frames); err != nil {
+		return err
+	}
+	if err := comm.Barrier(ctx); err != nil {
+		return err
+	}
+	if err := f.fill(ctx, comm, pieces, mine); err != nil {
+		return err
+	}
+	return f.sync(ctx)
 }
 
 // change calls write with the named file open. It opens for writing only: an NFS
@@ -41,21 +60,9 @@ func (f *stagedFiles) change(name string, flags int, write func(*os.File) error)
 	return err
 }
 
-func (f *stagedFiles) inParallel(ctx context.Context, count int, step func(context.Context, int) error) error {
-	group, groupContext := errgroup.WithContext(ctx)
-	group.SetLimit(f.threads)
-	for i := 0; i < count && groupContext.Err() == nil; i++ {
-		group.Go(func() error { return step(groupContext, i) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return context.Cause(ctx)
-}
-
 // create makes each file at its full size, with its head and tail in place.
 func (f *stagedFiles) create(ctx context.Context, frames []frame) error {
-	return f.inParallel(ctx, len(frames), func(_ context.Context, i int) error {
+	return parallel.Each(ctx, f.threads, len(frames), func(_ context.Context, _, i int) error {
 		frame := frames[i]
 		return f.change(frame.Name, os.O_CREATE|os.O_EXCL, func(file *os.File) error {
 			err := reserve(file, frame.Size)
@@ -75,7 +82,7 @@ func (f *stagedFiles) fill(ctx context.Context, comm *cluster.Comm, pieces []pie
 	group, groupContext := errgroup.WithContext(ctx)
 	group.Go(func() error { return f.writeRelayed(groupContext, comm, mine.Incoming) })
 	group.Go(func() error {
-		return f.inParallel(groupContext, len(pieces), func(ctx context.Context, i int) error {
+		return parallel.Each(groupContext, f.threads, len(pieces), func(ctx context.Context, _, i int) error {
 			defer pieces[i].release()
 			if at := mine.Placements[i]; at.Writer != comm.Rank() {
 				return pieces[i].copyTo(relayTo(ctx, comm, at))
@@ -83,11 +90,12 @@ func (f *stagedFiles) fill(ctx context.Context, comm *cluster.Comm, pieces []pie
 			return f.writePiece(ctx, pieces[i], mine.Placements[i])
 		})
 	})
-	if err := group.Wait(); err != nil {
-		return err
-	}
+	return group.Wait()
+}
+
+func (f *stagedFiles) sync(ctx context.Context) error {
 	names := slices.Collect(maps.Keys(f.written))
-	return f.inParallel(ctx, len(names), func(_ context.Context, i int) error {
+	return parallel.Each(ctx, f.threads, len(names), func(_ context.Context, _, i int) error {
 		return f.change(names[i], 0, func(file *os.File) error {
 			if err := file.Sync(); !errors.Is(err, errors.ErrUnsupported) {
 				return f.staging.target.writeError(names[i], err)

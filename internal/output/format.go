@@ -40,7 +40,7 @@ func chooseEncoding(options Options) (encoding, error) {
 	name, compression := cutCompression(strings.ToLower(filepath.Base(options.Path)))
 	chosen := encoding{formatOfExtension(filepath.Ext(name)), compression}
 	if options.Format != "" {
-		if chosen.format, compression = cutCompression(strings.ToLower(options.Format)); compression != "" {
+		if chosen.format, compression = cutCompression(strings.ToLower(options.Format)); compression != "" || strings.HasSuffix(options.Path, "/") {
 			chosen.compression = compression
 		}
 	}

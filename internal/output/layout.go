@@ -98,6 +98,11 @@ func (d *Destination) planFiles(inventories []inventory) (files []plannedFile, r
 		}
 		rows += fileRows
 	}
+	if d.schema.OmitEmpty && d.target.Kind == folder {
+		files = slices.DeleteFunc(files, func(file plannedFile) bool {
+			return !slices.ContainsFunc(file.extents, func(held heldExtent) bool { return held.Size > 0 })
+		})
+	}
 	return files, rows, nil
 }
 
@@ -150,15 +155,12 @@ type placement struct {
 	Writer int // the rank that can reach the file
 }
 
-// assign shares the writing out. A file lies in rank 0's folder, unless parts
-// stay local and it starts on a host that does not see that folder.
-func (d *Destination) assign(files []plannedFile, inventories []inventory) []assignment {
+// assign shares the writing out. A file lies in rank 0's folder, unless it
+// starts on a host that does not see that folder and parts stay local. Only then
+// are there leaders, which name the first rank of each rank's host.
+func assign(files []plannedFile, inventories []inventory, leaders []int) []assignment {
 	assignments := make([]assignment, len(inventories))
 	folderOf := make([]int, len(inventories)) // the rank whose folder each rank sees, or -1
-	var leaders []int
-	if d.partsStayLocal() {
-		leaders = d.comm.Leaders()
-	}
 	for rank, held := range inventories {
 		assignments[rank].Placements = make([]placement, len(held.Extents))
 		switch {

@@ -38,6 +38,8 @@ type target struct {
 	Shown string // for messages
 }
 
+func (t target) isStream() bool { return t.Kind == standardOutput || t.Kind == device }
+
 func findTarget(path string) (target, error) {
 	switch {
 	case path == "" || path == "-" || path == "/dev/stdout":
@@ -152,7 +154,7 @@ func (t target) writeError(name string, err error) error {
 // paths, under whatever name. It looks at them only if there is anything to
 // replace. Call it on each rank that listed inputs.
 func (d *Destination) RefuseInputs(paths iter.Seq[string]) error {
-	if d.target.Kind == standardOutput || d.target.Kind == device {
+	if d.target.isStream() {
 		return nil
 	}
 	replaced := map[[2]uint64]bool{}

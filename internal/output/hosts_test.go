@@ -1,0 +1,70 @@
+package output
+
+import (
+	"context"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/parallel"
+)
+
+// Three parts on four ranks: ranks 0 and 1 share a host, and so do 2 and 3.
+func partsOnTwoHosts() []inventory {
+	return []inventory{
+		{Shared: true, Extents: []extent{{Part: 0, Size: 1}}},
+		{Shared: true, Extents: []extent{{Part: 1, Order: 2, Size: 2}}},
+		{Extents: []extent{{Part: 0, Order: 1, Size: 2*longestChunk + 1}, {Part: 1, Order: 1, Size: 4}}},
+		{Extents: []extent{{Part: 1, Order: 3, Size: 8}}},
+	}
+}
+
+func TestHostsThatDoNotShareTheFolder(t *testing.T) {
+	part0, part1 := "0"+strings.Repeat("2", 2*longestChunk+1), "2222"+"11"+"33333333"
+	for name, c := range map[string]struct {
+		leaders       []int
+		first, second tree
+	}{
+		"all goes through rank 0": {nil, tree{"part-00000": part0, "part-00001": part1, "part-00002": ""}, tree{}},
+		"parts stay local":        {[]int{0, 0, 2, 2}, tree{"part-00000": part0, "part-00002": ""}, tree{"part-00001": part1}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inventories, folders := partsOnTwoHosts(), []string{t.TempDir(), t.TempDir()}
+			planner := &Destination{target: target{Kind: folder}, encoding: encoding{format: TSV}, schema: Schema{Parts: 3}}
+			files, _, err := planner.planFiles(inventories)
+			must(t, err)
+			assignments := assign(files, inventories, c.leaders)
+			comms := cluster.InProcess(len(inventories))
+			must(t, parallel.Each(t.Context(), len(comms), len(comms), func(ctx context.Context, _, rank int) error {
+				var pieces []piece
+				for _, extent := range inventories[rank].Extents {
+					spool := &memorySpool{open: new(atomic.Int64)}
+					spool.WriteString(strings.Repeat("0123"[rank:rank+1], int(extent.Size)))
+					pieces = append(pieces, piece{extent, spool})
+				}
+				staged := newStagedFiles(&staging{folder: folders[rank/2]}, 2)
+				return staged.write(ctx, comms[rank], pieces, assignments[rank])
+			}))
+			c.first.expectAt(t, folders[0])
+			c.second.expectAt(t, folders[1])
+		})
+	}
+}
+
+func TestOneOfTheHostsThatShareAFolderKeepsIt(t *testing.T) {
+	shared := target{Kind: folder, Path: t.TempDir()}
+	first, second := shared.staging("token"), shared.staging("token")
+	must(t, first.create(false))
+	must(t, os.WriteFile(first.folder+"/part-00000", nil, 0o666))
+	must(t, second.create(false))
+	if diff := cmp.Diff([]bool{true, false}, []bool{first.keeper, second.keeper}); diff != "" {
+		t.Error(diff)
+	}
+	must(t, first.publish())
+	first.remove()
+	tree{"part-00000": "", "_SUCCESS": ""}.expectAt(t, shared.Path)
+}
