@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -88,7 +89,7 @@ func (c Command) Start(t testing.TB) *Process {
 	command := exec.CommandContext(ctx, line[0], line[1:]...)
 	p := &Process{t: t, ctx: ctx, command: command}
 	command.Dir = c.Dir
-	command.Env = append(append(os.Environ(), mpiEnvironment(t.TempDir())...), c.Env...)
+	command.Env = slices.Concat(os.Environ(), mpiEnvironment(t.TempDir()), c.Env)
 	command.Stdin, command.Stdout, command.Stderr = c.Stdin, &p.stdout, &p.stderr
 	// SIGKILL would leave mpirun's ranks behind.
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }

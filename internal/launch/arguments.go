@@ -1,0 +1,75 @@
+package launch
+
+import (
+	"slices"
+	"strings"
+)
+
+// Arguments are the words after the worker's name. The launcher does not know
+// each job's flags, so it looks only for the common ones.
+type Arguments []string
+
+// find returns the place of the last of the named flags, or -1.
+func (a Arguments) find(names []string) int {
+	place := -1
+	for i, word := range a {
+		if word == "--" {
+			break
+		}
+		if name, _, _ := strings.Cut(word, "="); slices.Contains(names, name) {
+			place = i
+		}
+	}
+	return place
+}
+
+// Has reports whether a flag is given under any of its names.
+func (a Arguments) Has(names ...string) bool { return a.find(names) >= 0 }
+
+// Value returns a flag's value, or "".
+func (a Arguments) Value(names ...string) string {
+	place := a.find(names)
+	if place < 0 {
+		return ""
+	}
+	_, value, joined := strings.Cut(a[place], "=")
+	if !joined && place+1 < len(a) {
+		return a[place+1]
+	}
+	return value
+}
+
+// Set changes a flag's value, or adds the flag under the first of its names.
+func (a Arguments) Set(value string, names ...string) Arguments {
+	place := a.find(names)
+	if place < 0 {
+		return a.with(names[0], value)
+	}
+	a = slices.Clone(a)
+	if name, _, joined := strings.Cut(a[place], "="); joined {
+		a[place] = name + "=" + value
+	} else if place+1 < len(a) {
+		a[place+1] = value
+	}
+	return a
+}
+
+// with adds words after the command's name, where no flag can take them for its value.
+func (a Arguments) with(words ...string) Arguments {
+	place := 0
+	if len(a) > 0 && !strings.HasPrefix(a[0], "-") {
+		place = 1
+	}
+	return slices.Concat(a[:place], words, a[place:])
+}
+
+// ReadsStdin reports whether standard input is among the inputs.
+func (a Arguments) ReadsStdin() bool {
+	for i, word := range a {
+		isOutput := i > 0 && slices.Contains([]string{"-o", "--output", "--report"}, a[i-1])
+		if word == "-" && !isOutput || word == "/dev/stdin" {
+			return true
+		}
+	}
+	return false
+}

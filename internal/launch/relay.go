@@ -1,0 +1,137 @@
+package launch
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rankfold/rankfold/internal/report"
+)
+
+// logLine is the part of a worker's JSON log line that the launcher acts on.
+type logLine struct {
+	report.Progress
+	Level   string `json:"level"`
+	Message string `json:"message"`
+	Retry   bool   `json:"retry"`
+}
+
+// relay passes on a job's standard error. It takes out the progress lines,
+// notes the job's failure, and drops what mpirun adds after that.
+type relay struct {
+	out          io.Writer
+	render       func(jsonLine []byte) // as the user asked for them
+	showProgress bool                  // the user asked for the progress lines
+	columns      func() int            // of the terminal; nil for no bar
+	failed       chan struct{}
+
+	lock     sync.Mutex
+	partial  []byte
+	bar      bar
+	barShown bool
+	failure  *logLine
+	inBanner bool
+}
+
+const longestLine = 1 << 20
+
+func (r *relay) Write(data []byte) (int, error) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.partial = append(r.partial, data...)
+	for {
+		end := bytes.IndexByte(r.partial, '\n') + 1
+		if end == 0 && len(r.partial) < longestLine {
+			return len(data), nil
+		} else if end == 0 {
+			end = len(r.partial)
+		}
+		r.pass(r.partial[:end])
+		r.partial = r.partial[end:]
+	}
+}
+
+func (r *relay) pass(text []byte) {
+	var line logLine
+	isLog := json.Unmarshal(text, &line) == nil && line.Level != ""
+	switch {
+	case isLog && line.Message == report.ProgressMessage:
+		r.bar.update(line.Progress, time.Now())
+		if r.showProgress && r.columns == nil {
+			r.render(text)
+		}
+	case isLog:
+		if line.Level == "error" && r.failure == nil {
+			r.failure = &line
+			close(r.failed)
+		}
+		r.eraseBar()
+		r.render(text)
+	case r.failure == nil || !r.isStarterNoise(strings.TrimSpace(string(text))):
+		r.eraseBar()
+		_, _ = r.out.Write(text)
+	}
+}
+
+// isStarterNoise knows the ways in which starters say that a rank has exited.
+func (r *relay) isStarterNoise(line string) bool {
+	if isRule(line) {
+		r.inBanner = !r.inBanner
+		return true
+	}
+	for _, start := range []string{"srun:", "slurmstepd", "[mpiexec@", "[proxy:", "mpirun:"} {
+		if strings.HasPrefix(line, start) {
+			return true
+		}
+	}
+	return r.inBanner || line == ""
+}
+
+// isRule reports whether a line opens or closes one of mpirun's banners.
+func isRule(line string) bool { return len(line) >= 40 && strings.Trim(line, "-=") == "" }
+
+func (r *relay) drawBar() {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	if r.columns != nil && r.failure == nil {
+		fmt.Fprint(r.out, "\r", r.bar.line(time.Now(), r.columns()), "\x1b[K")
+		r.barShown = true
+	}
+}
+
+func (r *relay) eraseBar() {
+	if r.barShown {
+		fmt.Fprint(r.out, "\r\x1b[K")
+		r.barShown = false
+	}
+}
+
+// endBar removes the bar for good.
+func (r *relay) endBar() {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.eraseBar()
+	r.columns, r.showProgress = nil, r.showProgress && r.columns == nil
+}
+
+func (r *relay) close() {
+	r.endBar()
+	if len(r.partial) > 0 {
+		r.pass(r.partial)
+	}
+}
+
+// results is standard output when it may share the terminal with the bar.
+type results struct {
+	io.Writer
+	relay *relay
+}
+
+func (w results) Write(data []byte) (int, error) {
+	w.relay.endBar()
+	return w.Writer.Write(data)
+}

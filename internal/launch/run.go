@@ -1,0 +1,134 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/report"
+)
+
+// ErrReported marks a failure of which the user has already been told.
+var ErrReported = errors.New("the job failed")
+
+const barInterval = 200 * time.Millisecond
+
+// outcome is how one start of a job ended.
+type outcome struct {
+	status   int
+	failure  *logLine // as a rank reported it
+	progress report.Progress
+}
+
+// Run runs a job once and sends its results to stdout.
+func (c *Cluster) Run(ctx context.Context, job Job, stdout io.Writer) error {
+	ended, err := c.attempt(ctx, job, stdout, false)
+	if err != nil {
+		return err
+	}
+	return ended.err(ctx)
+}
+
+func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRetry bool) (outcome, error) {
+	if ctx.Err() != nil {
+		return outcome{}, context.Cause(ctx)
+	}
+	p := process{stdout: stdout, stderr: os.Stderr, saves: job.Args.Has("--checkpoint")}
+	// mpirun reads all of its standard input, whether the job wants it or not.
+	if job.Args.ReadsStdin() || !c.Program.Rankfold && !isTerminal(os.Stdin) {
+		p.stdin = os.Stdin
+	}
+	log := newRelay(job.Args, c.Program.Rankfold && !(p.stdin != nil && isTerminal(os.Stdin)))
+	if c.Program.Rankfold {
+		p.stderr, p.failed = log, log.failed
+		job.Args = job.Args.Set("json", "--log-format")
+		if log.columns != nil || mayRetry {
+			job.Args = job.Args.with("--progress")
+		}
+		if log.columns != nil && !isRegularFile(stdout) {
+			p.stdout = results{stdout, log}
+		}
+	}
+	var err error
+	if p.line, err = c.Command(job); err != nil {
+		return outcome{}, err
+	}
+	drawing, stopDrawing := context.WithCancel(ctx)
+	go func() {
+		for drawing.Err() == nil {
+			time.Sleep(barInterval)
+			log.drawBar()
+		}
+		log.endBar()
+	}()
+	status, err := p.run(ctx)
+	stopDrawing()
+	log.close()
+	return outcome{status, log.failure, log.bar.now}, err
+}
+
+func newRelay(args Arguments, mayDraw bool) *relay {
+	r := &relay{out: os.Stderr, failed: make(chan struct{}), showProgress: args.Has("--progress"), bar: bar{start: time.Now()}}
+	r.render = func(line []byte) { _, _ = os.Stderr.Write(line) }
+	if args.Value("--log-format") == "json" {
+		return r
+	}
+	console := report.Console(os.Stderr)
+	r.render = func(line []byte) { _, _ = console.Write(line) }
+	if mayDraw && wantsBar(args) {
+		r.columns = func() int {
+			columns, _, _ := term.GetSize(int(os.Stderr.Fd()))
+			return max(columns, 20)
+		}
+	}
+	return r
+}
+
+func wantsBar(args Arguments) bool {
+	return isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" && !args.Has("--quiet", "-q") && args.Value("--log-format") != "json"
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func isRegularFile(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
+func (o outcome) err(ctx context.Context) error {
+	switch {
+	case o.status == 0 && o.failure == nil && ctx.Err() == nil:
+		return nil
+	case o.status == 2:
+		return fault.Usagef("%w", ErrReported)
+	case o.failure != nil:
+		return ErrReported
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case o.status == 128+9:
+		return errors.New("a rank was killed; if the system ran out of memory, lower --memory")
+	}
+	return fmt.Errorf("the job ended with status %d; `launcher doctor` checks the hosts", o.status)
+}
+
+func summary(hosts Hosts, progress report.Progress, took time.Duration) string {
+	text := fmt.Sprintf("done in %v with %v", took.Round(10*time.Millisecond), hosts)
+	if bytes := max(progress.TotalBytes, progress.DoneBytes); bytes > 0 {
+		text += fmt.Sprintf(": %v of input at %v/s", memory.Size(bytes), memory.Size(float64(bytes)/took.Seconds()))
+	}
+	return text
+}
+
+// Say tells the user something, on standard error.
+func Say(format string, args ...any) { fmt.Fprintf(os.Stderr, "launcher: "+format+"\n", args...) }

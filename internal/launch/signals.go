@@ -1,0 +1,40 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// interruption is the cause of a context that a signal has ended.
+type interruption struct{ again chan struct{} }
+
+func (interruption) Error() string { return "interrupted" }
+
+// UntilSignal returns a context that ends at Ctrl-C, a hang-up, or a
+// scheduler's warning. A second Ctrl-C ends a job without waiting for it to save.
+func UntilSignal() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 2)
+	for _, kind := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2} {
+		if kind != syscall.SIGHUP || !signal.Ignored(kind) { // as under nohup
+			signal.Notify(signals, kind)
+		}
+	}
+	go func() {
+		<-signals
+		cause := interruption{again: make(chan struct{})}
+		cancel(cause)
+		for <-signals != syscall.SIGINT {
+		}
+		close(cause.again)
+	}()
+	return ctx
+}
+
+func secondSignal(ctx context.Context) <-chan struct{} {
+	cause, _ := errors.AsType[interruption](context.Cause(ctx))
+	return cause.again
+}

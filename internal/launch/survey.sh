@@ -1,0 +1,54 @@
+#!/bin/sh
+# Prints NAME=VALUE facts about this host.
+# Arguments: working folder, program, "rankfold" if it has --version, spill folder, paths.
+folder=$1 program=$2 kind=$3 tmp=${4:-${TMPDIR:-/tmp}}
+shift 4
+unset OMP_NUM_THREADS OMP_THREAD_LIMIT # nproc obeys these
+exec 2>/dev/null </dev/null
+
+echo "system=$(uname -sm)"
+echo "cores=$(nproc || getconf _NPROCESSORS_ONLN)"
+echo "processor=$(sed -n '/^model name/{s/.*: //p;q;}' /proc/cpuinfo)"
+echo "memory_kb=$(awk '/^MemTotal/ { print $2 }' /proc/meminfo)"
+# Hosts with the same value share their cores, as containers may.
+echo "machine=$(cat /proc/sys/kernel/random/boot_id || uname -n) $(grep Cpus_allowed_list /proc/self/status)"
+echo "gpus=$(nvidia-smi -L | grep -c '^GPU')"
+cd "$folder" && echo "folder=found"
+
+if [ -f "$program" ] && [ -x "$program" ]; then
+	echo "checksum=$(cksum <"$program")"
+	if [ "$kind" = rankfold ]; then
+		echo "version=$("$program" --version 2>&1 | head -n 1)"
+	fi
+fi
+
+echo "tmp=$tmp"
+if probe=$(mktemp "$tmp/rankfold.XXXXXX"); then
+	rm -f "$probe"
+	echo "tmp_free_kb=$(df -Pk "$tmp" | awk 'NR == 2 { print $4 }')"
+	echo "tmp_type=$(stat -f -c %T "$tmp")"
+fi
+
+# Prints a file's size or a folder's number of entries.
+describe() {
+	if [ ! -e "$1" ]; then
+		echo missing
+	elif [ ! -r "$1" ] || { [ -d "$1" ] && [ ! -x "$1" ]; }; then
+		echo unreadable
+	elif [ -d "$1" ]; then
+		echo "a folder of $(($(find "$1/" -mindepth 1 -maxdepth 1 | wc -l))) entries"
+	elif [ -f "$1" ]; then
+		echo "a file of $(($(wc -c <"$1"))) bytes"
+	fi
+}
+
+IFS=
+number=0
+for path; do
+	case $path in -*) path=./$path ;; esac
+	if [ ! -e "$path" ]; then
+		for path in $path; do break; done # a glob's first match
+	fi
+	echo "path$number=$(describe "$path")"
+	number=$((number + 1))
+done
