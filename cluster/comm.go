@@ -23,6 +23,7 @@ const (
 	TagExchange
 	TagFixup
 	TagOutput
+	TagCollect
 )
 
 // AnyRank receives from whichever rank sends first.

@@ -12,17 +12,19 @@ type Rule struct {
 	// Group returns the length of the start that a key shares with its group.
 	// No group's start may be the start of another's. Cuts fall between groups.
 	Group func(key []byte) int
-	// Leads, with Group, allows cuts inside a group. Records whose key has a zero
-	// byte after the group's start lead it, and go to every slice of it.
+	// Leads, with Group, allows cuts inside a group. Records whose key has nothing
+	// or a zero byte after the group's start lead it, and go to every slice of it.
 	Leads bool
 	// WithinKeys, without Group, allows cuts among records that have one key.
 	WithinKeys bool
+	// ByBytes, without WithinKeys, makes slices even in bytes and not in records.
+	ByBytes bool
 }
 
 // Cut is where one slice ends and the next starts. All ranks see the same cuts.
 type Cut struct {
 	Bound
-	// Position is the number of records before the cut, on all ranks.
+	// Position is the number of records, or bytes, before the cut, on all ranks.
 	Position int64
 	// Straddled is how many of those have the bound's key, which then has
 	// records on both sides.
@@ -30,6 +32,8 @@ type Cut struct {
 
 	leads []byte // the group that the cut falls inside, if any
 }
+
+func (r Rule) measure() measure { return measure(r.ByBytes) }
 
 func (r Rule) keepsGroups() bool { return r.Group != nil && !r.Leads }
 
@@ -116,7 +120,7 @@ func placeLeads(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, 
 		}
 		group[i] = len(bounds) - 2
 	}
-	counts, err := countEverywhere(ctx, comm, runs, bounds)
+	counts, err := countEverywhere(ctx, comm, runs, rule.measure(), bounds)
 	if err != nil {
 		return err
 	}
@@ -193,7 +197,7 @@ func cutRun(run Run, cuts []Cut, ordinals []int64, slices [][]Run) error {
 	}
 	for i, part := range parts {
 		if group := cuts[i].leads; group != nil && cuts[i].Position < cuts[i+1].Position {
-			span, err := run.CountBefore(AfterKey(group), afterLeads(group))
+			span, err := run.CountBefore(Bound{Key: group}, afterLeads(group))
 			if err != nil {
 				return err
 			}

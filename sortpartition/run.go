@@ -24,6 +24,7 @@ type segment struct {
 	block    *block
 	first    string // the start of its first key
 	before   int64  // records in the run's earlier segments
+	offset   int64  // their bytes
 	from, to int32
 	records  int32
 }
@@ -43,7 +44,7 @@ func (s segment) load(buffer *[]byte) ([]byte, error) {
 }
 
 func (r *Run) add(s segment) {
-	s.before = r.records
+	s.before, s.offset = r.records, r.bytes
 	r.segments = append(r.segments, s)
 	r.records += int64(s.records)
 	r.bytes += int64(s.to - s.from)
@@ -61,6 +62,24 @@ func Len(runs []Run) (records int64) {
 		records += run.records
 	}
 	return records
+}
+
+// Bytes returns the size of all the runs.
+func Bytes(runs []Run) (size int64) {
+	for _, run := range runs {
+		size += run.bytes
+	}
+	return size
+}
+
+// Share returns the runs for a second holder, who releases them too.
+func Share(runs []Run) []Run {
+	for _, run := range runs {
+		for _, s := range run.segments {
+			s.block.users.Add(1)
+		}
+	}
+	return slices.Clone(runs)
 }
 
 // Release gives back the memory and disk that no other run shares.

@@ -54,19 +54,47 @@ func (c *cursor) load() (err error) {
 	return err
 }
 
-// moveTo goes to the record with the given ordinal, which must exist.
-func (c *cursor) moveTo(ordinal int64) error {
+// measure says whether a run is measured in records or in bytes.
+type measure bool
+
+const (
+	inRecords measure = false
+	inBytes   measure = true
+)
+
+func (m measure) choose(records, bytes int64) int64 {
+	if m == inBytes {
+		return bytes
+	}
+	return records
+}
+
+// position returns how much of the run lies before the cursor.
+func (c *cursor) position(m measure) int64 {
+	if c.segment == len(c.run.segments) {
+		return m.choose(c.run.records, c.run.bytes)
+	}
+	s := &c.run.segments[c.segment]
+	return m.choose(c.ordinal, s.offset+int64(c.offset)-int64(s.from))
+}
+
+// moveTo goes to the record that covers a position, which must lie in the run.
+func (c *cursor) moveTo(m measure, position int64) error {
 	segments := c.run.segments
-	if s := segments[c.segment]; ordinal >= s.before+int64(s.records) {
-		c.enter(sort.Search(len(segments), func(i int) bool { return segments[i].before > ordinal }) - 1)
+	next := sort.Search(len(segments), func(i int) bool { return m.choose(segments[i].before, segments[i].offset) > position })
+	if next-1 > c.segment {
+		c.enter(next - 1)
 	}
 	if err := c.load(); err != nil {
 		return err
 	}
-	for ; c.ordinal < ordinal; c.ordinal++ {
-		_, _, c.offset = recordAt(c.data, c.offset)
+	for start := segments[c.segment].offset - int64(segments[c.segment].from); ; c.ordinal++ {
+		_, _, end := recordAt(c.data, c.offset)
+		if m.choose(c.ordinal+1, start+int64(end)) > position {
+			return nil
+		}
+		c.offset = end
 	}
-	return nil
 }
 
 func (c *cursor) key() []byte {
@@ -122,14 +150,16 @@ func (s segment) startsBefore(bound []byte) (bool, error) {
 }
 
 // CountBefore returns how many records come before each of the ascending bounds.
-func (r Run) CountBefore(bounds ...Bound) ([]int64, error) {
+func (r Run) CountBefore(bounds ...Bound) ([]int64, error) { return r.positions(inRecords, bounds) }
+
+func (r Run) positions(m measure, bounds []Bound) ([]int64, error) {
 	c := newCursor(r)
 	counts := make([]int64, len(bounds))
 	for i, bound := range bounds {
 		if err := c.skipBefore(bound); err != nil {
 			return nil, err
 		}
-		counts[i] = c.ordinal
+		counts[i] = c.position(m)
 	}
 	return counts, nil
 }
@@ -137,7 +167,7 @@ func (r Run) CountBefore(bounds ...Bound) ([]int64, error) {
 // Key returns the key of the record with the given ordinal, which must exist.
 func (r Run) Key(ordinal int64) ([]byte, error) {
 	c := newCursor(r)
-	if err := c.moveTo(ordinal); err != nil {
+	if err := c.moveTo(inRecords, ordinal); err != nil {
 		return nil, err
 	}
 	return bytes.Clone(c.key()), nil
@@ -167,7 +197,7 @@ func (c *cursor) take(from, to int64) (segment, error) {
 		c.enter(c.segment + 1)
 		return s, nil
 	}
-	if err := c.moveTo(from); err != nil {
+	if err := c.moveTo(inRecords, from); err != nil {
 		return segment{}, err
 	}
 	s, start := c.run.segments[c.segment], c.offset
@@ -176,7 +206,7 @@ func (c *cursor) take(from, to int64) (segment, error) {
 		c.enter(c.segment + 1)
 		return s, nil
 	}
-	if err := c.moveTo(to); err != nil {
+	if err := c.moveTo(inRecords, to); err != nil {
 		return segment{}, err
 	}
 	return newSegment(s.block, c.data, start, c.offset, int(to-from)), nil

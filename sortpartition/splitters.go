@@ -46,7 +46,7 @@ type splitters struct {
 }
 
 func findSplitters(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, parts int) (*splitters, error) {
-	total, err := comm.Sum(ctx, Len(runs))
+	total, err := comm.Sum(ctx, rule.measure().choose(Len(runs), Bytes(runs)))
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (s *splitters) gatherCandidates(ctx context.Context, open []*search) ([]can
 	for _, key := range keys {
 		bounds = append(bounds, Bound{Key: key}, s.rule.after(key))
 	}
-	counts, err := countEverywhere(ctx, s.comm, s.runs, bounds)
+	counts, err := countEverywhere(ctx, s.comm, s.runs, s.rule.measure(), bounds)
 	if err != nil {
 		return nil, err
 	}
@@ -144,10 +144,10 @@ func distinctKeys(samples []byte) (sorted []byte, err error) {
 
 // countEverywhere returns how many records of all ranks come before each of the
 // ascending bounds.
-func countEverywhere(ctx context.Context, comm *cluster.Comm, runs []Run, bounds []Bound) ([]int64, error) {
+func countEverywhere(ctx context.Context, comm *cluster.Comm, runs []Run, m measure, bounds []Bound) ([]int64, error) {
 	sums := make([]int64, len(bounds))
 	for _, run := range runs {
-		counts, err := run.CountBefore(bounds...)
+		counts, err := run.positions(m, bounds)
 		if err != nil {
 			return nil, err
 		}
@@ -166,15 +166,15 @@ func (s *splitters) sample(open []*search) (samples []byte, err error) {
 		next[i] = step * s.random.Float64()
 	}
 	for _, run := range s.runs {
-		ordinals, err := run.CountBefore(bounds...)
+		positions, err := run.positions(s.rule.measure(), bounds)
 		if err != nil {
 			return nil, err
 		}
 		c := newCursor(run)
 		for i, step := range steps {
-			from, size := ordinals[2*i], float64(ordinals[2*i+1]-ordinals[2*i])
+			from, size := positions[2*i], float64(positions[2*i+1]-positions[2*i])
 			for ; next[i] < size; next[i] += step {
-				if err := c.moveTo(from + int64(next[i])); err != nil {
+				if err := c.moveTo(s.rule.measure(), from+int64(next[i])); err != nil {
 					return nil, err
 				}
 				if key := s.rule.unit(c.key()); len(key) <= longestSample {

@@ -1,0 +1,63 @@
+// Worker is one rank of a rankfold job. Under mpirun or srun the ranks share the
+// job; started alone, it does all of it on this machine's cores.
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rankfold/rankfold/internal/cli"
+)
+
+// commands makes the jobs' commands. Each job's file adds its own.
+var commands []func() *cobra.Command
+
+// defaultCommand is the job of "worker" and "worker INPUT…".
+const defaultCommand = "count"
+
+func main() {
+	root := newRoot()
+	root.SetArgs(withCommand(root, os.Args[1:]))
+	cli.Main(root)
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		SuggestionsMinimumDistance: 2,
+		Use:                        "worker",
+		Short:                      "MapReduce for MPI clusters",
+		Long: `worker is one rank of a rankfold job. Under mpirun or srun the ranks share the
+job; started alone, it uses all of this machine's cores. Without a command it
+counts words, and without inputs those of a built-in sample.`,
+		Example: `  worker corpus/                             count words on this machine
+  mpirun -np 8 worker corpus/ -o words.tsv   count them on eight ranks
+  worker count --help                        show a job's flags`,
+	}
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	return root
+}
+
+// withCommand puts the default command in front of arguments that name none.
+func withCommand(root *cobra.Command, arguments []string) []string {
+	if len(arguments) > 0 {
+		first := arguments[0]
+		if slices.Contains([]string{"-h", "--help", "-v", "--version"}, first) || strings.HasPrefix(first, cobra.ShellCompRequestCmd) {
+			return arguments
+		}
+		if command, _, err := root.Find(arguments); err == nil && command != root {
+			return arguments
+		}
+		// What is neither a file nor a command, but nearly one, is a typing mistake.
+		if _, err := os.Lstat(first); err != nil && !strings.HasPrefix(first, "-") && len(root.SuggestionsFor(first)) > 0 {
+			return arguments
+		}
+	}
+	return append([]string{defaultCommand}, arguments...)
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/output"
+)
+
+// leastMemory is the smallest --memory that leaves room for a thread's buffers.
+const leastMemory = 1 << 20
+
+// Settings are the flags that every job has.
+type Settings struct {
+	engine.Options
+	// Facts are what decides the answer besides the flags, arguments and inputs.
+	Facts func() map[string]string
+
+	gpu                 string
+	usesGPU             bool
+	explain, quiet      bool
+	logLevel, logFormat string
+	common              []string
+}
+
+func (s *Settings) addFlags(commandFlags *pflag.FlagSet) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.StringVarP(&s.Output.Path, "output", "o", "", "write to the file `PATH`, or to parts in the folder PATH/ (default: standard output)")
+	flags.StringVar(&s.Output.Format, "format", "", "write `FORMAT`: tsv, csv, jsonl or parquet (default: by the extension of -o, or tsv)")
+	flags.BoolVar(&s.Output.Overwrite, "overwrite", false, "replace the parts in an output folder")
+	flags.BoolVar(&s.Output.RawCells, "raw-cells", false, "in CSV, do not guard text that a spreadsheet would run")
+	flags.Var(&s.Memory, "memory", "the most that one rank holds, such as 256M or 4G (default: its share of half the host's)")
+	flags.IntVar(&s.Threads, "threads", 0, "use `N` threads in each rank (default: its share of the cores)")
+	flags.StringVar(&s.Tmp, "tmp", "", "spill to `DIR` (default: $TMPDIR)")
+	flags.IntVar(&s.Copies, "copies", 1, "read every input `N` times, for experiments")
+	flags.BoolVar(&s.LocalInputs, "local-inputs", false, "take the inputs on each host as that host's own shard")
+	flags.StringVar(&s.gpu, "gpu", "off", "use a GPU in this `MODE`: auto, sum, full or off")
+	flags.Lookup("gpu").NoOptDefVal = "auto"
+	flags.StringVar(&s.Checkpoint, "checkpoint", "", "save finished work in `DIR`, and resume from it")
+	flags.DurationVar(&s.CheckpointEvery, "checkpoint-every", 30*time.Second, "save work at least once in this `TIME`")
+	flags.DurationVar(&s.StallTimeout, "stall-timeout", time.Minute, "end the job when a rank is silent for this `TIME`; 0 never does")
+	flags.StringVar(&s.Report, "report", "", "write the run's figures to `FILE`, as JSON")
+	flags.BoolVar(&s.explain, "explain", false, "show each rank's keys, before and after the fixup")
+	flags.BoolVar(&s.Progress, "progress", false, "log how far the job is")
+	flags.BoolVarP(&s.quiet, "quiet", "q", false, "log only errors")
+	flags.StringVar(&s.logLevel, "log-level", "info", "log from `LEVEL` up: debug, info, warn or error")
+	flags.StringVar(&s.logFormat, "log-format", "console", "log in this `FORMAT`: console or json")
+	flags.Var(&s.SplitSize, "split-size", "cut the input into splits of this size")
+	flags.Lookup("split-size").Hidden = true
+	flags.VisitAll(func(flag *pflag.Flag) { s.common = append(s.common, flag.Name) })
+	commandFlags.AddFlagSet(flags)
+}
+
+func (s *Settings) check(flags *pflag.FlagSet) error {
+	level, err := zerolog.ParseLevel(s.logLevel)
+	switch {
+	case err != nil || level < zerolog.DebugLevel || level > zerolog.ErrorLevel:
+		return fault.Usagef("--log-level is %q; choose debug, info, warn or error", s.logLevel)
+	case s.logFormat != "console" && s.logFormat != "json":
+		return fault.Usagef("--log-format is %q; choose console or json", s.logFormat)
+	case !slices.Contains([]string{"auto", "sum", "full", "off"}, s.gpu):
+		return fault.Usagef("--gpu is %q; choose auto, sum, full or off", s.gpu)
+	case s.Threads < 1 && flags.Changed("threads"):
+		return fault.Usagef("--threads must be at least 1")
+	case s.Copies < 1:
+		return fault.Usagef("--copies must be at least 1")
+	case s.Memory != 0 && s.Memory < leastMemory:
+		return fault.Usagef("--memory is %d bytes, and must be at least 1M; write a size with its unit, such as 256M or 4G", s.Memory)
+	case s.CheckpointEvery < 0 || s.StallTimeout < 0:
+		return fault.Usagef("--checkpoint-every and --stall-timeout cannot be negative")
+	}
+	if s.quiet {
+		level = zerolog.ErrorLevel
+	}
+	s.Log = newLog(os.Stderr, s.logFormat == "json").Level(level)
+	if s.explain {
+		s.Explain = os.Stderr
+	}
+	return nil
+}
+
+// GPU returns --gpu: auto, sum, full or off. A job that asks has a use for it.
+func (s *Settings) GPU() string {
+	s.usesGPU = true
+	return s.gpu
+}
+
+func (s *Settings) declineGPU(job string) error {
+	switch {
+	case s.usesGPU || s.gpu == "off":
+	case s.gpu != "auto":
+		return fault.Usagef("%s has no GPU path; drop --gpu=%s", job, s.gpu)
+	case cluster.Launched().Rank == 0:
+		s.Log.Info().Msgf("%s has no GPU path; running on the CPU", job)
+	}
+	return nil
+}
+
+// identity returns what a checkpoint depends on besides the listed inputs: the
+// job's arguments and own flags, and the files that those flags name.
+func (s *Settings) identity(command *cobra.Command, arguments []string) map[string]string {
+	var options, files []string
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains(s.common, flag.Name) {
+			return
+		}
+		options = append(options, fmt.Sprintf("--%s=%q", flag.Name, flag.Value))
+		if info, err := os.Stat(flag.Value.String()); err == nil && info.Mode().IsRegular() {
+			files = append(files, fmt.Sprintf("%q %d %d", flag.Value, info.Size(), info.ModTime().UnixNano()))
+		}
+	})
+	slices.Sort(options)
+	slices.Sort(files)
+	facts := map[string]string{}
+	if s.Facts != nil {
+		facts = s.Facts()
+	}
+	facts["arguments"], facts["options"] = fmt.Sprintf("%q", arguments), strings.Join(options, " ")
+	facts["files that options name"] = strings.Join(files, " ")
+	if command.HasParent() {
+		facts["command"] = command.Name()
+	}
+	// A job's own format may change its stages; the common ones come after them.
+	facts["format"], _ = output.FormatOf(s.Output)
+	if !slices.Contains(s.Output.JobFormats, facts["format"]) {
+		facts["format"] = "rows"
+	}
+	return facts
+}

@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/report"
+)
+
+// Source is input that comes in numbered splits. A *source.Plan is one.
+type Source interface {
+	Splits() int
+	// SplitBytes says how much work a split is; 0 if that is not known.
+	SplitBytes(split int) int64
+	// Home is -1, or for a plan that was listed on several hosts, what the plan says.
+	Home(split int) int
+	// Stream reports that only the rank that listed the split can read it.
+	Stream(split int) bool
+}
+
+// Numbered is a source of that many splits, which any rank can map and which
+// read no input.
+type Numbered int
+
+// Splits returns n.
+func (n Numbered) Splits() int { return int(n) }
+
+// SplitBytes returns 0.
+func (Numbered) SplitBytes(int) int64 { return 0 }
+
+// Home returns -1.
+func (Numbered) Home(int) int { return -1 }
+
+// Stream returns false.
+func (Numbered) Stream(int) bool { return false }
+
+// List finds the input files that arguments name, and returns the same plan on
+// every rank. It fills in the options' Copies and SplitSize from the job's.
+func (j *Job) List(arguments []string, options source.Options) (plan *source.Plan, err error) {
+	defer j.account.enter(report.PhaseList)()
+	options.Copies, options.SplitSize = j.options.Copies, int64(j.options.SplitSize)
+	if j.listers = []int{0}; j.options.LocalInputs {
+		j.listers = slices.Compact(slices.Sorted(slices.Values(j.place.leaders)))
+	}
+	plan = &source.Plan{}
+	if slices.Contains(j.listers, j.comm.Rank()) {
+		if plan, err = j.listHere(arguments, options); err != nil {
+			return nil, err
+		}
+	}
+	if len(j.listers) > 1 {
+		if plan, err = j.joinShards(plan); err != nil {
+			return nil, err
+		}
+	}
+	if j.listings++; j.comm.Rank() == 0 {
+		for _, warning := range plan.Warnings {
+			j.Log().Warn().Msg(warning)
+		}
+	}
+	if err := j.DependsOn(fmt.Sprint("input files (list ", j.listings, ")"), plan.Fingerprint); err != nil {
+		return nil, err
+	}
+	if plan, err = cluster.BroadcastValue(j.ctx, j.comm, plan); err != nil {
+		return nil, err
+	}
+	j.account.listedBytes += plan.Bytes()
+	return plan, nil
+}
+
+func (j *Job) listHere(arguments []string, options source.Options) (*source.Plan, error) {
+	const cannotResume = "standard input and pipes cannot be read again, so --checkpoint could not resume; save the input to a file first"
+	if j.saver != nil && slices.Contains(arguments, "-") {
+		return nil, fault.Usagef(cannotResume)
+	}
+	plan, err := source.List(j.ctx, arguments, options)
+	if err != nil {
+		return nil, err
+	}
+	files := plan.Files()
+	if j.saver != nil && slices.ContainsFunc(files, func(file source.File) bool { return file.Stream }) {
+		return nil, fault.Usagef(cannotResume)
+	}
+	return plan, j.Output().RefuseInputs(func(yield func(string) bool) {
+		for i := 0; i < len(files) && yield(files[i].Path); i++ {
+		}
+	})
+}
+
+// joinShards returns, on rank 0, one plan of what each host listed.
+func (j *Job) joinShards(own *source.Plan) (*source.Plan, error) {
+	byRank, err := cluster.GatherValues(j.ctx, j.comm, own)
+	if err != nil || j.comm.Rank() != 0 {
+		return own, err
+	}
+	shards, firstWith, warned := []*source.Plan{}, map[string]int{}, false
+	for _, rank := range j.listers {
+		shards = append(shards, byRank[rank])
+		look := appearance(byRank[rank])
+		if first, seen := firstWith[look]; seen && !warned && byRank[rank].Bytes() > 0 {
+			j.Log().Warn().Msgf("hosts %s and %s have inputs with the same names and sizes; if those are copies, "+
+				"each is counted once for every host: drop --local-inputs", j.comm.Hosts()[first], j.comm.Hosts()[rank])
+			warned = true
+		}
+		firstWith[look] = rank
+	}
+	return source.Join(shards), nil
+}
+
+// appearance is the same for shards that look like copies of one another.
+func appearance(shard *source.Plan) string {
+	hash := xxh3.New()
+	for _, file := range shard.Files() {
+		_, _ = fmt.Fprintln(hash, file.Path, file.Size)
+	}
+	return string(hash.Sum(nil))
+}

@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"slices"
+
+	"github.com/rankfold/rankfold/internal/parallel"
+	"github.com/rankfold/rankfold/internal/report"
+	"github.com/rankfold/rankfold/sortpartition"
+)
+
+// Reducer is called for each range of keys that has records, on all threads.
+// Where the ranges are cut depends on the ranks and threads; no answer may.
+type Reducer func(*Task, *Records) error
+
+// Then returns the records that reduce emits from this dataset's.
+func (d *Dataset) Then(order Order, reduce Reducer) *Dataset {
+	next := &Dataset{job: d.job, stage: d.job.newStage(), order: order}
+	next.produce = func() ([]sortpartition.Run, error) {
+		runs, whole, err := next.resumeReduced()
+		if err != nil || whole {
+			return runs, err
+		}
+		if runs, err = d.reduce(next.stage, &next.order, reduce); err != nil {
+			return nil, err
+		}
+		return runs, next.saveReduced(runs)
+	}
+	return next
+}
+
+// Each calls reduce for what it counts or keeps on this rank; it may not emit. No
+// checkpoint holds its results, so a resumed job calls it again.
+func (d *Dataset) Each(reduce Reducer) error {
+	_, err := d.reduce(d.job.newStage(), nil, reduce)
+	return err
+}
+
+// keyRange is one call of a reducer.
+type keyRange struct {
+	runs   []sortpartition.Run
+	index  int // orders the ranges of all ranks
+	before int64
+}
+
+func (d *Dataset) reduce(stage int, next *Order, reduce Reducer) (made []sortpartition.Run, err error) {
+	ranges, err := d.ranges()
+	if err != nil {
+		return nil, err
+	}
+	return d.reduceRanges(stage, ranges, next, reduce)
+}
+
+func (d *Dataset) reduceRanges(stage int, ranges []keyRange, next *Order, reduce Reducer) (made []sortpartition.Run, err error) {
+	j := d.job
+	defer j.account.enter(report.PhaseReduce)()
+	tasks := j.newTasks(next)
+	for _, t := range tasks {
+		defer t.close()
+	}
+	err = parallel.Each(j.ctx, len(tasks), len(ranges), func(ctx context.Context, thread, i int) error {
+		t, r := tasks[thread], ranges[i]
+		t.ctx = ctx
+		t.begin(r.index)
+		records := &Records{merger: sortpartition.NewMerger(ctx, r.runs, d.order.Combine), order: &d.order, index: r.index, before: r.before}
+		err := reduce(t, records)
+		sortpartition.Release(r.runs...)
+		return cmp.Or(records.merger.Err(), t.end(), err)
+	})
+	if err != nil {
+		return nil, err
+	}
+	runs, tallies := make([][]sortpartition.Run, len(tasks)), make([]tally, len(tasks))
+	err = parallel.Each(j.ctx, len(tasks), len(tasks), func(ctx context.Context, _, thread int) (err error) {
+		tasks[thread].ctx = ctx
+		runs[thread], tallies[thread], err = tasks[thread].seal()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var total tally
+	for _, part := range tallies {
+		total.add(part)
+	}
+	return slices.Concat(runs...), j.shareTally(stage, total)
+}
+
+// ranges computes the dataset, and returns this rank's part of it.
+func (d *Dataset) ranges() (ranges []keyRange, err error) {
+	j := d.job
+	runs, err := d.take()
+	if err != nil {
+		return nil, err
+	}
+	if d.order.Unshuffled {
+		return rangesByUnit(runs)
+	}
+	defer j.account.enter(report.PhaseReduce)()
+	below, err := j.comm.SumBefore(j.ctx, sortpartition.Len(runs))
+	if err != nil {
+		return nil, err
+	}
+	parts, err := j.cutForThreads(runs, d.order.rule(false))
+	before := below[0]
+	for i, part := range parts {
+		if records := sortpartition.Len(part); records > 0 {
+			ranges = append(ranges, keyRange{part, j.comm.Rank()*mostRanges + i, before})
+			before += records
+		}
+	}
+	return ranges, err
+}
+
+// rangesByUnit makes a range of all that each unit of work emitted, unsorted.
+func rangesByUnit(runs []sortpartition.Run) (ranges []keyRange, err error) {
+	at := map[int]int{}
+	for _, run := range runs {
+		key, err := run.Key(0)
+		if err != nil {
+			return nil, err
+		}
+		unit := int(binary.BigEndian.Uint64(key[len(key)-placeSize:]) >> sequenceBits)
+		if i, seen := at[unit]; seen { // a flush added to it
+			ranges[i].runs[0] = sortpartition.Concat(ranges[i].runs[0], run)
+			continue
+		}
+		at[unit] = len(ranges)
+		ranges = append(ranges, keyRange{runs: []sortpartition.Run{run}, index: unit})
+	}
+	return ranges, nil
+}

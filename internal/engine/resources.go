@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+
+	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/sortpartition"
+)
+
+// The shares of --memory, in percent. The rest is for collectors that take their
+// guaranteed minimum, for merging, and for the Go heap.
+const (
+	storePercent = 45
+	workPercent  = 40
+)
+
+// threadMemory is the least of --memory that makes another thread worth having.
+const threadMemory = 8 << 20
+
+// placement is where this rank stands among those of its host.
+type placement struct {
+	index, ranks int
+	leaders      []int // each rank's host, named by its lowest rank
+}
+
+// shareHost settles the threads and memory of this rank.
+func (j *Job) shareHost() error {
+	cores, err := cluster.AllGatherValues(j.ctx, j.comm, allowedCores())
+	if err != nil {
+		return err
+	}
+	rank, sharing := j.comm.Rank(), 0
+	j.place.leaders = j.comm.Leaders()
+	for other, leader := range j.place.leaders {
+		if leader != j.place.leaders[rank] {
+			continue
+		}
+		if other == rank {
+			j.place.index = j.place.ranks
+		}
+		if j.place.ranks++; cores[other] == cores[rank] {
+			sharing++
+		}
+	}
+	o := &j.options
+	o.Memory = cmp.Or(o.Memory, memory.Size(min(memory.OfHost(), batchMemory())/2/int64(j.place.ranks)))
+	o.Threads = cmp.Or(o.Threads, runtime.GOMAXPROCS(0)/sharing)
+	o.Threads = max(1, min(o.Threads, mostRanges, int(o.Memory/threadMemory)+1))
+	if o.OwnsProcess {
+		// Two more, so that MPI's poller and the readers never wait for a turn.
+		runtime.GOMAXPROCS(o.Threads + 2)
+		if os.Getenv("GOGC") == "" && o.Memory < 1<<30 {
+			debug.SetGCPercent(50)
+		}
+	}
+	j.memory = memory.NewBudget(int64(o.Memory) / 100 * workPercent)
+	j.store = sortpartition.NewStore(int64(o.Memory)/100*storePercent, j.createSpillFile)
+	o.Log.Debug().Int("rank", rank).Int("threads", o.Threads).Stringer("memory", o.Memory).Msg("started")
+	return nil
+}
+
+// batchMemory returns what Slurm grants on this node, which it does not always
+// enforce through a cgroup.
+func batchMemory() int64 {
+	number := func(name string) int64 {
+		n, _ := strconv.ParseInt(os.Getenv(name), 10, 64)
+		return max(n, 0)
+	}
+	megabytes := cmp.Or(number("SLURM_MEM_PER_NODE"), number("SLURM_MEM_PER_CPU")*number("SLURM_CPUS_ON_NODE"))
+	return cmp.Or(megabytes<<20, math.MaxInt64)
+}
+
+func (j *Job) createSpillFile() (sortpartition.SpillFile, error) {
+	if folder := j.Tmp(); sortpartition.InMemory(folder) && j.place.index == 0 {
+		j.Log().Warn().Str("host", j.comm.Hosts()[j.comm.Rank()]).Msgf("the spill folder %s is memory (tmpfs), "+
+			"so spills use up the host's memory; name a folder on a disk with --tmp", folder)
+	}
+	if j.options.CreateSpillFile != nil {
+		return j.options.CreateSpillFile(j.Tmp())
+	}
+	return sortpartition.CreateSpillFile(j.Tmp())
+}
+
+// checkFolders fails now for what would otherwise fail when the work is done.
+func (j *Job) checkFolders() error {
+	if j.options.Tmp != "" {
+		if err := checkFolder("--tmp", j.options.Tmp); err != nil {
+			return err
+		}
+	}
+	if j.options.Report != "" && j.comm.Rank() == 0 {
+		if info, err := os.Stat(j.options.Report); err == nil && info.IsDir() {
+			return fault.Usagef("--report names the folder %s; give it a file", j.options.Report)
+		}
+		return checkFolder("--report", filepath.Dir(j.options.Report))
+	}
+	return nil
+}
+
+func checkFolder(flag, path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return fmt.Errorf("%w; %s needs a folder that exists", fault.File("use the folder", path, err), flag)
+	}
+	if !info.IsDir() {
+		return fmt.Errorf("%s is not a folder; %s needs a folder that exists", path, flag)
+	}
+	return nil
+}

@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/checkpoint"
+	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/parallel"
+	"github.com/rankfold/rankfold/internal/report"
+	"github.com/rankfold/rankfold/sortpartition"
+)
+
+// loaded is a saved piece that this rank has read.
+type loaded[Note any] struct {
+	name string
+	note Note
+	runs []sortpartition.Run
+}
+
+// restore reads a stage's saved pieces, each on some rank that can see it. Rank 0
+// calls choose with the notes of all that are whole, and the ranks keep those that
+// it accepts. The others are removed, so their work is done again.
+func restore[Note any](j *Job, stage int, choose func(notes []Note) []bool) (kept []loaded[Note], err error) {
+	pieces, err := loadPieces[Note](j, stage)
+	if err != nil {
+		return nil, err
+	}
+	notes := make([]Note, len(pieces))
+	for i := range pieces {
+		notes[i] = pieces[i].note
+	}
+	byRank, err := cluster.GatherValues(j.ctx, j.comm, notes)
+	if err != nil {
+		return nil, err
+	}
+	var accepted []bool
+	if j.comm.Rank() == 0 {
+		accepted = choose(slices.Concat(byRank...))
+	}
+	if accepted, err = cluster.BroadcastValue(j.ctx, j.comm, accepted); err != nil {
+		return nil, err
+	}
+	first, err := j.comm.SumBefore(j.ctx, int64(len(pieces)))
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range pieces {
+		if accepted[int(first[0])+i] {
+			kept = append(kept, p)
+		} else {
+			sortpartition.Release(p.runs...)
+			j.saver.folder.Discard(p.name)
+		}
+	}
+	return kept, nil
+}
+
+func loadPieces[Note any](j *Job, stage int) ([]loaded[Note], error) {
+	names, err := j.dealPieces(stage)
+	if err != nil {
+		return nil, err
+	}
+	pieces := make([]loaded[Note], len(names))
+	err = parallel.Each(j.ctx, j.Threads(), len(names), func(_ context.Context, _, i int) (err error) {
+		p := &pieces[i]
+		p.runs, err = j.saver.folder.Load(names[i], j.store, &p.note)
+		if checkpoint.IsDamaged(err) {
+			j.Log().Warn().Msgf("the checkpoint's piece %s is damaged, so its work is done again", names[i])
+			j.saver.folder.Discard(names[i])
+			return nil
+		}
+		p.name = names[i]
+		return err
+	})
+	return slices.DeleteFunc(pieces, func(p loaded[Note]) bool { return p.name == "" }), err
+}
+
+// dealPieces returns this rank's share of the pieces that its host can see.
+func (j *Job) dealPieces(stage int) (mine []string, err error) {
+	if err := j.attach(); err != nil {
+		return nil, err
+	}
+	type view struct {
+		Shared bool
+		Names  []string
+	}
+	own := view{Shared: j.saver.shared}
+	if j.saver.lists {
+		if own.Names, err = j.saver.folder.Pieces(stage); err != nil {
+			return nil, err
+		}
+	}
+	views, err := cluster.AllGatherValues(j.ctx, j.comm, own)
+	if err != nil {
+		return nil, err
+	}
+	lister := func(rank int) int {
+		if views[rank].Shared {
+			return 0
+		}
+		return j.place.leaders[rank]
+	}
+	index, readers := 0, 0
+	for rank := range views {
+		if rank == j.comm.Rank() {
+			index = readers
+		}
+		if lister(rank) == lister(j.comm.Rank()) {
+			readers++
+		}
+	}
+	names := views[lister(j.comm.Rank())].Names
+	for i := index; i < len(names); i += readers {
+		mine = append(mine, names[i])
+	}
+	return mine, nil
+}
+
+// resume takes up a map stage's saved work. On rank 0 it returns which splits
+// that covers.
+func (m *mapping) resume() (done []bool, err error) {
+	j := m.job
+	if j.saver == nil {
+		return nil, nil
+	}
+	kept, err := restore(j, m.stage, func(notes []mappedNote) (accepted []bool) {
+		done = make([]bool, m.input.Splits())
+		var resumed int64
+		for _, note := range notes {
+			// A rank that woke after its job had ended may have saved splits twice.
+			fresh := !slices.ContainsFunc(note.Splits, func(split int) bool { return split < 0 || split >= len(done) || done[split] })
+			if accepted = append(accepted, fresh); fresh {
+				for _, split := range note.Splits {
+					done[split] = true
+				}
+				resumed += note.Tally.InputBytes
+			}
+		}
+		j.comm.AddProgress(resumed)
+		j.noteResumed(m.stage, resumed)
+		return accepted
+	})
+	for _, p := range kept {
+		m.add(p.runs, p.note.Tally)
+	}
+	return done, err
+}
+
+// resumeReduced returns the stage's saved runs, if all of them were saved.
+func (d *Dataset) resumeReduced() (runs []sortpartition.Run, whole bool, err error) {
+	j := d.job
+	if j.saver == nil {
+		return nil, false, nil
+	}
+	defer j.account.enter(report.PhaseMap)()
+	var tallies map[int]tally
+	kept, err := restore(j, d.stage, func(notes []reducedNote) (accepted []bool) {
+		attempt := wholeAttempt(notes)
+		for _, note := range notes {
+			if accepted = append(accepted, note.Attempt == attempt); note.Attempt == attempt && note.Rank == 0 {
+				tallies = note.Tallies
+			}
+		}
+		return accepted
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	if tallies, err = cluster.BroadcastValue(j.ctx, j.comm, tallies); err != nil {
+		return nil, false, err
+	}
+	for stage, saved := range tallies {
+		if _, ran := j.tallies[stage]; !ran {
+			j.tallies[stage] = saved
+			j.noteResumed(stage, saved.InputBytes)
+		}
+	}
+	for _, p := range kept {
+		runs = append(runs, p.runs...)
+	}
+	return runs, len(tallies) > 0, nil
+}
+
+// wholeAttempt returns an attempt of which every rank's piece is there, or "".
+func wholeAttempt(notes []reducedNote) string {
+	pieces := map[string]int{}
+	for _, note := range notes {
+		if pieces[note.Attempt]++; pieces[note.Attempt] == note.Ranks {
+			return note.Attempt
+		}
+	}
+	return ""
+}
+
+func (j *Job) noteResumed(stage int, inputBytes int64) {
+	if j.comm.Rank() == 0 && inputBytes > 0 {
+		j.account.resumedBytes += inputBytes
+		j.Log().Info().Msgf("resuming: the checkpoint holds stage %d's work on %s of input", stage, memory.Size(inputBytes))
+	}
+}

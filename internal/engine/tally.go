@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rankfold/rankfold/cluster"
+)
+
+// tally is what some work leaves besides its records. Checkpoints store it.
+type tally struct {
+	InputBytes int64              `json:"input_bytes,omitempty"`
+	Counters   map[string]int64   `json:"counters,omitempty"`
+	Warnings   map[string]warning `json:"warnings,omitempty"` // by topic
+
+	unit int // of the work under way
+}
+
+// warning stands for all on its topic, by the one that comes first in the input.
+type warning struct {
+	Message string `json:"message,omitempty"` // "" if the topic is a format for Count
+	Count   int64  `json:"count"`
+	Unit    int    `json:"unit"`
+}
+
+func (t *tally) count(name string, n int64) {
+	if t.Counters == nil {
+		t.Counters = map[string]int64{}
+	}
+	t.Counters[name] += n
+}
+
+func (t *tally) warn(topic string, next warning) {
+	if t.Warnings == nil {
+		t.Warnings = map[string]warning{}
+	}
+	first, seen := t.Warnings[topic]
+	count := first.Count + next.Count
+	if !seen || next.Unit < first.Unit {
+		first = next
+	}
+	first.Count = count
+	t.Warnings[topic] = first
+}
+
+func (t *tally) add(other tally) {
+	t.InputBytes += other.InputBytes
+	for name, n := range other.Counters {
+		t.count(name, n)
+	}
+	for topic, w := range other.Warnings {
+		t.warn(topic, w)
+	}
+}
+
+// Counter returns the task's part of a named counter, to add to.
+func (t *Task) Counter(name string) *int64 {
+	count := t.counters[name]
+	if count == nil {
+		count = new(int64)
+		t.counters[name] = count
+	}
+	return count
+}
+
+// Count adds n to a named counter.
+func (t *Task) Count(name string, n int64) { *t.Counter(name) += n }
+
+// Warn notes a warning. The job logs one for each topic, and how many more
+// there were.
+func (t *Task) Warn(topic, message string) {
+	t.tally.warn(topic, warning{message, 1, t.tally.unit})
+}
+
+// WarnCount adds n to a warning whose format has one %d, for the job's total.
+func (t *Task) WarnCount(format string, n int64) {
+	if n > 0 {
+		t.tally.warn(format, warning{Count: n})
+	}
+}
+
+// Counters returns the sums, over all ranks, of the stages that have run.
+func (j *Job) Counters() map[string]int64 {
+	total := tally{Counters: map[string]int64{}}
+	for _, stage := range j.tallies {
+		total.add(stage)
+	}
+	return total.Counters
+}
+
+// shareTally gives every rank the whole tally of a stage.
+func (j *Job) shareTally(stage int, own tally) error {
+	byRank, err := cluster.GatherValues(j.ctx, j.comm, own)
+	if err != nil {
+		return err
+	}
+	var total tally
+	for _, part := range byRank {
+		total.add(part)
+	}
+	j.tallies[stage], err = cluster.BroadcastValue(j.ctx, j.comm, total)
+	return err
+}
+
+// logWarnings takes each topic from the stage that met it most often, since
+// several passes over one input meet the same things.
+func (j *Job) logWarnings() {
+	worst := map[string]warning{}
+	for _, stage := range slices.Sorted(maps.Keys(j.tallies)) {
+		for topic, w := range j.tallies[stage].Warnings {
+			if w.Count > worst[topic].Count {
+				worst[topic] = w
+			}
+		}
+	}
+	for _, topic := range slices.Sorted(maps.Keys(worst)) {
+		w := worst[topic]
+		if w.Message == "" {
+			w.Message = fmt.Sprintf(topic, w.Count)
+		} else if w.Count > 1 {
+			w.Message += fmt.Sprintf(" (and %d more like it)", w.Count-1)
+		}
+		j.Log().Warn().Msg(w.Message)
+	}
+}
