@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -79,6 +80,9 @@ func (j *Job) listHere(arguments []string, options source.Options) (*source.Plan
 		return nil, fault.Usagef(cannotResume)
 	}
 	plan, err := source.List(j.ctx, arguments, options)
+	if errors.Is(err, source.ErrNoInput) && len(j.listers) > 1 {
+		return &source.Plan{Options: options}, nil // other hosts may have some
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +113,11 @@ func (j *Job) joinShards(own *source.Plan) (*source.Plan, error) {
 		}
 		firstWith[look] = rank
 	}
-	return source.Join(shards), nil
+	joined := source.Join(shards)
+	if len(joined.Files()) == 0 {
+		return nil, errors.New("no host has any input files; check the paths on each host")
+	}
+	return joined, nil
 }
 
 // appearance is the same for shards that look like copies of one another.

@@ -67,8 +67,8 @@ func (t *Task) Counter(name string) *int64 {
 // Count adds n to a named counter.
 func (t *Task) Count(name string, n int64) { *t.Counter(name) += n }
 
-// Warn notes a warning. The job logs one for each topic, and how many more
-// there were.
+// Warn notes a warning. The job logs the first on each topic, and how many there
+// were in all.
 func (t *Task) Warn(topic, message string) {
 	t.tally.warn(topic, warning{message, 1, t.tally.unit})
 }
@@ -119,7 +119,7 @@ func (j *Job) logWarnings() {
 		if w.Message == "" {
 			w.Message = fmt.Sprintf(topic, w.Count)
 		} else if w.Count > 1 {
-			w.Message += fmt.Sprintf(" (and %d more like it)", w.Count-1)
+			w.Message += fmt.Sprintf(" (%d in all)", w.Count)
 		}
 		j.Log().Warn().Msg(w.Message)
 	}
