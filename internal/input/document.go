@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -41,10 +42,10 @@ type Document struct {
 	First, Last bool
 	Group       []byte // the value of Options.GroupField
 
-	part   *source.Part
-	chunks func() ([]byte, error) // nil if the document is a record
-	text   []byte                 // what is left of a record
-	record records
+	part    *source.Part
+	record  records // nil unless the document is a record
+	text    []byte  // what is left of the record
+	failure error   // of Name; the iterator yields it
 }
 
 // Next returns the next chunk, or io.EOF after the last. A chunk is valid UTF-8
@@ -52,8 +53,8 @@ type Document struct {
 // the document, and has Slack bytes of capacity after it. The caller may
 // overwrite it, and has it until the next call.
 func (d *Document) Next() ([]byte, error) {
-	if d.chunks != nil {
-		return d.chunks()
+	if d.record == nil {
+		return d.part.Next()
 	}
 	text := d.text
 	if d.text = nil; len(text) == 0 {
@@ -73,9 +74,13 @@ func (d *Document) Extend() ([]byte, error) {
 
 // Name returns the document's path, ARCHIVE/MEMBER, FILE:RECORD or the value of
 // Options.IDField. Bytes of a path that are not UTF-8 are written as \xNN.
+// Numbering a record of a big JSON Lines file reads the file up to there, once in
+// each process, so call it only where the name is needed.
 func (d *Document) Name() string {
 	if d.record != nil {
-		return d.record.name()
+		name, err := d.record.name()
+		d.failure = cmp.Or(d.failure, err)
+		return name
 	}
 	return printable(d.part.Name)
 }

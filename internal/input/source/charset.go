@@ -85,10 +85,13 @@ func charsetNamed(name string) (charset, error) {
 // of its byte order mark, or why it is Unreadable.
 func (o *Options) charsetOf(head []byte) (found charset, mark int, err error) {
 	switch {
+	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
+		if o.Raw {
+			return rawBytes, 3, nil
+		}
+		return utf8Charset, 3, nil
 	case o.Raw:
 		return rawBytes, 0, nil
-	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
-		return utf8Charset, 3, nil
 	case bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff")):
 		return wideCharset(4, head[0] == 0), 4, nil
 	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
@@ -102,6 +105,11 @@ func (o *Options) charsetOf(head []byte) (found charset, mark int, err error) {
 	}
 	if found.unit > 1 && strings.HasSuffix(strings.ToLower(o.Encoding), "e") {
 		return found, 0, nil
+	}
+	if o.Encoding == "" {
+		if declared, ok := declaredCharset(head); ok {
+			return declared, 0, nil
+		}
 	}
 	controls := countControls(head)
 	if controls == 0 {

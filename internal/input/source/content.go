@@ -87,7 +87,7 @@ func (r *Reader) readPart(c content, all replay, isParquet bool) error {
 		Name: c.name, Extension: extensionOf(c.name), Argument: r.plan.Listed[r.piece.File].Argument,
 		Place: Place{File: int64(r.piece.Copy)*int64(len(r.plan.Listed)) + int64(r.piece.File)},
 		Piece: r.piece, First: true, Last: true, Parquet: isParquet && !r.plan.Options.Raw,
-		reader: r, named: c.named, head: all.head, charset: rawBytes, file: c.file, size: c.size, replay: all,
+		reader: r, Named: c.named, head: all.head, charset: rawBytes, file: c.file, size: c.size, replay: all,
 	}
 	if c.file != nil {
 		part.First, part.Last = r.piece.Start == 0, r.piece.End == c.size

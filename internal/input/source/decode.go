@@ -30,7 +30,7 @@ func (d *decoder) reset(from io.Reader, set charset) {
 	}
 }
 
-// Read gives whole characters, so p must have room for a few.
+// Read gives whole characters, so p must have room for one.
 func (d *decoder) Read(p []byte) (n int, err error) {
 	switch {
 	case d.raw:
@@ -144,10 +144,10 @@ func wholeRunes(data []byte) int {
 	return len(data)
 }
 
-// decodeAll appends data as UTF-8 to text.
-func decodeAll(text, data []byte, set charset) []byte {
+// decodeAll returns data as UTF-8, perhaps in the same memory.
+func decodeAll(data []byte, set charset) (text []byte) {
 	if set.encoding == nil && vector.Valid(data) {
-		return append(text, data...)
+		return data
 	}
 	var d decoder
 	d.reset(&replay{head: data}, set)
@@ -158,4 +158,25 @@ func decodeAll(text, data []byte, set charset) []byte {
 			return text
 		}
 	}
+}
+
+// spacious lets a reader with little room read from a decoder.
+type spacious struct {
+	from    *decoder
+	storage [16 << 10]byte
+	unread  []byte
+	err     error
+}
+
+func (s *spacious) Read(p []byte) (n int, _ error) {
+	for len(s.unread) == 0 && s.err == nil {
+		n, s.err = s.from.Read(s.storage[:])
+		s.unread = s.storage[:n]
+	}
+	if len(s.unread) == 0 {
+		return 0, s.err
+	}
+	n = copy(p, s.unread)
+	s.unread = s.unread[n:]
+	return n, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/table"
 )
 
 // Options say how inputs are listed and read. They travel with the Plan.
@@ -16,8 +17,8 @@ type Options struct {
 	Encoding  string // the encoding of files without a byte order mark; "" finds it
 	Repeats   bool   // a file may be named twice without a warning
 
-	// Raw passes bytes unchanged once they are decompressed and, as Hadoop
-	// does, skips names that start with an underscore.
+	// Raw passes bytes unchanged once they are unpacked. As Hadoop does, it drops
+	// a UTF-8 byte order mark and skips names that start with an underscore.
 	Raw bool
 
 	// SpoolFolder, if set, is where List copies standard input and pipes, for a
@@ -31,15 +32,28 @@ type Options struct {
 	IDField     string // the one that names the record
 	GroupField  string // the one that holds its group
 	StripMarkup Switch
+	Table       table.Options // how CSV is read for Field; SkipBadRows covers JSON Lines too
+
+	WholeDocuments bool // no document is cut between splits
 }
 
-// AddFlags adds the flags for reading documents.
+// AddFlags adds the flags for reading documents, and those of table.Options that
+// the set does not have yet.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	o.AddEncodingFlag(flags)
 	flags.StringVar(&o.Field, "field", o.Field, "read the `FIELD` of each JSON Lines, CSV or Parquet record as a document (JSON Lines: text)")
 	flags.StringVar(&o.IDField, "id-field", o.IDField, "name each record by this `FIELD` instead of FILE:RECORD")
 	flags.Var(&o.StripMarkup, "strip-markup", "drop HTML and XML tags, scripts and styles, and decode entities (default: for .html and .xml files)")
 	flags.Lookup("strip-markup").NoOptDefVal = "true"
+
+	var tableFlags pflag.FlagSet
+	o.Table.AddFlags(&tableFlags)
+	tableFlags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Name != "decimal" && flags.Lookup(flag.Name) == nil {
+			flag.Usage = "for records: " + flag.Usage
+			flags.AddFlag(flag)
+		}
+	})
 }
 
 // AddEncodingFlag adds --encoding alone.

@@ -1,9 +1,11 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/rankfold/rankfold/internal/memory"
 )
@@ -20,6 +22,7 @@ type Part struct {
 	Name      string // the path; for a member, ARCHIVE/MEMBER
 	Extension string // such as ".csv": in lower case, without that of compression
 	Argument  int
+	Named     bool // not found in a folder or an archive, or by a pattern
 	Place     Place
 	Piece     Piece
 	// First and Last say whether the part holds the start and the end of its
@@ -28,7 +31,6 @@ type Part struct {
 	Parquet     bool // read it through Stored, not as text
 
 	reader  *Reader
-	named   bool
 	head    []byte
 	mark    int // the size of the byte order mark
 	charset charset
@@ -38,19 +40,20 @@ type Part struct {
 	replay  replay
 	origin  int64 // the stored offset at which decoding starts
 
-	begun   bool
-	warned  bool
-	failure error
-	chunk   []byte
-	unread  []byte // what Read has left of the chunk
-	lines   lineCounter
+	filtered *decoder
+	begun    bool
+	warned   bool
+	failure  error
+	chunk    []byte
+	unread   []byte // what Read has left of the chunk
+	lines    lineCounter
 }
 
 // Head returns the first few KiB of the part's file as text, in every piece.
-func (p *Part) Head() []byte {
-	p.reader.headText = decodeAll(p.reader.headText[:0], p.head[p.mark:], p.charset)
-	return p.reader.headText
-}
+func (p *Part) Head() []byte { return decodeAll(p.head[p.mark:], p.charset) }
+
+// IsHeadWhole reports whether Head is all of the file.
+func (p *Part) IsHeadWhole() bool { return len(p.head) < headSize }
 
 // Stored returns the bytes of a Parquet file. Its row groups belong to the piece
 // in which they start, or all to this part if it is both First and Last.
@@ -64,7 +67,30 @@ func (p *Part) Stored() (*io.SectionReader, error) {
 // Refuse returns the error for a part that cannot be read for the given reason
 // if the user named it. Otherwise it warns that the part is skipped and returns nil.
 func (p *Part) Refuse(reason Unreadable) error {
-	return p.reader.refuse(p.Name, p.named, p.First, reason)
+	return p.reader.refuse(p.Name, p.Named, p.First, reason)
+}
+
+// Warn passes on a warning about the part, unless this process has already given
+// one on the topic for its file.
+func (p *Part) Warn(topic string, message func() string) {
+	if p.reader.isNews(topic, p.Name) {
+		p.reader.observer.Warn(topic, message())
+	}
+}
+
+// WarnOfEach passes on a warning that is to be counted every time. Only the first
+// of a topic is shown, so later ones reuse its message.
+func (p *Part) WarnOfEach(topic string, message func() string) {
+	if p.reader.observer != nil {
+		first, _ := p.reader.plan.messages.LoadOrStore(topic, sync.OnceValue(message))
+		p.reader.observer.Warn(topic, first.(func() string)())
+	}
+}
+
+// Repair returns text with the bytes that are not UTF-8 read as Windows-1252, and warns.
+func (p *Part) Repair(text []byte) []byte {
+	p.warnOfDecoding(true)
+	return decodeAll(text, utf8Charset)
 }
 
 // Begin chooses where chunks end. It is called once, before reading.
@@ -78,6 +104,13 @@ func (p *Part) Begin(boundary Boundary) {
 		p.failure = p.seek()
 	}
 	p.reader.chunker.reset(p, boundary, p.First)
+}
+
+// Filter passes the text of a whole part through a filter, before it is cut into
+// chunks. It is called after Begin, and makes lines unknown.
+func (p *Part) Filter(filter func(text io.Reader) io.Reader) {
+	p.filtered, p.lines.enabled = new(decoder), false
+	p.filtered.reset(filter(&spacious{from: &p.reader.decoder}), utf8Charset)
 }
 
 func (p *Part) seek() error {
@@ -153,7 +186,7 @@ func (p *Part) copyFrom(next func() ([]byte, error), into []byte) (n int, err er
 // read makes the part the chunker's feed.
 func (p *Part) read(into []byte) (int, error) {
 	decoder := &p.reader.decoder
-	n, err := decoder.Read(into)
+	n, err := cmp.Or(p.filtered, decoder).Read(into)
 	p.reader.reportProgress()
 	p.warnOfDecoding(decoder.faulty)
 	switch {

@@ -23,6 +23,7 @@ type File struct {
 type Piece struct {
 	File       int // an index into Plan.Files
 	Copy       int
+	Number     int // counts all the plan's pieces from 0
 	Start, End int64
 }
 
@@ -32,6 +33,7 @@ type Batch struct {
 	First, Count int
 	Start, End   int64
 	Home         int
+	Before       int // how many pieces the earlier batches hold
 }
 
 // Plan is the input of a job, cut into splits that are numbered in input order
@@ -46,8 +48,10 @@ type Plan struct {
 	// CopiesPerSplit is above 1 only when all the input is one small batch.
 	CopiesPerSplit int
 
-	warned sync.Map
-	zips   zipCache
+	warned   sync.Map // by warning
+	messages sync.Map // by topic, for WarnOfEach
+	counted  sync.Map // by pieceKey, for CountBefore
+	zips     zipCache
 }
 
 // Files returns the files in input order, each once however many copies are read.
@@ -82,15 +86,31 @@ func (p *Plan) Pieces(split int) []Piece {
 	batch, from, to := p.locate(split)
 	pieces := make([]Piece, 0, batch.Count*(to-from))
 	for copyNumber := from; copyNumber < to; copyNumber++ {
-		if batch.Count == 1 {
-			pieces = append(pieces, Piece{batch.First, copyNumber, batch.Start, batch.End})
-			continue
-		}
-		for file := batch.First; file < batch.First+batch.Count; file++ {
-			pieces = append(pieces, Piece{file, copyNumber, 0, p.Listed[file].Size})
+		for i := range batch.Count {
+			piece := Piece{batch.First + i, copyNumber, copyNumber*p.piecesInCopy() + batch.Before + i, batch.Start, batch.End}
+			if batch.Count > 1 {
+				piece.End = p.Listed[piece.File].Size
+			}
+			pieces = append(pieces, piece)
 		}
 	}
 	return pieces
+}
+
+// PieceCount returns the number of pieces in all the splits.
+func (p *Plan) PieceCount() int { return p.piecesInCopy() * p.Options.copies() }
+
+func (p *Plan) piecesInCopy() int {
+	if len(p.Batches) == 0 {
+		return 0
+	}
+	last := p.Batches[len(p.Batches)-1]
+	return last.Before + last.Count
+}
+
+func (p *Plan) add(batch Batch) {
+	batch.Before = p.piecesInCopy()
+	p.Batches = append(p.Batches, batch)
 }
 
 // locate returns a split's batch and the range of copies that it covers.
@@ -123,7 +143,7 @@ func Join(plans []*Plan) *Plan {
 		for _, batch := range plan.Batches {
 			batch.First += len(joined.Listed)
 			batch.Home = home
-			joined.Batches = append(joined.Batches, batch)
+			joined.add(batch)
 		}
 		joined.Options = plan.Options
 		joined.Listed = append(joined.Listed, plan.Listed...)

@@ -31,7 +31,6 @@ type Reader struct {
 	decoder   decoder
 	unpackers unpackers
 	heads     [deepestNesting + 1][]byte
-	headText  []byte
 
 	piece    Piece
 	member   int64
@@ -174,12 +173,17 @@ func (r *Reader) reportProgress() {
 // warnOnce warns of a file, whose name the format takes, unless a reader of the
 // same plan already has: a file may have many pieces and copies.
 func (r *Reader) warnOnce(topic, name, format string) {
-	if r.observer == nil {
-		return
-	}
-	if _, isRepeat := r.plan.warned.LoadOrStore(warning{topic, name}, true); !isRepeat {
+	if r.isNews(topic, name) {
 		r.observer.Warn(topic, fmt.Sprintf(format, name))
 	}
+}
+
+func (r *Reader) isNews(topic, name string) bool {
+	if r.observer == nil {
+		return false
+	}
+	_, isRepeat := r.plan.warned.LoadOrStore(warning{topic, name}, true)
+	return !isRepeat
 }
 
 func (r *Reader) refuse(name string, named, isFirst bool, reason Unreadable) error {

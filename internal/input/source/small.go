@@ -39,7 +39,7 @@ func readList(path string) (string, error) {
 		return "", fault.File("read the list", path, err)
 	}
 	if set, mark, err := new(Options).charsetOf(data[:min(len(data), headSize)]); err == nil && mark > 0 {
-		data = decodeAll(nil, data[mark:], set)
+		data = decodeAll(data[mark:], set)
 	}
 	return string(data), nil
 }

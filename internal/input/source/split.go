@@ -1,8 +1,6 @@
 package source
 
-import (
-	"context"
-)
+import "context"
 
 const (
 	wantedSplits  = 1024
@@ -50,14 +48,14 @@ func (p *Plan) split(ctx context.Context) error {
 		if len(cuts[i]) > 0 || file.Stream {
 			var start int64
 			for _, end := range append(cuts[i], file.Size) {
-				p.Batches = append(p.Batches, Batch{First: i, Count: 1, Start: start, End: end, Home: -1})
+				p.add(Batch{First: i, Count: 1, Start: start, End: end, Home: -1})
 				start = end
 			}
 			hasRoom = false
 			continue
 		}
 		if !hasRoom || weight+file.Size+openCost > batchWeight {
-			p.Batches = append(p.Batches, Batch{First: i, Home: -1})
+			p.add(Batch{First: i, Home: -1})
 			weight, hasRoom = 0, true
 		}
 		batch := &p.Batches[len(p.Batches)-1]
@@ -88,7 +86,8 @@ func (p *Plan) cutPoints(ctx context.Context, file File, pieceSize int64) ([]int
 		return tarCutPoints(ctx, stored, file.Size, pieceSize)
 	case kindZip, kindParquet:
 	case kindText:
-		if charset, _, err := p.Options.charsetOf(head); err != nil || charset.unit == 0 {
+		part := Part{Name: file.Name(), Extension: extensionOf(file.Path), Named: file.Named, head: head}
+		if part.charset, part.mark, err = p.Options.charsetOf(head); err != nil || !canCut(&part, &p.Options) {
 			return nil, nil //nolint:nilerr // the reader reports it, or skips the file
 		}
 	default:

@@ -1,0 +1,31 @@
+package source
+
+import (
+	"bytes"
+	"regexp"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+var declaration = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^<\?xml[^>]*\sencoding|<meta\s[^>]*charset)\s*=\s*["']?([\w-]+)`)
+})
+
+// declaredCharset returns the encoding that an HTML or XML file declares. Files
+// that were converted keep their old declaration, so evident UTF-8 overrules it.
+func declaredCharset(head []byte) (charset, bool) {
+	if head = bytes.TrimLeft(head, " \t\r\n"); len(head) == 0 || head[0] != '<' {
+		return charset{}, false
+	}
+	if whole := head[:wholeRunes(head)]; utf8.Valid(whole) && utf8.RuneCount(whole) < len(whole) {
+		return charset{}, false
+	}
+	match := declaration().FindSubmatch(head)
+	if match == nil {
+		return charset{}, false
+	}
+	declared, err := charsetNamed(string(match[1]))
+	return declared, err == nil && declared.unit <= 1 && declared.encoding != charmap.Windows1252
+}
