@@ -1,0 +1,53 @@
+package stream
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+)
+
+// dependOnMapSide tells a checkpoint what its work came from. It holds only what
+// mappers and combiners wrote, so a reducer may be mended between two runs.
+func (j *job) dependOnMapSide() error {
+	err := j.DependsOn("streaming flags", func() string {
+		text := fmt.Sprintf("%q", j.properties)
+		for _, flag := range []string{"-mapper", "-combiner", "-partitioner", "-inputformat", "-cmdenv"} {
+			text += fmt.Sprintf(" %s %q", flag, j.given.values[flag])
+		}
+		return text
+	})
+	if err != nil {
+		return err
+	}
+	return j.DependsOn("mapper's and combiner's files", func() string {
+		hash := xxh3.New()
+		for _, file := range j.files {
+			if !j.reducer.names(file.Name) || j.mapper.names(file.Name) || j.combiner.names(file.Name) {
+				_, _ = fmt.Fprintln(hash, file.Name, file.Modified, xxh3.Hash(file.Content))
+			}
+		}
+		for _, path := range slices.Concat(j.mapper.scripts(), j.combiner.scripts()) {
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				_, _ = fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano())
+			}
+		}
+		return fmt.Sprintf("%x", hash.Sum64())
+	})
+}
+
+func (c *command) names(file string) bool {
+	return c != nil && (slices.Contains(c.arguments, file) || slices.Contains(c.arguments, "./"+file))
+}
+
+// scripts returns the arguments that may be code, as in "awk -f count.awk". Later
+// ones are as likely to be files that the command writes.
+func (c *command) scripts() (paths []string) {
+	for i := 0; c != nil && i < len(c.arguments) && len(paths) < 2; i++ {
+		if c.arguments[i][0] != '-' {
+			paths = append(paths, c.arguments[i])
+		}
+	}
+	return paths
+}

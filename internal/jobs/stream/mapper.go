@@ -1,0 +1,158 @@
+package stream
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"strconv"
+
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/memory"
+)
+
+// mapper runs the map tasks of one thread. Their lines go through repeats, then
+// through the combiner if there is one, and to the engine.
+type mapper struct {
+	thread
+	reader   *source.Reader
+	lines    lineReader
+	keyed    rejoiner
+	task     task
+	repeats  *repeats  // nil where it could upset the order
+	combiner *combiner // nil without -combiner
+	record   recordBuffer
+	err      error // the combiner's
+}
+
+func (j *job) newMapper(t *engine.Task) (engine.Mapper, error) {
+	m := &mapper{thread: thread{Task: t, job: j}}
+	m.reader = source.NewReader(j.plan, t.Memory(), &m.thread)
+	if j.keyedInput != nil {
+		m.keyed = rejoiner{splitter: *j.keyedInput, joiner: j.inputJoiner}
+	}
+	if j.combiner != nil {
+		m.combiner = newCombiner(&m.thread)
+	}
+	// Under a comparator different keys may tie, and must then keep their order too.
+	if !j.mapOnly() && j.layout.sortSpecs == nil {
+		m.repeats = newRepeats(t.Memory(), m.emit)
+	}
+	return m, nil
+}
+
+// Map runs a task for each piece of a file in the split.
+func (m *mapper) Map(split int) error {
+	for i, piece := range m.job.plan.Pieces(split) {
+		for part, err := range m.reader.Open(piece) {
+			if err != nil {
+				return err
+			}
+			if err := m.mapPart(part, m.job.firstTask[split]+i); err != nil {
+				return err
+			}
+		}
+	}
+	if m.repeats != nil {
+		m.repeats.flush()
+	}
+	if m.combiner != nil && m.err == nil {
+		m.err = m.combiner.flush(m.task)
+	}
+	return m.err
+}
+
+func (m *mapper) mapPart(part *source.Part, number int) error {
+	path := part.Name
+	if !m.job.plan.Files()[part.Piece.File].Stream {
+		path = absolute(path)
+	}
+	m.task = task{isMap: true, number: number, input: properties{
+		"mapreduce.map.input.file":   path,
+		"mapreduce.map.input.start":  strconv.FormatInt(part.Piece.Start, 10),
+		"mapreduce.map.input.length": strconv.FormatInt(part.Piece.End-part.Piece.Start, 10),
+	}}
+	if m.job.mapper == nil {
+		return eachBlock(part, m.take)
+	}
+	return m.run(m.job.mapper, m.task, &m.lines, func(write func([]byte) error) error {
+		return eachBlock(part, func(block []byte) error {
+			if m.job.keyedInput != nil {
+				block, _ = m.keyed.rejoin(block)
+			}
+			return write(block)
+		})
+	}, m.take)
+}
+
+// eachBlock gives take the part's lines, each ended by LF.
+func eachBlock(part *source.Part, take func(block []byte) error) error {
+	for {
+		block, err := part.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if block, _ = withLineFeeds(block, false); !bytes.HasSuffix(block, []byte{'\n'}) {
+			block = append(block[:len(block):len(block)], '\n')
+		}
+		if err := take(block); err != nil {
+			return err
+		}
+	}
+}
+
+// mapped says how the lines that a map task gives are split.
+func (c *config) mapped() splitter {
+	if c.mapper == nil {
+		return *c.keyedInput
+	}
+	return c.mapOutput
+}
+
+// take handles a block of the mapper's output.
+func (m *mapper) take(block []byte) error {
+	if m.job.mapOnly() { // a record is a whole block, under its task's number
+		m.Emit(binary.BigEndian.AppendUint32(nil, uint32(m.task.number)), block)
+		return m.Err()
+	}
+	splitter := m.job.mapped()
+	for len(block) > 0 {
+		var line []byte
+		line, block = cutLine(block)
+		if key, value := splitter.split(line); m.repeats != nil {
+			m.repeats.add(key, value)
+		} else {
+			m.emit(key, value, 1)
+		}
+	}
+	if m.err != nil {
+		return m.err
+	}
+	return m.Err()
+}
+
+func (m *mapper) emit(key, value []byte, repeats int) {
+	m.record.set(&m.job.layout, key, value, repeats)
+	if m.combiner == nil {
+		m.Emit(m.record.key, m.record.value)
+	} else if m.err == nil {
+		m.err = m.combiner.add(m.task, m.record)
+	}
+}
+
+// Flush has nothing to do, since each split hands over all its records.
+func (m *mapper) Flush() error { return nil }
+
+// Close frees the buffers.
+func (m *mapper) Close() {
+	m.reader.Close()
+	if m.repeats != nil {
+		memory.Free(m.Memory(), m.repeats.slots)
+	}
+	if m.combiner != nil {
+		m.combiner.close()
+	}
+}

@@ -1,0 +1,153 @@
+// Package stream runs Hadoop Streaming jobs: mappers and reducers that are
+// programs, which read and write lines.
+//
+// Each piece of an input file gets a mapper process, and each partition one
+// reducer process, as in Hadoop. The partition and the sort order are encoded in
+// front of a key, so the engine's byte order does the rest. The job stands on the
+// engine and not on package mapreduce, since it moves whole blocks of raw lines
+// and names its own part files.
+package stream
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/output"
+)
+
+// Prepare checks the arguments, puts what they say about input and output into
+// options, and returns the job.
+func (a *Arguments) Prepare(options *engine.Options) (engine.Work, error) {
+	c, err := a.config()
+	if err != nil {
+		return nil, err
+	}
+	result := &options.Output
+	switch {
+	case c.output == "" && result.Path == "":
+		return nil, fault.Usagef("-output is missing; name a new folder, or use -o - for standard output")
+	case c.output != "" && result.Path != "":
+		return nil, fault.Usagef("give either -output or -o, not both")
+	case c.output != "":
+		result.Path, result.NewFolder = strings.TrimSuffix(c.output, "/")+"/", true
+		result.Format = cmp.Or(result.Format, output.TSV) // whatever the folder is called
+	}
+	if c.compression != "" {
+		result.Format = cmp.Or(result.Format, output.TSV) + c.compression
+	}
+	options.SplitSize = cmp.Or(options.SplitSize, memory.Size(c.splitSize))
+	outputPath := result.Path
+	return func(engineJob *engine.Job) error { return (&job{config: *c, Job: engineJob}).run(outputPath) }, nil
+}
+
+// job is one rank's part in a streaming job.
+type job struct {
+	config
+	*engine.Job
+
+	plan        *source.Plan
+	firstTask   []int    // for each split, the number of its first map task; then their count
+	folder      string   // that holds the shipped files, or ""
+	id          string   // Hadoop's job id, without "job_"
+	environment []string // of every command
+}
+
+func (j *job) run(outputPath string) (err error) {
+	if j.Comm().Rank() == 0 {
+		for _, note := range j.notes {
+			j.Log().Warn().Msg(note)
+		}
+	}
+	defer func() { _ = os.RemoveAll(j.folder) }() // nothing more can be done about a failure
+	if err := j.prepareCommands(); err != nil {
+		return err
+	}
+	if err := j.listInputs(); err != nil {
+		return err
+	}
+	if err := j.prepareEnvironment(outputPath); err != nil {
+		return err
+	}
+	schema := output.Schema{Columns: []output.Column{{Name: "key"}, {Name: "value"}}, Parts: j.layout.reducers, OmitEmpty: j.lazyOutput}
+	if j.mapOnly() {
+		schema.Parts = j.mapTasks()
+		return j.Map(j.plan, engine.Order{Unshuffled: true}, j.newMapper).WriteParts(schema, j.writeMapped)
+	}
+	order := engine.Order{
+		Group:     func([]byte) int { return j.layout.partitionBytes() },
+		Divisible: j.reducer == nil, // only a process must see its whole partition
+		Describe:  j.layout.describe,
+	}
+	return j.Map(j.plan, order, j.newMapper).WriteParts(schema, j.reduce)
+}
+
+// prepareCommands ships the files and finds the programs, before any input is read.
+func (j *job) prepareCommands() (err error) {
+	if j.files, err = loadShippedFiles(j.Context(), j.Comm(), j.files); err != nil {
+		return err
+	}
+	if len(j.files) > 0 {
+		tmp := absolute(j.Tmp())
+		if j.folder, err = os.MkdirTemp(tmp, "rankfold-stream-"); err != nil {
+			return fault.File("ship the files to", tmp, err)
+		}
+	}
+	for _, file := range j.files {
+		if err := file.place(j.folder); err != nil {
+			return err
+		}
+	}
+	for _, c := range []**command{&j.mapper, &j.combiner, &j.reducer} {
+		if *c != nil {
+			if *c, err = (*c).find(j.folder); err != nil {
+				return err
+			}
+		}
+	}
+	return j.dependOnMapSide()
+}
+
+func (j *job) listInputs() (err error) {
+	if j.plan, err = j.List(j.inputs, source.Options{Raw: true}); err != nil {
+		return err
+	}
+	j.firstTask = make([]int, j.plan.Splits()+1)
+	for split := range j.plan.Splits() {
+		j.firstTask[split+1] = j.firstTask[split] + len(j.plan.Pieces(split))
+	}
+	return nil
+}
+
+func (j *job) mapTasks() int { return j.firstTask[len(j.firstTask)-1] }
+
+func (j *job) prepareEnvironment(outputPath string) (err error) {
+	if j.id, err = cluster.BroadcastValue(j.Context(), j.Comm(), fmt.Sprintf("%d_0001", time.Now().UnixMilli())); err != nil {
+		return err
+	}
+	// With the launcher's variables, a command that uses MPI would pose as this rank.
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "OMPI_") || strings.HasPrefix(variable, "PMIX_") || strings.HasPrefix(variable, "PMI_")
+	})
+	if j.folder != "" {
+		inherited = append(inherited, "PWD="+j.folder)
+	}
+	known := properties{
+		"mapreduce.job.id":                            "job_" + j.id,
+		"mapreduce.job.maps":                          strconv.Itoa(j.mapTasks()),
+		"mapreduce.job.reduces":                       strconv.Itoa(j.layout.reducers),
+		"mapreduce.output.fileoutputformat.outputdir": absolute(outputPath),
+	}
+	j.environment = slices.Concat(inherited, []string{"TMPDIR=" + absolute(j.Tmp())},
+		properties{"mapreduce.job.name": "streamjob"}.environment(), j.properties.environment(), known.environment())
+	return nil
+}
