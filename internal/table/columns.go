@@ -30,6 +30,11 @@ func (c Columns) Find(name string) (int, error) {
 	return 0, fault.Usagef("there is no column %q; the columns are %s", name, c)
 }
 
+// Holds reports whether each of names is the name of a column.
+func (c Columns) Holds(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return c.named(name) == nil })
+}
+
 // named returns the columns with exactly this name, or else those that differ
 // only in letter case or Unicode composition.
 func (c Columns) named(name string) []int {

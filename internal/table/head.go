@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 )
 
@@ -30,8 +29,8 @@ func ReadHead(text io.Reader) (Head, error) {
 	}
 }
 
-// wholeLines returns the text without a last line that may be cut short.
-func (h Head) wholeLines() []byte {
+// WholeLines returns the text without a last line that may be cut short.
+func (h Head) WholeLines() []byte {
 	if h.Whole {
 		return h.Text
 	}
@@ -104,10 +103,6 @@ func commonest(rows []sampleRow, measure func(sampleRow) int) (value, times int)
 }
 
 // holds reports whether the row has each of names, of which there is at least one.
-func (r sampleRow) holds(names []string) bool {
-	return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool {
-		return Columns(r.cells).named(name) == nil
-	})
-}
+func (r sampleRow) holds(names []string) bool { return len(names) > 0 && Columns(r.cells).Holds(names) }
 
 func (r sampleRow) isComment() bool { return strings.HasPrefix(r.cells[0], "#") }

@@ -32,9 +32,12 @@ const (
 
 // Detect finds the layout of a CSV or TSV file.
 func Detect(name string, head Head, options Options) (*Layout, error) {
-	text := head.wholeLines()
+	text := head.WholeLines()
 	if len(text) == 0 && !head.Whole {
 		return nil, fmt.Errorf("%s:1: %w", name, errLongRow)
+	}
+	if options.Separator != 0 && !canSeparate(options.Separator) {
+		return nil, fmt.Errorf("%q cannot separate cells", options.Separator)
 	}
 	layout := &Layout{Separator: options.Separator, NoQuotes: options.NoQuotes}
 	var names []string // that the header is known to hold
@@ -60,7 +63,7 @@ func Detect(name string, head Head, options Options) (*Layout, error) {
 		rows = layout.takeHeader(name, rows, names)
 	}
 	layout.allowEmptyCells(rows)
-	layout.Marks = findMarks(rows, layout, options.Decimal)
+	layout.Marks = findMarks(rows, layout, decimal.Mark(options.Decimal))
 	return layout, nil
 }
 
@@ -78,7 +81,7 @@ func readPreamble(text []byte) preamble {
 		end := SkipLines(top.rest, 1)
 		line := bytes.TrimRight(top.rest[:end], "\r\n")
 		switch hint := bytes.Trim(line, `"`); {
-		case len(hint) == 5 && bytes.EqualFold(hint[:4], []byte("sep=")) && hint[4] < 0x80:
+		case len(hint) == 5 && bytes.EqualFold(hint[:4], []byte("sep=")) && canSeparate(hint[4]):
 			top.separator, line = hint[4], nil
 		case len(trim(line)) == 0:
 			line = nil

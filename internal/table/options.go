@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
-
-	"github.com/rankfold/rankfold/internal/decimal"
 )
 
 // Options say how to read a table where the file does not. The zero value
@@ -15,42 +13,57 @@ type Options struct {
 	Separator   byte
 	NoHeader    bool
 	NoQuotes    bool
-	Decimal     decimal.Mark
+	Decimal     byte // the decimal mark
 	SkipBadRows bool
 	// Need holds the columns, by name or number, that every file must have.
 	// Names among them also tell the header from a title above it.
 	Need []string
+	// Only promises that no other columns are looked at.
+	Only bool
 }
 
 // AddFlags declares the flags that set the options.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.Func("separator", "the `character` between cells, or tab (default: found from the file)", o.setSeparator)
-	flags.BoolVar(&o.NoHeader, "no-header", false, "the first row is data; columns go by number from 1")
-	flags.BoolVar(&o.NoQuotes, "no-quotes", false, `read " as an ordinary character`)
-	flags.Func("decimal", "the decimal `mark`, point or comma (default: found from the file)", o.setDecimal)
-	flags.BoolVar(&o.SkipBadRows, "skip-bad-rows", false, "leave out rows that cannot be read, and say how many")
+	flags.Var(characterFlag{&o.Separator, parseSeparator}, "separator", "cells are separated by this `CHARACTER`, or tab (default: found from the file)")
+	flags.BoolVar(&o.NoHeader, "no-header", o.NoHeader, "the first row is data; columns go by number from 1")
+	flags.BoolVar(&o.NoQuotes, "no-quotes", o.NoQuotes, `read " as an ordinary character`)
+	flags.Var(characterFlag{&o.Decimal, parseDecimalMark}, "decimal", "the decimal `MARK` is point or comma (default: found from the file)")
+	flags.BoolVar(&o.SkipBadRows, "skip-bad-rows", o.SkipBadRows, "leave out rows that cannot be read, and say how many")
 }
 
-func (o *Options) setSeparator(text string) error {
-	names := map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "bar": "|", "pipe": "|", "space": " "}
+type characterFlag struct {
+	value *byte
+	parse func(string) (byte, error)
+}
+
+func (f characterFlag) Type() string { return "character" }
+
+func (f characterFlag) String() string { return strings.Trim(string(rune(*f.value)), "\x00") }
+
+func (f characterFlag) Set(text string) (err error) {
+	*f.value, err = f.parse(text)
+	return err
+}
+
+func parseSeparator(text string) (byte, error) {
+	names := map[string]byte{"tab": '\t', `\t`: '\t', "comma": ',', "semicolon": ';', "bar": '|', "pipe": '|', "space": ' '}
 	if character, ok := names[strings.ToLower(text)]; ok {
-		text = character
+		return character, nil
 	}
-	if len(text) != 1 || text[0] >= 0x80 || strings.ContainsAny(text, "\"\r\n\x00") {
-		return errors.New("give one ASCII character other than a quote or line end, or tab, comma, semicolon, bar or space")
+	if len(text) != 1 || !canSeparate(text[0]) {
+		return 0, errors.New("give one ASCII character other than a quote or line end, or tab, comma, semicolon, bar or space")
 	}
-	o.Separator = text[0]
-	return nil
+	return text[0], nil
 }
 
-func (o *Options) setDecimal(text string) error {
+func canSeparate(c byte) bool { return c != 0 && c < 0x80 && c != '"' && !isLineEnd(c) }
+
+func parseDecimalMark(text string) (byte, error) {
 	switch strings.ToLower(text) {
 	case ".", "point", "dot":
-		o.Decimal = decimal.Point
+		return '.', nil
 	case ",", "comma":
-		o.Decimal = decimal.Comma
-	default:
-		return errors.New("give point or comma")
+		return ',', nil
 	}
-	return nil
+	return 0, errors.New("give point or comma")
 }

@@ -39,7 +39,7 @@ func OpenParquet(name string, stored io.ReaderAt, size int64) (p *Parquet, err e
 	for i := range p.columns {
 		p.selected = append(p.selected, i)
 	}
-	p.row = Row{file: name, cells: make([]span, len(p.columns)), marks: slices.Repeat([]decimal.Mark{decimal.Point}, len(p.columns))}
+	p.row = Row{file: name, cells: make([]span, len(p.columns)), marks: make([]decimal.Mark, len(p.columns))}
 	return p, nil
 }
 
@@ -81,6 +81,15 @@ func (p *Parquet) Columns() Columns { return p.names }
 // Select leaves the other columns unread, and their cells empty.
 func (p *Parquet) Select(columns []int) {
 	p.selected = slices.Compact(slices.Sorted(slices.Values(columns)))
+}
+
+// SetDecimalMark says how numbers are written in the columns that hold text.
+func (p *Parquet) SetDecimalMark(mark decimal.Mark) {
+	for i, column := range p.columns {
+		if t := column.leaf.Type(); t.Kind() == parquet.ByteArray && !isDecimal(t) {
+			p.row.marks[i] = mark
+		}
+	}
 }
 
 // Limit keeps to the row groups that start in a range of the stored bytes.

@@ -19,12 +19,20 @@ import (
 // valueFormat appends a value that is not null, as a CSV file would hold it.
 type valueFormat func(dst []byte, value parquet.Value) []byte
 
-func formatFor(t parquet.Type) valueFormat {
-	var logical format.LogicalTypeValue
-	if t.LogicalType() != nil {
-		logical = t.LogicalType().Value
+func logicalType(t parquet.Type) format.LogicalTypeValue {
+	if t.LogicalType() == nil {
+		return nil
 	}
-	switch logical := logical.(type) {
+	return t.LogicalType().Value
+}
+
+func isDecimal(t parquet.Type) bool {
+	_, is := logicalType(t).(*format.DecimalType)
+	return is
+}
+
+func formatFor(t parquet.Type) valueFormat {
+	switch logical := logicalType(t).(type) {
 	case *format.DecimalType:
 		return func(dst []byte, v parquet.Value) []byte { return appendDecimal(dst, v, int(logical.Scale)) }
 	case *format.DateType:

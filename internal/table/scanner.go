@@ -72,7 +72,7 @@ func (s *scanner) scan() error {
 		if err := s.slide(); err != nil {
 			return err
 		}
-		s.stops, s.stop, s.row.data = find(s.stops[:0], s.data, 0, s.wanted), 0, s.data
+		s.stops, s.stop, s.row.data = find(s.stops[:0], s.data, s.at, s.wanted), 0, s.data
 	}
 }
 

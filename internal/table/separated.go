@@ -25,8 +25,8 @@ func Open(name string, text io.Reader, options Options) (*Separated, error) {
 		return nil, err
 	}
 	reader := new(Separated)
-	rows := head.Text[SkipLines(head.Text, layout.Above):]
-	reader.Reset(name, io.MultiReader(bytes.NewReader(rows), text), layout, layout.Above+1)
+	reader.Reset(name, io.MultiReader(bytes.NewReader(head.Text), text), layout, layout.Above+1)
+	reader.SkipPreamble()
 	return reader, nil
 }
 
@@ -35,6 +35,9 @@ func (r *Separated) Reset(name string, text io.Reader, layout *Layout, line int6
 	r.reset(text, layout.Separator, !layout.NoQuotes, line)
 	r.layout, r.row.file, r.row.marks = layout, name, layout.Marks
 }
+
+// SkipPreamble, after Reset, says that the text is a file from its very start.
+func (r *Separated) SkipPreamble() { r.skip = r.layout.Above }
 
 // Columns returns the names in the header.
 func (r *Separated) Columns() Columns { return r.layout.Columns }

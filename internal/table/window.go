@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,8 @@ var errLongRow = fmt.Errorf("the row is longer than %d MiB, the most that can be
 type window struct {
 	source io.Reader
 	data   []byte
-	at     int // the start of what is unread
+	at     int   // the start of what is unread
+	skip   int64 // lines to pass over before anything is read
 	ended  bool
 	heldCR bool // a CR was kept back, to see what follows
 }
@@ -50,6 +52,9 @@ func (w *window) slide() error {
 		return err
 	case buffer[size-1] == '\r':
 		w.data, w.heldCR = buffer[:size-1], true
+	}
+	for ; w.skip > 0 && bytes.ContainsAny(w.data[w.at:], "\r\n"); w.skip-- {
+		w.at += SkipLines(w.data[w.at:], 1)
 	}
 	return nil
 }

@@ -107,3 +107,15 @@ func daysSince1970(year, month, day int) int {
 	}
 	return int(y*365+y/4-y/100+y/400+(153*m+2)/5) + day - 865566
 }
+
+// Resembles reports whether text starts as a date or a time of day does, so
+// that a user may expect it to be read as one.
+func Resembles(text []byte) bool {
+	r := reading{text: text}
+	if r.name(weekdays[:]) >= 0 || r.name(months[:]) >= 0 {
+		return true
+	}
+	r.number(1, 4)
+	r.gap()
+	return !r.failed && (r.digitsAhead() > 0 || r.name(months[:]) >= 0)
+}
