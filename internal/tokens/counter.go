@@ -1,8 +1,6 @@
 package tokens
 
 import (
-	"bytes"
-
 	"github.com/rankfold/rankfold/internal/memory"
 	"github.com/rankfold/rankfold/internal/words"
 )
@@ -13,18 +11,16 @@ type Counter struct {
 	scanner *words.Scanner
 	emit    func(word []byte, count uint64)
 	cutter  *cutter
-	short   table
-	long    longTable
+	tally   *Tally
 }
 
 // NewCounter returns a Counter that hands its counts to emit, when it is
 // drained or outgrows the budget. A word may come many times, in any order, and
 // is valid only during the call.
 func NewCounter(rule *words.Rule, budget *memory.Budget, emit func(word []byte, count uint64)) *Counter {
-	return &Counter{
-		rule: rule, scanner: rule.NewScanner(), emit: emit, cutter: newCutter(rule.KeepsCase()),
-		short: newTable(budget), long: newLongTable(budget, fewestLongSlots),
-	}
+	c := &Counter{rule: rule, scanner: rule.NewScanner(), emit: emit, cutter: newCutter(rule.KeepsCase())}
+	c.tally = NewTally(budget, c.emitToken)
+	return c
 }
 
 // Add counts the words of UTF-8 text that starts and ends at a cut.
@@ -35,8 +31,10 @@ func (c *Counter) Add(text []byte) {
 	}
 	for len(text) > 0 {
 		text = c.cutter.cut(text)
-		c.makeRoom(c.cutter.keyCount)
-		c.short.count(c.cutter.batch())
+		if !c.tally.short.makeRoom(c.cutter.keyCount) {
+			c.drainShort()
+		}
+		c.tally.short.count(c.cutter.batch())
 		for _, i := range c.cutter.longKeys() {
 			c.AddToken(c.cutter.tokenAt(int(i)), 1)
 		}
@@ -50,56 +48,25 @@ func (c *Counter) AddToken(token []byte, n uint64) {
 	case len(token) > longestKept && c.rule.IsStandard():
 		c.addSpans(token, n)
 	case len(token) > 0:
-		c.addWhole(token, n)
+		c.tally.Add(token, n)
 	}
 }
 
 func (c *Counter) addSpans(text []byte, n uint64) {
 	c.rule.Spans(text, func(start, end int) bool {
-		c.addWhole(text[start:end], n)
+		c.tally.Add(text[start:end], n)
 		return true
 	})
-}
-
-func (c *Counter) addWhole(token []byte, n uint64) {
-	if len(token) > longestKept {
-		c.emitToken(token, n)
-		return
-	}
-	if len(token) <= keySize && bytes.IndexByte(token, 0) < 0 {
-		var key slot
-		copy(key.key[:], token)
-		key.value = hash(&key)
-		c.makeRoom(1)
-		c.short.add(&key, n)
-		return
-	}
-	count := c.long.value(token)
-	if count == nil {
-		if !c.long.grow() {
-			c.long.drain(c.emitToken)
-		}
-		count = c.long.value(token)
-	}
-	*count += n
-}
-
-func (c *Counter) makeRoom(keys int) {
-	if c.short.isCrowded() || !c.short.hasRoom(keys) {
-		if !c.short.grow() && !c.short.hasRoom(keys) {
-			c.drainShort()
-		}
-	}
 }
 
 // Drain hands over all the counts.
 func (c *Counter) Drain() {
 	c.drainShort()
-	c.long.drain(c.emitToken)
+	c.tally.long.drain(c.emitToken)
 }
 
 func (c *Counter) drainShort() {
-	c.short.drain(func(s *slot) {
+	c.tally.short.drain(func(s *slot) {
 		if size := s.plainSize(); size == 0 {
 			c.emitToken(s.token(), s.value)
 		} else if !c.rule.Stops(s.key[:size]) {
@@ -120,7 +87,4 @@ func (c *Counter) emitToken(token []byte, n uint64) {
 func (c *Counter) Report(to words.Reporter) { c.scanner.Report(to) }
 
 // Close frees the tables, with any counts that were not drained.
-func (c *Counter) Close() {
-	c.short.free()
-	c.long.free()
-}
+func (c *Counter) Close() { c.tally.Close() }

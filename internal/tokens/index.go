@@ -26,7 +26,7 @@ type Index struct {
 // NewIndex returns an Index that asks id about new words; it must always give
 // the same answer for a word.
 func NewIndex(rule *words.Rule, budget *memory.Budget, id func(word []byte) (id uint32, kept bool)) *Index {
-	return &Index{rule, rule.NewScanner(), id, newCutter(rule.KeepsCase()), newTable(budget)}
+	return &Index{rule, rule.NewScanner(), id, newCutter(rule.KeepsCase()), newTable(budget, fewestSlots)}
 }
 
 // Append appends the ids of the kept words of UTF-8 text, which starts and ends
@@ -38,7 +38,7 @@ func (x *Index) Append(ids []uint32, text []byte) []uint32 {
 	for len(text) > 0 {
 		text = x.cutter.cut(text)
 		keys := x.cutter.batch()
-		if (x.known.isCrowded() || !x.known.hasRoom(len(keys))) && !x.known.grow() && !x.known.hasRoom(len(keys)) {
+		if !x.known.makeRoom(len(keys)) {
 			x.known.drain(func(*slot) {})
 		}
 		x.known.prefetch(keys)

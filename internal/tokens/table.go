@@ -22,10 +22,11 @@ type table struct {
 	budget *memory.Budget
 	slots  []slot
 	used   []uint32 // the slots that are taken, oldest first
+	moving *[moveBatch + lookAhead]slot
 }
 
-func newTable(budget *memory.Budget) table {
-	return table{budget, memory.Alloc[slot](budget, fewestSlots), memory.Alloc[uint32](budget, fewestSlots/2)[:0]}
+func newTable(budget *memory.Budget, size int) table {
+	return table{budget, memory.Alloc[slot](budget, size), memory.Alloc[uint32](budget, size/2)[:0], new([moveBatch + lookAhead]slot)}
 }
 
 func (t *table) mask() uint64 { return uint64(len(t.slots)-1) * slotSize }
@@ -74,10 +75,15 @@ func (t *table) prefetch(keys []slot) {
 	}
 }
 
-func (t *table) hasRoom(keys int) bool { return len(t.used)+keys <= cap(t.used) }
-
-// isCrowded reports whether a larger table would be faster.
-func (t *table) isCrowded() bool { return len(t.slots) < sparseBelow && len(t.used) > len(t.slots)/4 }
+// makeRoom reports whether so many more keys fit, once the table has grown if
+// it should and can.
+func (t *table) makeRoom(keys int) bool {
+	fits := len(t.used)+keys <= cap(t.used)
+	if fits && (len(t.slots) >= sparseBelow || len(t.used) <= len(t.slots)/4) {
+		return true
+	}
+	return t.grow() || fits
+}
 
 // grow makes the table larger, if the budget allows.
 func (t *table) grow() bool {
@@ -89,11 +95,10 @@ func (t *table) grow() bool {
 	if size > mostSlots || int64(size)*slotSize > t.budget.Available()/2 {
 		return false
 	}
-	larger := table{t.budget, memory.Alloc[slot](t.budget, size), memory.Alloc[uint32](t.budget, size/2)[:0]}
+	larger := newTable(t.budget, size)
 	// The oldest tokens, which are the most frequent, get first choice again.
-	var batch [moveBatch + lookAhead]slot
 	for indexes := range slices.Chunk(t.used, moveBatch) {
-		keys := t.gather(indexes, batch[:0])
+		keys := t.gather(indexes)
 		for i := range keys {
 			keys[i].value = hash(&keys[i])
 		}
@@ -108,8 +113,8 @@ func (t *table) grow() bool {
 }
 
 // gather copies slots in a loop short enough for their cache misses to overlap.
-func (t *table) gather(indexes []uint32, into []slot) []slot {
-	into = into[:len(indexes)]
+func (t *table) gather(indexes []uint32) []slot {
+	into := t.moving[:len(indexes)]
 	for i, at := range indexes {
 		into[i] = t.slots[at]
 	}
@@ -118,9 +123,8 @@ func (t *table) gather(indexes []uint32, into []slot) []slot {
 
 // drain visits and removes every token.
 func (t *table) drain(visit func(*slot)) {
-	var batch [moveBatch]slot
 	for indexes := range slices.Chunk(t.used, moveBatch) {
-		taken := t.gather(indexes, batch[:0])
+		taken := t.gather(indexes)
 		for i, at := range indexes {
 			t.slots[at] = slot{}
 			visit(&taken[i])

@@ -2,7 +2,6 @@ package words
 
 import (
 	"bytes"
-	"fmt"
 	"iter"
 	"unicode"
 	"unicode/utf8"
@@ -73,20 +72,16 @@ func (s *Scanner) Accept(written []byte, times uint64) []byte {
 
 // Reporter takes what a Scanner noticed; *engine.Task is one.
 type Reporter interface {
-	Count(name string, n int64)
-	Warn(topic, message string)
+	WarnCount(format string, n int64)
 }
 
 // Report hands over what was noticed since the last call.
 func (s *Scanner) Report(to Reporter) {
-	if s.tooLong > 0 {
-		to.Count("words_too_long", int64(s.tooLong))
-		to.Warn("long words", fmt.Sprintf("skipped %d words of over %d bytes", s.tooLong, Longest))
-		s.tooLong = 0
-	}
+	to.WarnCount("words of over 4,096 bytes were skipped: %d", int64(s.tooLong))
+	s.tooLong = 0
 	if s.unspacedBytes >= muchUnspacedText {
-		to.Warn("unspaced script", "Thai, Lao, Khmer or Burmese text cannot be cut into words without a dictionary; "+
-			"put spaces between its words with a segmenter first")
+		to.WarnCount("%d bytes of Thai, Lao, Khmer or Burmese were cut only at spaces and punctuation, "+
+			"since finding their words takes a dictionary; run a segmenter over such text first", int64(s.unspacedBytes))
 		s.unspacedBytes = 0
 	}
 }

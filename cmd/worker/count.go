@@ -1,0 +1,88 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rankfold/rankfold/internal/cli"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/words"
+)
+
+func init() { commands = append(commands, countCommand) }
+
+// countFlags are count's own flags.
+type countFlags struct {
+	count.Options
+	command *cobra.Command
+	rule    words.Options
+	sort    string
+}
+
+func countCommand() *cobra.Command {
+	f := &countFlags{command: &cobra.Command{
+		Use:   "count INPUT…",
+		Short: "Count words",
+		Long: `Count the words of files, folders, quoted globs, @list-files or standard input (-).
+Each row has a word and its count, in the order of the words.`,
+		Example: `  worker count --top 20 --stopwords stop.txt corpus/
+  mpirun -np 8 worker count corpus/ -o words.tsv
+  worker count --documents --min-count 5 'news/*.jsonl.gz' -o words.parquet
+  worker count --by-document corpus/ -o matrix.mtx`,
+	}}
+	flags := f.command.Flags()
+	flags.Int64Var(&f.Top, "top", 0, "keep the `N` most frequent words, most frequent first (default: all)")
+	flags.StringVar(&f.sort, "sort", "word", "sort by `KEY`: word, or count for the most frequent first")
+	flags.Uint64Var(&f.MinCount, "min-count", 1, "leave out words that occur fewer than `N` times in all")
+	flags.BoolVar(&f.Documents, "documents", false, "add how many documents hold each word")
+	flags.BoolVar(&f.ByDocument, "by-document", false, "write word, document and count, or with --format mtx a matrix")
+	f.rule.AddFlags(flags)
+	f.Input.AddFlags(flags)
+	return cli.Job(f.command, f.prepare)
+}
+
+func (f *countFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
+	settings.Output.JobFormats = []string{output.MatrixMarket}
+	if err := f.check(settings); err != nil {
+		return nil, err
+	}
+	f.ByCount = f.sort == "count"
+	if f.Rule, err = f.rule.Rule(); err != nil {
+		return nil, err
+	}
+	if len(inputs) > 0 {
+		return func(job *engine.Job) error { return count.Run(job, inputs, f.Options) }, nil
+	}
+	return f.countSample, nil
+}
+
+func (f *countFlags) check(settings *cli.Settings) error {
+	format, err := output.FormatOf(settings.Output)
+	switch {
+	case err != nil:
+		return err
+	case f.sort != "word" && f.sort != "count":
+		return fault.Usagef("--sort takes word or count, not %q", f.sort)
+	case f.Top < 0:
+		return fault.Usagef("--top takes a number of words, or 0 for all")
+	case f.Top > 0 && f.sort == "word" && f.command.Flags().Changed("sort"):
+		return fault.Usagef("--top puts the most frequent words first; drop --sort word")
+	case f.ByDocument && (f.Top > 0 || f.sort == "count" || f.Documents):
+		return fault.Usagef("--by-document goes with neither --top, --sort count nor --documents; --min-count leaves out rare words")
+	case format == output.MatrixMarket && !f.ByDocument:
+		return fault.Usagef("the mtx format is a matrix of documents by words; add --by-document")
+	}
+	return nil
+}
+
+func (f *countFlags) countSample(job *engine.Job) error {
+	const name = "sample"
+	f.Input.Builtin = map[string]string{name: count.Sample}
+	if err := count.Run(job, []string{name}, f.Options); err != nil || job.Comm().Rank() > 0 {
+		return err
+	}
+	job.Log().Info().Msg("that was the built-in sample; to count your own files, run: worker count FILE-OR-FOLDER…")
+	return nil
+}

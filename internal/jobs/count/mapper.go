@@ -1,0 +1,91 @@
+package count
+
+import (
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/tokens"
+	"github.com/rankfold/rankfold/internal/words"
+)
+
+// Counter counts words for one thread.
+type Counter interface {
+	// Add counts text that starts and ends at a cut, and does not keep it.
+	Add(text []byte) error
+	// Flush emits all that has been counted, and reports the warnings.
+	Flush() error
+	Close()
+}
+
+// NewCounter makes a Counter. It may emit a word many times, at any time.
+type NewCounter func(t *engine.Task, rule *words.Rule, emit func(word []byte, n uint64)) (Counter, error)
+
+// processorCounter is the Counter that needs no device.
+type processorCounter struct {
+	*tokens.Counter
+	task *engine.Task
+}
+
+func newProcessorCounter(t *engine.Task, rule *words.Rule, emit func(word []byte, n uint64)) processorCounter {
+	return processorCounter{tokens.NewCounter(rule, t.Memory(), emit), t}
+}
+
+func (c processorCounter) Add(text []byte) error {
+	c.Counter.Add(text)
+	return c.task.Err()
+}
+
+func (c processorCounter) Flush() error {
+	c.Drain()
+	c.Report(c.task)
+	return nil
+}
+
+func (c counting) newCounter(t *engine.Task, emit func(word []byte, n uint64)) (Counter, error) {
+	if c.NewCounter != nil {
+		return c.NewCounter(t, c.Rule, emit)
+	}
+	return newProcessorCounter(t, c.Rule, emit), nil
+}
+
+// words returns each word with its count.
+func (c counting) words() *engine.Dataset {
+	return c.job.Map(c.plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
+		sorter := newSorter(t)
+		counter, err := c.newCounter(t, sorter.add)
+		if err != nil {
+			return nil, err
+		}
+		return &wordMapper{input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t), counter, sorter}, nil
+	})
+}
+
+// wordMapper counts text without regard to documents.
+type wordMapper struct {
+	reader  *input.Reader
+	counter Counter
+	sorter  *sorter
+}
+
+func (m *wordMapper) Map(split int) error {
+	for chunk, err := range m.reader.Chunks(split) {
+		if err == nil {
+			err = m.counter.Add(chunk)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *wordMapper) Flush() error {
+	err := m.counter.Flush()
+	m.sorter.flush()
+	return err
+}
+
+func (m *wordMapper) Close() {
+	m.reader.Close()
+	m.counter.Close()
+	m.sorter.close()
+}

@@ -1,0 +1,123 @@
+package count
+
+import (
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/rankfold/rankfold/internal/codec"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/output"
+)
+
+// writeMatrix writes cells, which must be kept, as a matrix with a row for each
+// document and a column for each word, and lists both beside it.
+func (c counting) writeMatrix(cells *engine.Dataset) error {
+	columns, err := c.label(cells, ".words", func(in *engine.Records) ([]byte, bool) {
+		word, found := c.nextWord(in)
+		if found && len(word) == 0 {
+			return c.nextWord(in)
+		}
+		return word, found
+	})
+	if err != nil {
+		return err
+	}
+	transposed := c.transpose(cells, columns).Keep()
+	rows, err := c.label(transposed, ".documents", func(in *engine.Records) (name []byte, found bool) {
+		if found = in.NextGroup(); found {
+			name, _ = codec.CutText(in.Group())
+		}
+		return name, found
+	})
+	if err != nil {
+		return err
+	}
+	schema := output.Schema{
+		Columns: []output.Column{{Name: "document", Type: output.Int}, {Name: "word", Type: output.Int}, {Name: "count", Type: output.Int}},
+		Preamble: func(entries int64) []byte {
+			return fmt.Appendf(nil, "%%%%MatrixMarket matrix coordinate integer general\n%d %d %d\n", rows.total, columns.total, entries)
+		},
+	}
+	return transposed.Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
+		for row := rows.before[in.Index()] + 1; in.NextGroup(); row++ {
+			for in.NextInGroup() {
+				if column := binary.BigEndian.Uint64(in.Key()[len(in.Group()):]); column > 0 {
+					out.Int(row)
+					out.Int(int64(column))
+					out.Int(int64(Amount(in.Value())))
+					out.EndRow()
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// transpose gives each cell the key (name, column). The empty word is column 0.
+func (c counting) transpose(cells *engine.Dataset, columns numbering) *engine.Dataset {
+	return cells.Then(engine.Order{Group: codec.TextSize}, func(t *engine.Task, in *engine.Records) error {
+		var key []byte
+		last := columns.before[in.Index()]
+		for word, found := c.nextWord(in); found; word, found = c.nextWord(in) {
+			var column int64
+			if len(word) > 0 {
+				last++
+				column = last
+			}
+			for in.NextInGroup() {
+				key = binary.BigEndian.AppendUint64(codec.AppendText(key[:0], documentName(in)), uint64(column))
+				t.Emit(key, in.Value())
+			}
+		}
+		return nil
+	})
+}
+
+// numbering says how many labels a kept dataset has, in all and before each of
+// this rank's ranges.
+type numbering struct {
+	before map[int]int64
+	total  int64
+}
+
+// label writes the labels that next finds to a file beside the result.
+func (c counting) label(data *engine.Dataset, suffix string, next func(*engine.Records) ([]byte, bool)) (numbering, error) {
+	var mutex sync.Mutex
+	sizes, rank := map[int]int64{}, c.job.Comm().Rank()
+	// The file is made even if there is no label.
+	if err := c.job.Output().Companion(suffix, rank, -1).Close(); err != nil {
+		return numbering{}, err
+	}
+	err := data.Each(func(t *engine.Task, in *engine.Records) error {
+		out, size := c.job.Output().Companion(suffix, rank, int64(in.Index())), int64(0)
+		for text, found := next(in); found; text, found = next(in) {
+			writeRow(out, text, nil)
+			size++
+		}
+		t.Count("matrix"+suffix, size)
+		mutex.Lock()
+		defer mutex.Unlock()
+		sizes[in.Index()] = size
+		return out.Close()
+	})
+	if err != nil {
+		return numbering{}, err
+	}
+	var own int64
+	for _, size := range sizes {
+		own += size
+	}
+	below, err := c.job.Comm().SumBefore(c.job.Context(), own)
+	if err != nil {
+		return numbering{}, err
+	}
+	result, before := numbering{map[int]int64{}, c.job.Counters()["matrix"+suffix]}, below[0]
+	for _, index := range slices.Sorted(maps.Keys(sizes)) {
+		result.before[index] = before
+		before += sizes[index]
+	}
+	return result, nil
+}

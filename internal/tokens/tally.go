@@ -1,0 +1,62 @@
+package tokens
+
+import (
+	"bytes"
+
+	"github.com/rankfold/rankfold/internal/memory"
+)
+
+// Tally adds up numbers by token, exactly as the tokens are given, for one
+// thread.
+type Tally struct {
+	short    table
+	long     longTable
+	overflow func(token []byte, n uint64)
+}
+
+// NewTally returns a Tally that hands what it has no room for to overflow.
+func NewTally(budget *memory.Budget, overflow func(token []byte, n uint64)) *Tally {
+	return &Tally{newTable(budget, fewestSlots), newLongTable(budget, fewestLongSlots), overflow}
+}
+
+// Add adds n to a token, which must not be empty.
+func (t *Tally) Add(token []byte, n uint64) {
+	if len(token) > longestKept {
+		t.overflow(token, n)
+		return
+	}
+	if len(token) <= keySize && bytes.IndexByte(token, 0) < 0 {
+		var key slot
+		copy(key.key[:], token)
+		key.value = hash(&key)
+		if !t.short.makeRoom(1) {
+			t.drainShort(t.overflow)
+		}
+		t.short.add(&key, n)
+		return
+	}
+	total := t.long.value(token)
+	if total == nil {
+		if !t.long.grow() {
+			t.long.drain(t.overflow)
+		}
+		total = t.long.value(token)
+	}
+	*total += n
+}
+
+// Drain visits and removes each token that is held.
+func (t *Tally) Drain(visit func(token []byte, n uint64)) {
+	t.drainShort(visit)
+	t.long.drain(visit)
+}
+
+func (t *Tally) drainShort(visit func(token []byte, n uint64)) {
+	t.short.drain(func(s *slot) { visit(s.token(), s.value) })
+}
+
+// Close frees the tables.
+func (t *Tally) Close() {
+	t.short.free()
+	t.long.free()
+}
