@@ -11,9 +11,10 @@ const (
 	// fewestSlots leaves room for any one batch.
 	fewestSlots = 2 * pieceSize
 	mostSlots   = 1 << 31
-	// sparseBelow is the size up to which a table stays under a quarter full,
-	// since a probe that misses costs more than the memory.
-	sparseBelow = 1 << 18
+	smallBelow  = 1 << 18
+	// usesPerSlot is how much work must have passed for a table that is not small
+	// to grow. When few tokens repeat, emptying it is cheaper than fresh memory.
+	usesPerSlot = 8
 	moveBatch   = 256
 )
 
@@ -22,11 +23,12 @@ type table struct {
 	budget *memory.Budget
 	slots  []slot
 	used   []uint32 // the slots that are taken, oldest first
+	seen   int64
 	moving *[moveBatch + lookAhead]slot
 }
 
 func newTable(budget *memory.Budget, size int) table {
-	return table{budget, memory.Alloc[slot](budget, size), memory.Alloc[uint32](budget, size/2)[:0], new([moveBatch + lookAhead]slot)}
+	return table{budget, memory.Alloc[slot](budget, size), memory.Alloc[uint32](budget, size/2)[:0], 0, new([moveBatch + lookAhead]slot)}
 }
 
 func (t *table) mask() uint64 { return uint64(len(t.slots)-1) * slotSize }
@@ -79,16 +81,18 @@ func (t *table) prefetch(keys []slot) {
 // it should and can.
 func (t *table) makeRoom(keys int) bool {
 	fits := len(t.used)+keys <= cap(t.used)
-	if fits && (len(t.slots) >= sparseBelow || len(t.used) <= len(t.slots)/4) {
-		return true
+	t.seen += int64(keys)
+	if len(t.slots) < smallBelow {
+		// A probe that misses costs more than this little memory.
+		return len(t.used) <= len(t.slots)/4 && fits || t.grow() || fits
 	}
-	return t.grow() || fits
+	return fits || t.seen >= usesPerSlot*int64(len(t.slots)) && t.grow()
 }
 
 // grow makes the table larger, if the budget allows.
 func (t *table) grow() bool {
 	size := 2 * len(t.slots)
-	if size < sparseBelow {
+	if size < smallBelow {
 		size *= 2
 	}
 	// Half of what is left stays for the runs that a flush makes.
@@ -108,7 +112,7 @@ func (t *table) grow() bool {
 		}
 	}
 	t.free()
-	*t = larger
+	t.slots, t.used = larger.slots, larger.used
 	return true
 }
 
