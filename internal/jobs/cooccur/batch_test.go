@@ -1,0 +1,167 @@
+package cooccur
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"math/big"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/rankfold/rankfold/internal/memory"
+)
+
+type matrix map[[2]uint32]amount
+
+func (m matrix) add(left, right uint32, a amount) {
+	if !a.isZero() {
+		m[[2]uint32{left, right}] = m[[2]uint32{left, right}].plus(a)
+	}
+}
+
+// plainMatrix is the definition of the result.
+func plainMatrix(w *window, texts [][]uint32) matrix {
+	cells := matrix{}
+	for _, text := range texts {
+		for i := range text {
+			for j := i + 1; j < len(text) && j-i <= w.reach; j++ {
+				cells.add(text[i], text[j], amount{low: w.weights[j-i-1]})
+				if !w.ordered {
+					cells.add(text[j], text[i], amount{low: w.weights[j-i-1]})
+				}
+			}
+		}
+	}
+	return cells
+}
+
+// feed gives the texts to a batch as splits that end at random places.
+func feed(t *rapid.T, b *batch, texts [][]uint32) {
+	must := func(err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, text := range texts {
+		for i, id := range text {
+			must(b.add(id))
+			if rapid.IntRange(0, 9).Draw(t, "split") != 9 {
+				continue
+			}
+			for next := i + 1; next < len(text) && b.wantsMore(); next++ {
+				must(b.borrow(text[next]))
+			}
+			b.endContext()
+		}
+		b.endContext()
+	}
+	must(b.flush())
+}
+
+func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
+	const words = 300_000 // enough for every level of the tally's marks
+	budget := memory.NewBudget(1 << 30)
+	sums := newTally(budget, words)
+	defer sums.close()
+	var windows []*window
+	for _, reach := range []int{1, 2, 5, 43, 0} {
+		for flags := range 4 {
+			windows = append(windows, newWindow(reach, flags&1 != 0, flags&2 != 0))
+		}
+	}
+	id := rapid.SampledFrom([]uint32{0, 1, 63, 64, 4095, 4096, 1 << 18, words - 1})
+	rapid.Check(t, func(t *rapid.T) {
+		w := windows[rapid.IntRange(0, len(windows)-1).Draw(t, "window")]
+		texts := rapid.SliceOfN(rapid.SliceOfN(id, rapid.IntRange(0, 60).Draw(t, "shortest"), 120), 1, 3).Draw(t, "texts")
+		pairs, rows, marginals := matrix{}, matrix{}, matrix{}
+		b := newBatch(w, budget, rapid.IntRange(30, 200).Draw(t, "limit"), func(tokens []uint32) error {
+			w.eachPair(tokens, func(left, right uint32, weight uint64) { pairs.add(left, right, amount{low: weight}) })
+			w.eachMarginal(tokens, func(id uint32, row, column amount) {
+				marginals.add(id, contextEnd, row)
+				marginals.add(contextEnd, id, column)
+			})
+			return w.eachRow(tokens, sums, func(left uint32) error {
+				stripe, _ := sums.appendPiece(nil, sums.sorted())
+				sums.addStripe(stripe)
+				columns := sums.sorted()
+				if !slices.IsSorted(columns) {
+					t.Fatalf("columns out of order: %v", columns)
+				}
+				for _, right := range columns {
+					rows.add(left, right, sums.take(right))
+				}
+				return nil
+			})
+		})
+		defer b.close()
+		feed(t, b, texts)
+
+		want, wantMarginals := plainMatrix(w, texts), matrix{}
+		for cell, sum := range want {
+			wantMarginals.add(cell[0], contextEnd, sum)
+			wantMarginals.add(contextEnd, cell[1], sum)
+		}
+		if !maps.Equal(pairs, want) || !maps.Equal(rows, want) {
+			t.Fatalf("pairs %v\nrows %v\nwant %v", pairs, rows, want)
+		}
+		if !maps.Equal(marginals, wantMarginals) {
+			t.Fatalf("marginals %v\nwant %v", marginals, wantMarginals)
+		}
+	})
+}
+
+func TestOnlyAnUnboundedWindowRefusesALongContext(t *testing.T) {
+	for reach, want := range map[int]error{0: errContextTooLong, math.MaxInt32: errContextTooLong, 5: nil} {
+		b := newBatch(newWindow(reach, false, false), memory.NewBudget(1<<30), 0, func([]uint32) error { return nil })
+		for range longestContext {
+			if err := b.add(1); err != nil {
+				t.Fatalf("window %d: %v", reach, err)
+			}
+		}
+		if err := b.borrow(1); !errors.Is(err, want) {
+			t.Errorf("window %d: got %v, want %v", reach, err, want)
+		}
+		b.close()
+	}
+}
+
+func TestHarmonicWeights(t *testing.T) {
+	for _, reach := range []int{1, 15, 42, 43, 0} {
+		w := newWindow(reach, false, true)
+		for gap, weight := range w.weights {
+			product := weight * uint64(gap+1)
+			if reach > 0 && reach <= 42 && product != w.unit || math.Abs(float64(product)/float64(w.unit)-1) > 1e-13 {
+				t.Fatalf("window %d: distance %d weighs %d of %d", reach, gap+1, weight, w.unit)
+			}
+		}
+	}
+}
+
+func (a amount) big() *big.Int {
+	n := new(big.Int).SetUint64(a.high)
+	return n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(a.low))
+}
+
+func FuzzAmountsAddUpExactly(f *testing.F) {
+	f.Add(uint64(0), uint64(1), uint64(0), uint64(127))
+	f.Add(uint64(0), uint64(heaviest), uint64(0), uint64(3*heaviest))
+	f.Add(uint64(1), uint64(0), uint64(math.MaxUint64), uint64(math.MaxUint64))
+	f.Fuzz(func(t *testing.T, aHigh, aLow, bHigh, bLow uint64) {
+		a, b := amount{aHigh % (1 << 60), aLow}, amount{bHigh % (1 << 60), bLow}
+		want := new(big.Int).Add(a.big(), b.big())
+		if got, rest := readAmount(addAmounts(nil, appendAmount(nil, a), appendAmount(nil, b))); got.big().Cmp(want) != 0 || len(rest) > 0 {
+			t.Fatalf("combined: %v, want %v", got.big(), want)
+		}
+		if a.isZero() || b.isZero() {
+			return
+		}
+		sums := newTally(memory.NewBudget(1<<20), 1)
+		stripe, _ := joinStripes(appendAmount([]byte{1}, a), appendAmount([]byte{1}, b))
+		total := sums.addStripe(stripe)
+		if got := sums.take(0); got.big().Cmp(want) != 0 || total != got || sums.count != 1 {
+			t.Fatalf("tallied: %v in %d cells with total %v, want %v", got.big(), sums.count, total.big(), want)
+		}
+	})
+}
