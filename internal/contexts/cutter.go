@@ -1,6 +1,9 @@
 package contexts
 
-import "bytes"
+import (
+	"bytes"
+	"iter"
+)
 
 // A sink takes text in pieces that do not cut a word, and the ends of contexts.
 // A cutter is a sink that passes every byte on to another, with more ends.
@@ -9,12 +12,12 @@ type sink interface {
 	end()
 }
 
-func newCutter(kind Kind, next sink) sink {
+func newCutter(kind Kind, next sink, fail func(error)) sink {
 	switch kind {
 	case Paragraph:
 		return &paragraphCutter{next: next}
 	case Sentence:
-		return &paragraphCutter{next: &sentenceCutter{next: next}}
+		return &paragraphCutter{next: &sentenceCutter{next: next, fail: fail}}
 	case Line:
 		return lineCutter{next}
 	}
@@ -22,7 +25,7 @@ func newCutter(kind Kind, next sink) sink {
 }
 
 // lineEnds yields the place of each LF and CR.
-func lineEnds(piece []byte) func(yield func(int) bool) {
+func lineEnds(piece []byte) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		find := func(end byte, from int) int {
 			if at := bytes.IndexByte(piece[from:], end); at >= 0 {

@@ -2,69 +2,105 @@ package contexts
 
 import (
 	"bytes"
+	"errors"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/sentences"
+
+	"github.com/rankfold/rankfold/internal/input"
 )
 
+// longestUndecided bounds the text that is held back.
+const longestUndecided = 4 << 20
+
+var errUndecided = errors.New("over 4 MB of text without a letter follow a full stop, " +
+	"so its sentence has no known end; use another --context")
+
 // sentenceCutter cuts one paragraph into sentences. Whether a full stop ends a
-// sentence depends on the next letter, so it holds back the text that is not
-// yet settled.
+// sentence depends on the next letter, so it holds text back until that comes.
 type sentenceCutter struct {
 	next sink
-	held []byte
+	fail func(error)
+
+	held   []byte
+	spaced []byte // held, with spaces for line ends
 }
 
 func (c *sentenceCutter) write(piece []byte) {
-	start := len(c.held)
-	c.held = append(c.held, piece...)
+	earlier := len(c.held)
+	c.held, c.spaced = append(c.held, piece...), append(c.spaced, piece...)
 	for at := range lineEnds(piece) {
-		c.held[start+at] = ' '
+		c.spaced[earlier+at] = ' '
 	}
 	open := c.passSentences(false)
-	settled := settledLength(open)
-	c.next.write(open[:settled])
-	c.held = c.held[:copy(c.held, open[settled:])]
+	settled := open
+	if !bytes.ContainsFunc(c.held[open:], mayEndSentence) {
+		settled = len(c.held)
+	} else if open < earlier && bytes.ContainsFunc(piece, decidesSentence) {
+		settled = earlier
+	} else if earlier-open > longestUndecided {
+		c.fail(errUndecided)
+	}
+	c.next.write(c.held[open:settled])
+	c.held, c.spaced = append(c.held[:0], c.held[settled:]...), append(c.spaced[:0], c.spaced[settled:]...)
 }
 
 func (c *sentenceCutter) end() {
 	c.passSentences(true)
-	c.held = c.held[:0]
+	c.held, c.spaced = c.held[:0], c.spaced[:0]
 	c.next.end()
 }
 
-// passSentences passes on the sentences whose ends are known and returns the rest.
-func (c *sentenceCutter) passSentences(atEnd bool) []byte {
-	rest := c.held
+// passSentences passes on the sentences whose ends are known, and returns where
+// the next one starts.
+func (c *sentenceCutter) passSentences(atEnd bool) (start int) {
 	for {
-		length, _, _ := sentences.SplitFunc(rest, atEnd) // it never fails
+		length, _, _ := sentences.SplitFunc(c.spaced[start:], atEnd) // it never fails
 		if length == 0 {
-			return rest
+			return start
 		}
-		c.next.write(rest[:length])
+		c.next.write(c.held[start : start+length])
 		c.next.end()
-		rest = rest[length:]
+		start += length
 	}
 }
 
-// settledLength returns how much of an unfinished sentence can be forgotten: up
-// to a space that no undecided terminator precedes. A letter decides all before it.
-func settledLength(open []byte) int {
-	limit := bytes.LastIndexFunc(open, decidesSentence)
-	if limit < 0 {
-		limit = 0
-	} else {
-		_, width := utf8.DecodeRune(open[limit:])
-		limit += width
-	}
-	for limit < len(open) && !mayEndSentence(open[limit]) {
-		limit++
-	}
-	return bytes.LastIndexByte(open[:limit], ' ') + 1
+func mayEndSentence(r rune) bool {
+	return r == '.' || r == '!' || r == '?' || r >= utf8.RuneSelf && !isPlainLetter(r)
 }
 
-// decidesSentence leaves out modifier letters, some of which the rules skip over.
-func decidesSentence(r rune) bool { return unicode.IsLetter(r) && !unicode.Is(unicode.Lm, r) }
+// decidesSentence reports whether the rules look no further ahead than r.
+func decidesSentence(r rune) bool { return r == '.' || r == '!' || r == '?' || isPlainLetter(r) }
 
-func mayEndSentence(b byte) bool { return b == '.' || b == '!' || b == '?' || b >= utf8.RuneSelf }
+// isPlainLetter leaves out modifier letters, some of which the rules skip over.
+func isPlainLetter(r rune) bool { return unicode.IsLetter(r) && !unicode.Is(unicode.Lm, r) }
+
+// forSentences narrows a boundary to the cuts after which sentences can be found
+// without the text before.
+func forSentences(boundary input.Boundary) input.Boundary {
+	first := boundary.First
+	boundary.First = func(text []byte) int {
+		for at := 0; ; {
+			step := first(text[at:])
+			if step < 0 {
+				return -1
+			}
+			at += step
+			before, _ := utf8.DecodeLastRune(text[:at])
+			after, _ := utf8.DecodeRune(text[at:])
+			if rulesStartAfresh(before, after) {
+				return at
+			}
+		}
+	}
+	return boundary
+}
+
+// rulesStartAfresh reports whether no rule looks back past the gap between two
+// characters. They look back through spaces, closing marks and terminators, and
+// at a cased letter before a full stop.
+func rulesStartAfresh(before, after rune) bool {
+	return isPlainLetter(after) || unicode.IsDigit(after) || unicode.Is(unicode.Lo, before) ||
+		isPlainLetter(before) && unicode.IsSpace(after)
+}
