@@ -110,12 +110,13 @@ func (n *Number) parseAny(text []byte, mark Mark) error {
 }
 
 func cutSign(text []byte) (rest []byte, negative bool) {
-	for _, minus := range [...]string{"-", "−"} {
-		if rest, found := bytes.CutPrefix(text, []byte(minus)); found {
-			return rest, true
-		}
+	switch {
+	case len(text) > 0 && (text[0] == '-' || text[0] == '+'):
+		return text[1:], text[0] == '-'
+	case bytes.HasPrefix(text, []byte("−")):
+		return text[len("−"):], true
 	}
-	return bytes.TrimPrefix(text, []byte("+")), false
+	return text, false
 }
 
 func cutExponent(text []byte) (rest []byte, exponent int, err error) {
@@ -138,7 +139,7 @@ func cutExponent(text []byte) (rest []byte, exponent int, err error) {
 
 // cutFraction splits text at its decimal mark, if it has one.
 func cutFraction(text []byte, mark Mark) (whole, fraction []byte, err error) {
-	at := bytes.LastIndexAny(text, ".,")
+	at := lastMark(text)
 	if at < 0 || bytes.IndexByte(text[:at], text[at]) >= 0 {
 		return text, nil, nil
 	}
@@ -151,6 +152,10 @@ func cutFraction(text []byte, mark Mark) (whole, fraction []byte, err error) {
 		}
 	}
 	return text[:at], text[at+1:], nil
+}
+
+func lastMark(text []byte) int {
+	return max(bytes.LastIndexByte(text, '.'), bytes.LastIndexByte(text, ','))
 }
 
 // readsBothWays reports whether the mark at text[at] could as well separate
@@ -193,9 +198,9 @@ func appendUngrouped(dst, whole []byte) ([]byte, bool) {
 // number or reads the same under both.
 func Shown(text []byte) Mark {
 	text, _ = cutSign(text)
-	at := bytes.LastIndexAny(text, ".,")
+	at := lastMark(text)
 	var n Number
-	if at < 0 || readsBothWays(text, at) || n.Parse(text, Unknown) != nil {
+	if at < 0 || text[len(text)-1]-'0' > 9 || readsBothWays(text, at) || n.Parse(text, Mark(text[at])) != nil {
 		return Unknown
 	}
 	if repeated := bytes.IndexByte(text[:at], text[at]) >= 0; repeated == (text[at] == ',') {

@@ -39,11 +39,12 @@ func (c Columns) Holds(names []string) bool {
 // only in letter case or Unicode composition.
 func (c Columns) named(name string) []int {
 	name = strings.Trim(name, " \t")
+	folded := fold(name)
 	var exact, alike []int
 	for i, column := range c {
 		if column == name {
 			exact = append(exact, i)
-		} else if fold(column) == fold(name) {
+		} else if fold(column) == folded {
 			alike = append(alike, i)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync"
 )
 
 // Head is the start of a text, from which its layout is found.
@@ -59,11 +60,15 @@ type sampleRow struct {
 	odd        bool     // its quotes make no sense with this separator
 }
 
+// samplers saves making buffers for each of many small files.
+var samplers = sync.Pool{New: func() any { return new(scanner) }}
+
 // sampleRows returns up to limit rows of text, which starts on the given line.
 // If the first has a broken quote, there is no header to be had, and it fails.
 func sampleRows(text []byte, line int64, layout *Layout, limit int) ([]sampleRow, error) {
-	var s scanner
 	var rows []sampleRow
+	s := samplers.Get().(*scanner)
+	defer samplers.Put(s)
 	s.reset(bytes.NewReader(text), layout.Separator, !layout.NoQuotes, line)
 	for len(rows) < limit {
 		verbatim := s.verbatim
@@ -77,8 +82,11 @@ func sampleRows(text []byte, line int64, layout *Layout, limit int) ([]sampleRow
 			continue
 		}
 		row := sampleRow{extent: s.row.extent(), line: s.row.line, next: s.line, odd: s.verbatim > verbatim}
-		for i := range s.row.cells {
-			row.cells = append(row.cells, string(s.row.Trimmed(i)))
+		start := s.row.cells[0].start
+		whole := string(s.data[start:s.at])
+		row.cells = make([]string, len(s.row.cells))
+		for i, cell := range s.row.cells {
+			row.cells[i] = strings.Trim(whole[cell.start-start:cell.end-start], " \t")
 		}
 		if row.extent > 0 {
 			rows = append(rows, row)

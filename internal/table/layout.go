@@ -26,6 +26,7 @@ type Layout struct {
 
 const (
 	separators   = "\t;|," // on a tie the first wins: commas turn up inside cells most
+	noSeparator  = 0xFF    // a byte that UTF-8 never holds
 	separatorTry = 200     // rows on which each separator is tried
 	sampleSize   = 1000    // rows that show the header and the decimal marks
 )
@@ -123,8 +124,15 @@ func (p preamble) rowsAmongComments(layout *Layout, below []sampleRow, names []s
 // findSeparator returns the separator that shows the names, or else the one
 // that gives most rows the same number of cells.
 func findSeparator(text []byte, layout Layout, names []string) byte {
+	// The cells of a table with one column may hold any separator.
+	if header := bytes.Trim(text[:SkipLines(text, 1)], "\"\r\n"); len(names) == 1 && (Columns{string(trim(header))}).Holds(names) {
+		return noSeparator
+	}
 	best, bestScore := byte(','), 0
 	for _, layout.Separator = range []byte(separators) {
+		if layout.Separator != ',' && bytes.IndexByte(text, layout.Separator) < 0 {
+			continue
+		}
 		rows, _ := sampleRows(text, 1, &layout, separatorTry)
 		_, score := commonest(rows, func(r sampleRow) int {
 			if r.odd || len(r.cells) < 2 {
@@ -132,12 +140,8 @@ func findSeparator(text []byte, layout Layout, names []string) byte {
 			}
 			return len(r.cells)
 		})
-		if at := slices.IndexFunc(rows, func(r sampleRow) bool { return r.holds(names) }); at >= 0 {
-			if len(rows[at].cells) > 1 {
-				score += 2 * separatorTry
-			} else if score == 0 { // one column, whose cells may hold the other separators
-				score = separatorTry + 1
-			}
+		if slices.ContainsFunc(rows, func(r sampleRow) bool { return len(r.cells) > 1 && r.holds(names) }) {
+			score += separatorTry + 1
 		}
 		if score > bestScore {
 			best, bestScore = layout.Separator, score

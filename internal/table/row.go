@@ -98,7 +98,10 @@ type BadRow struct {
 	Cause error
 }
 
-func (e *BadRow) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Cause) }
+// Position returns FILE:LINE.
+func (e *BadRow) Position() string { return fmt.Sprintf("%s:%d", e.File, e.Line) }
+
+func (e *BadRow) Error() string { return e.Position() + ": " + e.Cause.Error() }
 func (e *BadRow) Unwrap() error { return e.Cause }
 
 // IsBadRow reports whether err is, or wraps, a *BadRow.

@@ -152,6 +152,10 @@ func (d *Dataset) matchColumns(files []*file) error {
 			return err
 		}
 	}
+	const mostWarnings = 3
+	if more := len(d.Warnings) - mostWarnings; more > 1 {
+		d.Warnings = append(d.Warnings[:mostWarnings], fmt.Sprintf("and %d more warnings about headers", more))
+	}
 	return nil
 }
 
