@@ -70,7 +70,11 @@ static std::mutex allocating;
 static std::map<CUdeviceptr, size_t> allocations;
 static thread_local CUcontext currentContext;
 
-CUresult cuInit(unsigned) { return setting("EMULATED_GPUS", 1) ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE; }
+CUresult cuInit(unsigned) {
+  const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+  return visible && !*visible ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+}
+
 CUresult cuGetErrorString(CUresult, const char **text) { return answer(text, "emulated failure"); }
 CUresult cuDeviceGetCount(int *count) { return answer(count, setting("EMULATED_GPUS", 1)); }
 CUresult cuDeviceGet(CUdevice *device, int number) { return answer(device, number); }

@@ -52,3 +52,18 @@ func (s *Summer) Close() error {
 	}
 	return s.vector.close()
 }
+
+// SecondsPerTerm is a rough cost on one core with vector units.
+func (p *Program) SecondsPerTerm() float64 {
+	seconds := 0.2e-9
+	for _, v := range p.needed {
+		switch p.steps[v].op {
+		case opConstant:
+		case opSqrt, opDiv:
+			seconds += 0.6e-9
+		default:
+			seconds += 0.07e-9
+		}
+	}
+	return seconds
+}
