@@ -42,7 +42,7 @@ type Collector struct {
 // NewCollector returns a collector that grows while the budget allows. It takes
 // an eighth of the budget even if others have spent it all.
 func (s *Store) NewCollector(budget *memory.Budget, combine Combine) *Collector {
-	return &Collector{writer: s.NewWriter(), budget: budget, combine: combine}
+	return &Collector{writer: s.NewWriter(), budget: budget, combine: combine, shift: 64}
 }
 
 // Add copies a record. Err and TakeRuns report failures.
