@@ -2,6 +2,7 @@ package codec
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -38,17 +39,20 @@ func (c *Codec[T]) Columns() ([]Column, error) {
 	if c.shape == shapeCustom {
 		return nil, errors.New("it has a codec of its own")
 	}
-	columns := make([]Column, len(c.fields))
-	for i, f := range c.fields {
-		columns[i].Name = snakeCase(f.name)
+	var columns []Column
+	for _, f := range c.fields {
+		column := Column{Name: snakeCase(f.name)}
 		switch f.kind {
+		case kindMark:
+			continue
 		case kindSlice:
 			return nil, errors.New("it holds a slice")
 		case kindInt, kindUint:
-			columns[i].Type = IntCell
+			column.Type = IntCell
 		case kindFloat:
-			columns[i].Type = FloatCell
+			column.Type = FloatCell
 		}
+		columns = append(columns, column)
 	}
 	return columns, nil
 }
@@ -59,6 +63,7 @@ func (c *Codec[T]) WriteCells(row Row, value *T, scratch []byte) ([]byte, error)
 	for i := range c.fields {
 		f := &c.fields[i]
 		switch p := unsafe.Add(unsafe.Pointer(value), f.offset); f.kind {
+		case kindMark:
 		case kindBool:
 			scratch = strconv.AppendBool(scratch[:0], *(*bool)(p))
 			row.Bytes(scratch)
@@ -105,3 +110,21 @@ func snakeCase(name string) string {
 	}
 	return snake.String()
 }
+
+// Describe shows *value in a message, with a space between its fields.
+func (c *Codec[T]) Describe(value *T) string {
+	var row words
+	if _, err := c.Columns(); err != nil {
+		return fmt.Sprint(*value)
+	}
+	if _, err := c.WriteCells(&row, value, nil); err != nil {
+		return fmt.Sprint(*value)
+	}
+	return strings.Join(row, " ")
+}
+
+type words []string
+
+func (w *words) Bytes(text []byte) { *w = append(*w, string(text)) }
+func (w *words) Int(n int64)       { *w = append(*w, fmt.Sprint(n)) }
+func (w *words) Float(x float64)   { *w = append(*w, fmt.Sprint(x)) }

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"fmt"
 	"reflect"
 	"unsafe"
 )
@@ -24,34 +23,36 @@ const (
 	shapeCustom
 )
 
-// ForKeys returns a codec whose encodings sort as the keys do.
-func ForKeys[T any]() (*Codec[T], error) { return derive[T](field{ordered: true, name: "key"}) }
-
-// ForValues returns a codec that is faster and keeps no order.
-func ForValues[T any]() (*Codec[T], error) { return derive[T](field{name: "value"}) }
+// ForValues returns a codec that keeps no order.
+func ForValues[T any]() (*Codec[T], error) {
+	t := reflect.TypeFor[T]()
+	fields, err := flatten(nil, t, field{name: "value"}, nil)
+	c := &Codec[T]{fields: fields}
+	if isFlat(t) && t.Size() > 0 {
+		c.shape = shapeFlat
+	} else {
+		c.leaveEndBare()
+	}
+	return c, err
+}
 
 // Custom returns a codec made of two functions.
 func Custom[T any](appendTo func([]byte, T) []byte, decode func([]byte) T) *Codec[T] {
 	return &Codec[T]{shape: shapeCustom, append: appendTo, decode: decode}
 }
 
-func derive[T any](root field) (*Codec[T], error) {
-	t := reflect.TypeFor[T]()
-	fields, err := flatten(nil, t, root, nil)
-	if err != nil {
-		return nil, err
+func (c *Codec[T]) leaveEndBare() {
+	if len(c.fields) == 0 {
+		return
 	}
-	c := &Codec[T]{fields: fields}
-	if !root.ordered && isFlat(t) {
-		c.shape = shapeFlat
-	} else if len(fields) > 0 {
-		last := &fields[len(fields)-1]
-		last.bare = last.flip == 0 && (last.kind == kindString || last.kind == kindBytes)
-		if last.bare && len(fields) == 1 {
-			c.shape = map[kind]shape{kindString: shapeString, kindBytes: shapeBytes}[last.kind]
+	last := &c.fields[len(c.fields)-1]
+	last.bare = last.flip == 0 && (last.kind == kindString || last.kind == kindBytes)
+	if last.bare && len(c.fields) == 1 {
+		c.shape = shapeBytes
+		if last.kind == kindString {
+			c.shape = shapeString
 		}
 	}
-	return c, nil
 }
 
 // Flat reports whether the encoding of a T is its memory.
@@ -97,32 +98,4 @@ func (c *Codec[T]) Decode(value *T, encoded []byte) {
 	default:
 		decodeFields(encoded, c.fields, unsafe.Pointer(value))
 	}
-}
-
-// Prefix returns a function that measures the first n fields of an encoded
-// key, which is a struct or an array.
-func (c *Codec[T]) Prefix(n int) (func(key []byte) int, error) {
-	t := reflect.TypeFor[T]()
-	var members []reflect.Type
-	switch {
-	case t.Kind() == reflect.Array:
-		for range t.Len() {
-			members = append(members, t.Elem())
-		}
-	case t.Kind() == reflect.Struct && !t.ConvertibleTo(timeType):
-		for i := range t.NumField() {
-			members = append(members, t.Field(i).Type)
-		}
-	default:
-		members = append(members, t)
-	}
-	if n < 0 || n > len(members) {
-		return nil, fmt.Errorf("the key type %v has %d fields", t, len(members))
-	}
-	var leaves []field
-	for _, member := range members[:n] {
-		leaves, _ = flatten(leaves, member, field{}, nil) // derive has accepted the type
-	}
-	fields := c.fields[:len(leaves)]
-	return func(key []byte) int { return len(key) - len(skipFields(key, fields)) }, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -79,6 +80,14 @@ func redraw(t *rapid.T, e everything, n int) everything {
 	return e
 }
 
+// leading clears all but the first n fields.
+func leading(e everything, n int) everything {
+	for fields := reflect.ValueOf(&e).Elem(); n < fields.NumField(); n++ {
+		fields.Field(n).SetZero()
+	}
+	return e
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -87,28 +96,26 @@ func must[T any](value T, err error) T {
 }
 
 func TestKeysSortAndGroupAsTheirFieldsDo(t *testing.T) {
-	keys := must(ForKeys[everything]())
-	for shared := range 15 {
-		prefix := must(keys.Prefix(shared))
+	for shared := 1; shared <= 14; shared++ {
+		keys := must(ForKeys[everything](Framing{GroupBy: shared, Marked: shared%3 == 0, Bare: shared%2 == 0}))
+		prefix := keys.GroupSize
 		rapid.Check(t, func(t *rapid.T) {
 			a := redraw(t, everything{}, 0)
-			b := redraw(t, a, shared)
-			x, y := keys.Append(nil, &a), keys.Append(nil, &b)
+			b := redraw(t, a, shared-rapid.IntRange(0, 1).Draw(t, "one more"))
+			x, y := keys.Append(nil, &a, false), keys.Append(nil, &b, false)
 			if got, want := bytes.Compare(x, y), compareEverything(a, b); got != want {
 				t.Fatalf("the encodings compare as %d, the keys as %d", got, want)
 			}
-			if !bytes.Equal(x[:prefix(x)], y[:prefix(y)]) {
-				t.Fatalf("the first %d fields agree, but their encodings do not", shared)
-			}
-			if shared < 14 && prefix(x) == len(x) && a.Last != "" {
-				t.Fatal("the prefix is the whole key")
+			sameGroup := compareEverything(leading(a, shared), leading(b, shared)) == 0
+			if bytes.Equal(x[:prefix(x)], y[:prefix(y)]) != sameGroup {
+				t.Fatalf("in one group by %d fields: %v, but the encodings say otherwise", shared, sameGroup)
 			}
 		})
 	}
 }
 
 func TestDecodeUndoesAppend(t *testing.T) {
-	for _, c := range []*Codec[everything]{must(ForKeys[everything]()), must(ForValues[everything]())} {
+	for _, c := range []*Codec[everything]{must(ForKeys[everything](Framing{GroupBy: 2, Marked: true})).Codec, must(ForValues[everything]())} {
 		rapid.Check(t, func(t *rapid.T) {
 			want, got := redraw(t, everything{}, 0), redraw(t, everything{}, 0)
 			c.Decode(&got, c.Append([]byte("before"), &want)[len("before"):])
@@ -120,8 +127,8 @@ func TestDecodeUndoesAppend(t *testing.T) {
 }
 
 func TestFloatKeysHaveOneZeroAndOneNaN(t *testing.T) {
-	keys := must(ForKeys[float64]())
-	encode := func(x float64) string { return string(keys.Append(nil, &x)) }
+	keys := must(ForKeys[float64](Framing{}))
+	encode := func(x float64) string { return string(keys.Append(nil, &x, false)) }
 	if encode(0) != encode(math.Copysign(0, -1)) || encode(math.NaN()) != encode(-math.NaN()) {
 		t.Error("equal keys have different encodings")
 	}
@@ -137,10 +144,10 @@ func TestByteSlicesAndNumbersNeedNoAllocation(t *testing.T) {
 		N     int `sort:"desc"`
 		Right []byte
 	}
-	keys, buffer := must(ForKeys[key]()), make([]byte, 0, 100)
+	keys, buffer := must(ForKeys[key](Framing{})), make([]byte, 0, 100)
 	if n := testing.AllocsPerRun(10, func() {
 		var decoded key
-		keys.Decode(&decoded, keys.Append(buffer, &key{Left: buffer[:0], N: 7}))
+		keys.Decode(&decoded, keys.Append(buffer, &key{Left: buffer[:0], N: 7}, false), nil)
 	}); n != 0 {
 		t.Errorf("%v allocations for each record", n)
 	}
@@ -149,13 +156,13 @@ func TestByteSlicesAndNumbersNeedNoAllocation(t *testing.T) {
 type tree struct{ Children []tree }
 
 func TestTypesWithoutAnEncodingAreNamed(t *testing.T) {
-	_, pointer := ForKeys[struct{ P *int }]()
+	_, pointer := ForKeys[struct{ P *int }](Framing{})
 	_, table := ForValues[map[string]int]()
 	_, recursive := ForValues[tree]()
 	_, tag := ForKeys[struct {
 		N int `sort:"down"`
-	}]()
-	_, prefix := must(ForKeys[tagged]()).Prefix(3)
+	}](Framing{})
+	_, prefix := ForKeys[tagged](Framing{GroupBy: 3})
 	for want, err := range map[string]error{"*int": pointer, "map[string]int": table, "contains itself": recursive, `"desc"`: tag, "2 fields": prefix} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %s", err, want)
@@ -169,13 +176,38 @@ func FuzzStringKeys(f *testing.F) {
 		Up   string
 		Down string `sort:"desc"`
 	}
-	keys := must(ForKeys[key]())
+	keys := must(ForKeys[key](Framing{}))
 	f.Fuzz(func(t *testing.T, a, b, c, d string) {
-		x, y := keys.Append(nil, &key{a, c}), keys.Append(nil, &key{b, d})
+		x, y := keys.Append(nil, &key{a, c}, false), keys.Append(nil, &key{b, d}, false)
 		var decoded key
-		keys.Decode(&decoded, x)
+		keys.Decode(&decoded, x, nil)
 		if decoded != (key{a, c}) || bytes.Compare(x, y) != cmp.Or(cmp.Compare(a, b), cmp.Compare(d, c)) {
 			t.Errorf("%q and %q are encoded as %q and %q", key{a, c}, key{b, d}, x, y)
 		}
 	})
+}
+
+func TestCustomKeysKeepTheirOrderAndGroups(t *testing.T) {
+	plain := must(ForValues[[]byte]())
+	awkward := rapid.SliceOfN(rapid.ByteRange(0, 2), 0, 4)
+	terminated := rapid.Custom(func(t *rapid.T) []byte {
+		return slices.Concat(rapid.SliceOfN(rapid.ByteRange(0, 1), 2, 2).Draw(t, ""), make([]byte, rapid.IntRange(0, 300).Draw(t, "")), []byte{1})
+	})
+	for _, marked := range []bool{false, true} {
+		for keys, source := range map[*Keys[[]byte]]*rapid.Generator[[]byte]{
+			CustomKeys(Framing{Marked: marked}, plain, nil):                           awkward,
+			CustomKeys(Framing{Marked: marked}, plain, func([]byte) int { return 2 }): terminated,
+		} {
+			rapid.Check(t, func(t *rapid.T) {
+				a, b := source.Draw(t, "a"), source.Draw(t, "b")
+				x, y := keys.Append(nil, &a, false), keys.Append([]byte{9}, &b, false)[1:]
+				var decoded, scratch []byte
+				keys.Decode(&decoded, keys.Append(nil, &a, marked), &scratch)
+				sameGroup := bytes.Equal(a, b) || !keys.Whole && bytes.Equal(a[:2], b[:2])
+				if !bytes.Equal(decoded, a) || bytes.Compare(x, y) != bytes.Compare(a, b) || bytes.HasPrefix(y, x[:keys.GroupSize(x)]) != sameGroup {
+					t.Fatalf("encoded as %q and %q", x, y)
+				}
+			})
+		}
+	}
 }

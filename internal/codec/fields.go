@@ -22,6 +22,8 @@ func appendFields(buffer []byte, fields []field, base unsafe.Pointer) []byte {
 		f := &fields[i]
 		p, start := unsafe.Add(base, f.offset), len(buffer)
 		switch f.kind {
+		case kindMark:
+			buffer = append(buffer, followerMark)
 		case kindBool:
 			buffer = append(buffer, *(*byte)(p))
 		case kindInt:
@@ -73,6 +75,8 @@ func decodeFields(data []byte, fields []field, base unsafe.Pointer) []byte {
 		f := &fields[i]
 		p := unsafe.Add(base, f.offset)
 		switch {
+		case f.kind == kindMark:
+			data = data[1:]
 		case f.size == 1 && f.kind == kindInt:
 			*(*byte)(p), data = data[0]^f.flip^0x80, data[1:]
 		case f.size == 1:

@@ -12,7 +12,7 @@
 //	slice                01 before each element, then 00
 //
 // A descending field has every byte inverted. A string that ends an ascending
-// key is stored bare. Values need no order, so their strings have a length in
+// key may be stored bare. Values need no order, so their strings have a length in
 // front instead, and a value without pointers is copied as it lies in memory.
 package codec
 
@@ -33,6 +33,7 @@ const (
 	kindString
 	kindBytes
 	kindSlice
+	kindMark // no field, but a byte of a key's encoding
 )
 
 // field is one leaf of a type: structs and arrays are flattened.
@@ -77,7 +78,7 @@ func flatten(fields []field, t reflect.Type, at field, outer []reflect.Type) ([]
 		}
 		at.kind = kindTime
 	default:
-		return nil, fmt.Errorf("%v has no built-in encoding", t)
+		return nil, fmt.Errorf("%v has no built-in encoding, and needs a Codec", t)
 	}
 	return append(fields, at), nil
 }

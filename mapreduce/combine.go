@@ -1,0 +1,66 @@
+package mapreduce
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/rankfold/rankfold/internal/driver"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/parallel"
+)
+
+// combiner returns Combine as a function of bytes. All threads share it.
+func (p *plan[K, V]) combiner() func(key, total, value []byte) []byte {
+	combine, values, flat := p.Combine, p.values, p.values.Flat()
+	buffers := sync.Pool{New: func() any { return new([]byte) }}
+	return func(key, total, value []byte) []byte {
+		returned := false
+		defer func() {
+			if !returned {
+				panic(parallel.Stop{Err: fmt.Errorf("combining the key %q: %w", p.describe(key), panicError(recover()))})
+			}
+		}()
+		if flat { // the supported processors need no alignment
+			sum := (*V)(unsafe.Pointer(unsafe.SliceData(total)))
+			*sum = combine(*sum, *(*V)(unsafe.Pointer(unsafe.SliceData(value))))
+		} else {
+			var sum, more V
+			values.Decode(&sum, total)
+			values.Decode(&more, value)
+			sum = combine(sum, more)
+			buffer := buffers.Get().(*[]byte) // since sum may point into total
+			*buffer = values.Append((*buffer)[:0], &sum)
+			total = append(total[:0], *buffer...)
+			buffers.Put(buffer)
+		}
+		returned = true
+		return total
+	}
+}
+
+// foldAsTold combines each key's values in the order that a test has asked for.
+func (p *plan[K, V]) foldAsTold(task *engine.Task, in *engine.Records) error {
+	combine := p.combiner()
+	for in.NextGroup() {
+		var values [][]byte
+		for in.NextInGroup() {
+			values = append(values, bytes.Clone(in.Value()))
+		}
+		if p.fold == driver.FoldBackwards {
+			slices.Reverse(values)
+		}
+		for len(values) > 1 {
+			total := combine(in.Group(), values[0], values[1])
+			if p.fold == driver.FoldInPairs {
+				values = append(values[2:], total)
+			} else {
+				values[1], values = total, values[1:]
+			}
+		}
+		task.Emit(in.Group(), values[0])
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package mapreduce
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/table"
+)
+
+// newMapper sets up the user's mapper for one split.
+type newMapper func(*Task) (func(Record) error, error)
+
+// feed is one input and its mapper.
+type feed struct {
+	input Input
+	// bind is called once on each thread.
+	bind func(*engine.Task) newMapper
+}
+
+// mapperOf makes one form of the two in which a job may give its mapper. Out is
+// what the mapper writes to.
+func mapperOf[Out any](plain func(Record, Out) error, setUp func(*Task, Out) (func(Record) error, error), out Out) newMapper {
+	return func(task *Task) (func(Record) error, error) {
+		if setUp != nil {
+			return setUp(task, out)
+		}
+		return func(record Record) error { return plain(record, out) }, nil
+	}
+}
+
+var errOneMapper = errors.New("a job needs one mapper for each input: either Map or NewMapper")
+
+// mapFeeds returns the records that the mappers make of their inputs.
+func (d *Driver) mapFeeds(feeds []feed, order engine.Order) (*engine.Dataset, error) {
+	var inputs allInputs
+	for _, f := range feeds {
+		if f.input == nil {
+			f.input = Lines()
+		}
+		in, err := f.input.open(d)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, in)
+	}
+	return d.job().Map(inputs, order, func(task *engine.Task) (engine.Mapper, error) {
+		return &mapThread{task: Task{job: d.job(), engine: task}, feeds: feeds, inputs: inputs, current: -1}, nil
+	}), nil
+}
+
+// allInputs numbers the splits of several inputs, one after another.
+type allInputs []*opened
+
+func (a allInputs) locate(split int) (input, within int) {
+	for split >= a[input].splits.Splits() {
+		split -= a[input].splits.Splits()
+		input++
+	}
+	return input, split
+}
+
+func (a allInputs) Splits() (total int) {
+	for _, in := range a {
+		total += in.splits.Splits()
+	}
+	return total
+}
+
+func (a allInputs) SplitBytes(split int) int64 {
+	input, within := a.locate(split)
+	return a[input].splits.SplitBytes(within)
+}
+
+func (a allInputs) Home(split int) int {
+	input, within := a.locate(split)
+	return a[input].splits.Home(within)
+}
+
+func (a allInputs) Stream(split int) bool {
+	input, within := a.locate(split)
+	return a[input].splits.Stream(within)
+}
+
+// mapThread maps splits on one thread, with one input open at a time.
+type mapThread struct {
+	task   Task
+	feeds  []feed
+	inputs allInputs
+
+	current   int
+	cursor    cursor
+	newMapper newMapper
+}
+
+func (m *mapThread) Map(split int) error {
+	input, within := m.inputs.locate(split)
+	if input != m.current {
+		m.Close()
+		reader, err := m.inputs[input].newReader(m.task.engine)
+		if err != nil {
+			return err
+		}
+		m.current, m.cursor, m.newMapper = input, cursor{m.task.engine, reader}, m.feeds[input].bind(m.task.engine)
+	}
+	return m.task.run(func() error {
+		mapRecord, err := m.newMapper(&m.task)
+		if err != nil {
+			return err
+		}
+		return m.cursor.reader.read(within, &Record{at: &m.cursor}, func(record Record) error { return m.place(mapRecord, record) })
+	})
+}
+
+// place maps a record, and says where it was if that fails. It must do so before
+// the reader moves on or, in a panic, closes its file.
+func (m *mapThread) place(mapRecord func(Record) error, record Record) (err error) {
+	returned := false
+	defer func() {
+		if !returned {
+			err = panicError(recover())
+		}
+		if err != nil && !errors.As(err, new(*table.BadRow)) {
+			err = fmt.Errorf("%s: %w", m.cursor.reader.position(), err)
+		}
+	}()
+	err = mapRecord(record)
+	returned = true
+	return err
+}
+
+func (m *mapThread) Flush() error { return nil }
+
+func (m *mapThread) Close() {
+	if m.cursor.reader != nil {
+		m.cursor.reader.close()
+	}
+	m.current, m.cursor = -1, cursor{}
+}

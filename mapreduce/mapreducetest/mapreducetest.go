@@ -1,0 +1,150 @@
+// Package mapreducetest runs a program in a test, on several ranks within the
+// test's process. It needs no MPI launcher.
+//
+//	func TestWordCount(t *testing.T) {
+//		got := mapreducetest.Run(t, job, mapreducetest.File(t, "b a b\n"))
+//		if got != "a\t1\nb\t2\n" {
+//			t.Error(got)
+//		}
+//	}
+package mapreducetest
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/driver"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/mapreduce"
+)
+
+// Run is [Check], but fails the test in place of returning an error.
+func Run(t testing.TB, program mapreduce.Program, args ...string) string {
+	t.Helper()
+	answer, err := Check(program, args...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return answer
+}
+
+// File saves text in a file that lasts as long as the test, and returns its path.
+func File(t testing.TB, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "input")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Check runs a program on the inputs that args name, and returns its result as
+// TSV. It runs it many times: with each key's values combined in three orders,
+// and then at 1 to 7 ranks, with small and large splits and memory budgets. The
+// error is the program's own, or says what changed the answer.
+func Check(program mapreduce.Program, args ...string) (string, error) {
+	plain := setting{ranks: 1, threads: 1, memory: 1 << 30, fold: driver.FoldForwards}
+	want, err := plain.run(program, args)
+	if err != nil {
+		return "", err
+	}
+	size := memory.Size(sizeOf(args))
+	for _, s := range []setting{
+		{ranks: 1, threads: 1, memory: 1 << 30, fold: driver.FoldBackwards},
+		{ranks: 1, threads: 1, memory: 1 << 30, fold: driver.FoldInPairs},
+		{ranks: 1, threads: 4, memory: 1 << 30, splitSize: size/8 + 1},
+		{ranks: 2, threads: 2, memory: 16 << 20, splitSize: size/3 + 1},
+		{ranks: 3, threads: 1, memory: 1 << 20},
+		{ranks: 7, threads: 1, memory: 1 << 20, splitSize: size/40 + 1},
+	} {
+		got, err := s.run(program, args)
+		if err != nil {
+			return "", fmt.Errorf("the program fails %v: %w", s, err)
+		}
+		if got != want {
+			return "", fmt.Errorf("%s %v: %s", s.suspect(), s, firstDifference(got, want))
+		}
+	}
+	return want, nil
+}
+
+type setting struct {
+	ranks, threads    int
+	memory, splitSize memory.Size
+	fold              driver.Fold
+}
+
+func (s setting) String() string {
+	switch s.fold {
+	case driver.FoldBackwards:
+		return "when a key's values are combined in reverse"
+	case driver.FoldInPairs:
+		return "when a key's values are combined in pairs"
+	}
+	return fmt.Sprintf("at %d ranks of %d threads and %v", s.ranks, s.threads, s.memory)
+}
+
+func (s setting) suspect() string {
+	if s.fold != driver.FoldAsTheyCome {
+		return "the combiner changes the answer"
+	}
+	return "the answer depends on how the work is shared out, and changes"
+}
+
+func (s setting) run(program mapreduce.Program, args []string) (string, error) {
+	var answer strings.Builder
+	options := engine.Options{
+		Threads: s.threads, Memory: s.memory, SplitSize: s.splitSize,
+		Output: output.Options{Stdout: &answer}, Log: zerolog.Nop(),
+	}
+	var ranks errgroup.Group
+	for _, comm := range cluster.InProcess(s.ranks) {
+		ranks.Go(func() error {
+			defer comm.Close()
+			return engine.Run(context.Background(), comm, options, func(job *engine.Job) error {
+				handle := driver.New(job, args, input.Options{})
+				handle.State().Fold = s.fold
+				return program.Run((*mapreduce.Driver)(handle))
+			})
+		})
+	}
+	err := ranks.Wait()
+	return answer.String(), err
+}
+
+// sizeOf guesses the size of the input, so that splits can be cut to suit it.
+func sizeOf(paths []string) (size int64) {
+	for _, path := range paths {
+		_ = filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error { // the job reports what is wrong
+			if err == nil && !info.IsDir() {
+				size += info.Size()
+			}
+			return nil
+		})
+	}
+	if size == 0 {
+		return 1 << 20 // the program names its own input, or uses a pattern
+	}
+	return size
+}
+
+func firstDifference(got, want string) string {
+	gotLines, wantLines := strings.SplitAfter(got, "\n"), strings.SplitAfter(want, "\n")
+	at := 0
+	for at < min(len(gotLines), len(wantLines))-1 && gotLines[at] == wantLines[at] {
+		at++
+	}
+	return fmt.Sprintf("line %d is %q, but was %q", at+1, gotLines[at], wantLines[at])
+}

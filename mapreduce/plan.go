@@ -1,0 +1,179 @@
+package mapreduce
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/rankfold/rankfold/internal/codec"
+	"github.com/rankfold/rankfold/internal/driver"
+	"github.com/rankfold/rankfold/internal/engine"
+)
+
+// plan is a job in the engine's terms. A stored key is its partition's number,
+// if the job has partitions, and then its encoding.
+type plan[K, V any] struct {
+	Job[K, V]
+	keys   *codec.Keys[K]
+	values *codec.Codec[V]
+	fold   driver.Fold
+}
+
+func newPlan[K, V any](d *Driver, job Job[K, V]) (p *plan[K, V], err error) {
+	p = &plan[K, V]{Job: job}
+	if job.Combine != nil {
+		p.fold = d.state().Fold
+	}
+	switch {
+	case job.Reduce != nil && job.NewReducer != nil:
+		return nil, errors.New("a job may have Reduce or NewReducer, but not both")
+	case job.Partition != nil && job.Leads != nil:
+		return nil, errors.New("a job with Partition keeps each partition whole, so it cannot have Leads")
+	}
+	if p.keys, err = p.keyCodec(); err != nil {
+		return nil, fmt.Errorf("cannot use %v as a key: %w", reflect.TypeFor[K](), err)
+	}
+	if p.values, err = job.ValueCodec.orBuiltIn(); err != nil {
+		return nil, fmt.Errorf("cannot use %v as a value: %w", reflect.TypeFor[V](), err)
+	}
+	return p, nil
+}
+
+func (c Codec[T]) orBuiltIn() (*codec.Codec[T], error) {
+	switch {
+	case c.Append == nil && c.Decode == nil:
+		return codec.ForValues[T]()
+	case c.Append == nil || c.Decode == nil:
+		return nil, errors.New("its Codec needs both Append and Decode")
+	}
+	return codec.Custom(c.Append, c.Decode), nil
+}
+
+func (p *plan[K, V]) keyCodec() (*codec.Keys[K], error) {
+	framing := codec.Framing{GroupBy: p.GroupBy, Marked: p.Leads != nil, Bare: p.Combine != nil && p.fold == driver.FoldAsTheyCome}
+	own := p.KeyCodec
+	if own.Append == nil && own.Decode == nil && own.Group == nil {
+		return codec.ForKeys[K](framing)
+	}
+	plain, err := own.orBuiltIn()
+	switch {
+	case err != nil:
+		return nil, err
+	case p.GroupBy != 0:
+		return nil, errors.New("GroupBy counts the fields of a built-in key; with a KeyCodec, set its Group")
+	case own.Append == nil && !plain.Bare():
+		return nil, errors.New("its Codec needs Append and Decode as well as Group")
+	}
+	return codec.CustomKeys(framing, plain, own.Group), nil
+}
+
+// partitionSize measures what stands before a stored key's encoding.
+func (p *plan[K, V]) partitionSize(stored []byte) int {
+	if p.Partition == nil {
+		return 0
+	}
+	return codec.IntSize(stored)
+}
+
+func (p *plan[K, V]) groupSize(stored []byte) int {
+	start := p.partitionSize(stored)
+	return start + p.keys.GroupSize(stored[start:])
+}
+
+func (p *plan[K, V]) decodeKey(key *K, stored []byte, scratch *[]byte) {
+	p.keys.Decode(key, stored[p.partitionSize(stored):], scratch)
+}
+
+// describe shows a stored key in a message.
+func (p *plan[K, V]) describe(stored []byte) string {
+	var key K
+	p.decodeKey(&key, stored, new([]byte))
+	return p.keys.Describe(&key)
+}
+
+// order returns the engine's order. Unless grouped, no reducer needs whole groups.
+func (p *plan[K, V]) order(grouped bool) engine.Order {
+	order := engine.Order{Describe: p.describe}
+	if p.Combine != nil {
+		order.Combine = p.combiner()
+	}
+	switch {
+	case !grouped:
+		order.Divisible = true
+	case p.Partition != nil:
+		order.Group = codec.IntSize
+	case p.Leads != nil || !p.keys.Whole:
+		order.Group, order.Leads = p.keys.GroupSize, p.Leads != nil
+	}
+	return order
+}
+
+// dataset returns the job's records, sorted and combined.
+func (p *plan[K, V]) dataset(d *Driver, grouped bool) (*engine.Dataset, error) {
+	if p.fold == driver.FoldAsTheyCome {
+		return p.mapped(d, p.order(grouped))
+	}
+	apart, err := p.mapped(d, engine.Order{})
+	if err != nil {
+		return nil, err
+	}
+	return apart.Then(p.order(grouped), p.foldAsTold), nil
+}
+
+func (p *plan[K, V]) mapped(d *Driver, order engine.Order) (*engine.Dataset, error) {
+	sources, hasOwn := p.Sources, p.Input != nil || p.Map != nil || p.NewMapper != nil
+	switch {
+	case p.previous != nil && (hasOwn || len(sources) > 0):
+		return nil, errors.New("the next job of a Chain gets its records from the first, so it can have no input or mapper")
+	case p.previous != nil:
+		return p.previous(d, p, order)
+	case len(sources) == 0:
+		sources = []Source[K, V]{{p.Input, p.Map, p.NewMapper}}
+	case hasOwn:
+		return nil, errors.New("a job with Sources has its inputs and mappers there, and none of its own")
+	}
+	var feeds []feed
+	for _, source := range sources {
+		if (source.Map == nil) == (source.NewMapper == nil) {
+			return nil, errOneMapper
+		}
+		feeds = append(feeds, feed{source.Input, func(task *engine.Task) newMapper {
+			return mapperOf(source.Map, source.NewMapper, p.emitTo(task))
+		}})
+	}
+	return d.mapFeeds(feeds, order)
+}
+
+// emitTo returns an emit function for one thread.
+func (p *plan[K, V]) emitTo(task *engine.Task) func(K, V) {
+	// The engine is given slices of these, which would move parameters to the heap.
+	var held struct {
+		key                      K
+		value                    V
+		encodedKey, encodedValue []byte
+	}
+	bareKey, flatValue, bareValue := p.keys.Bare() && p.Partition == nil, p.values.Flat(), p.values.Bare()
+	return func(key K, value V) {
+		held.key, held.value = key, value
+		var k, v []byte
+		if bareKey {
+			k = codec.Text(&held.key)
+		} else {
+			if k = held.encodedKey[:0]; p.Partition != nil {
+				k = codec.AppendInt(k, int64(p.Partition(key)))
+			}
+			k = p.keys.Append(k, &held.key, p.Leads != nil && p.Leads(key))
+			held.encodedKey = k
+		}
+		switch {
+		case flatValue:
+			v = codec.Memory(&held.value)
+		case bareValue:
+			v = codec.Text(&held.value)
+		default:
+			v = p.values.Append(held.encodedValue[:0], &held.value)
+			held.encodedValue = v
+		}
+		task.Emit(k, v)
+	}
+}

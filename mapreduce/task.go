@@ -1,0 +1,81 @@
+package mapreduce
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/parallel"
+)
+
+// Task is the life of one mapper or reducer. It belongs to one goroutine.
+type Task struct {
+	job    *engine.Job
+	engine *engine.Task
+	hooks  []func() error
+}
+
+// Context ends when the task should give up.
+func (t *Task) Context() context.Context { return t.engine.Context() }
+
+// Count adds n to a counter. The totals over all ranks are in --report.
+func (t *Task) Count(name string, n int64) { t.engine.Count(name, n) }
+
+// Warn notes a warning. The job logs the first on each topic, and how many more
+// there were.
+func (t *Task) Warn(topic, message string) { t.engine.Warn(topic, message) }
+
+// OnClose adds a function to call after the task's last record, or its failure.
+// It may still emit or write. As with defer, the last one added is called first.
+func (t *Task) OnClose(hook func() error) { t.hooks = append(t.hooks, hook) }
+
+// run calls work, and then the hooks whatever happens.
+func (t *Task) run(work func() error) error {
+	err := guarded(work)
+	for len(t.hooks) > 0 {
+		last := len(t.hooks) - 1
+		hook := t.hooks[last]
+		t.hooks = t.hooks[:last]
+		err = cmp.Or(err, guarded(hook))
+	}
+	return err
+}
+
+// guarded turns a panic into an error.
+func guarded(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = panicError(cause)
+		}
+	}()
+	return work()
+}
+
+// panicError describes a panic that is being recovered, in one line.
+func panicError(cause any) error {
+	switch cause := cause.(type) {
+	case parallel.Stop:
+		return cause.Err
+	case memory.Exhausted:
+		return cause
+	}
+	var callers [32]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
+	var places []string
+	for more := true; more && len(places) < 4; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		if strings.Contains(frame.Function, "rankfold/mapreduce.") && len(places) > 0 {
+			break
+		}
+		if !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/") {
+			places = append(places, fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line))
+		}
+	}
+	return fmt.Errorf("panic at %s: %v", strings.Join(places, " from "), cause)
+}
