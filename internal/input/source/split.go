@@ -7,6 +7,8 @@ const (
 	fewestBatches = 64
 	smallestPiece = 256 << 10
 	largestSplit  = 64 << 20
+	// smallestRawPiece repays the start of a streaming job's mapper process.
+	smallestRawPiece = 8 << 20
 	// openCost is how many bytes can be read and counted in the time that it
 	// takes to open a file.
 	openCost = 4 << 10
@@ -21,6 +23,9 @@ func (p *Plan) sizes() (piece, batch int64) {
 	}
 	weight := p.Bytes() + openCost*int64(len(p.Listed))*int64(p.Options.copies())
 	piece = min(max(weight/wantedSplits, smallestPiece), largestSplit)
+	if p.Options.Raw {
+		piece = max(piece, smallestRawPiece)
+	}
 	return piece, min(piece, weight/fewestBatches)
 }
 
