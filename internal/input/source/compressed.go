@@ -8,13 +8,13 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 )
 
 const (
 	// readAheadFrom is the stored size from which a goroutine repays its start.
 	readAheadFrom = 128 << 10
-	// largestWindow is what zstd --long=31 needs.
+	// largestWindow is what zstd --long=31 needs, and more than any xz file does.
 	largestWindow = 2 << 30
 )
 
@@ -24,6 +24,7 @@ type unpacker struct {
 	input *bufio.Reader
 	gzip  gzipMembers
 	zstd  *zstd.Decoder
+	xz    *xz.Reader
 }
 
 // unpackers has one for each depth of nesting.
@@ -77,7 +78,10 @@ func (u *unpacker) open(format kind, stream io.Reader) (_ io.Reader, err error) 
 	case kindBzip2:
 		return bzip2.NewReader(u.input), nil
 	default:
-		return xz.NewReader(u.input)
+		if u.xz == nil {
+			u.xz, _ = xz.NewReader(nil, largestWindow)
+		}
+		return u.xz, u.xz.Reset(u.input)
 	}
 }
 

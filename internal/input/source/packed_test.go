@@ -15,14 +15,19 @@ import (
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
 
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
-// bzipped holds "one two\n"; Go has no writer for bzip2.
+// bzipped holds "one two\n", as xzed does.
 func bzipped() string {
 	data, _ := hex.DecodeString("425a68393141592653597782e2c4000002d18000104000020184802000310c010d368833a92f8bb9229c28483bc1716200")
+	return string(data)
+}
+
+func xzed() string {
+	data, _ := hex.DecodeString("fd377a585a000004e6d6b446020021010c0000008f98419c0100076f6e652074" +
+		"776f0a00eb51e7b43457f96d00012008bb19d9bb1fb6f37d010000000004595a")
 	return string(data)
 }
 
@@ -40,10 +45,6 @@ func gzipped(text string) string {
 
 func zstded(text string) string {
 	return packed(text, func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) })
-}
-
-func xzed(text string) string {
-	return packed(text, func(w io.Writer) (io.WriteCloser, error) { return xz.NewWriter(w) })
 }
 
 // tarred takes names and contents in turn, as zipped does.
@@ -89,7 +90,7 @@ func TestCompressionIsKnownByContent(t *testing.T) {
 		"zstd":            {zstded(big), big},
 		"zstd frames":     {"\x50\x2a\x4d\x18\x01\x00\x00\x00!" + zstded(small) + zstded(small), small + small},
 		"bzip2 streams":   {bzipped() + bzipped(), small + small},
-		"xz streams":      {xzed(small) + xzed(small), small + small},
+		"xz streams":      {xzed() + xzed(), small + small},
 		"twice":           {gzipped(zstded(big)), big},
 		"UTF-16 in gzip":  {gzipped("\xff\xfeh\x00i\x00"), "hi"},
 		"only looks like": {"BZh9 PAR1 ustar", "BZh9 PAR1 ustar"},
@@ -106,7 +107,7 @@ func TestDamageIsNeverTakenForTheEnd(t *testing.T) {
 	text := randomLines(20)
 	t.Chdir(t.TempDir())
 	for name, stored := range map[string]string{
-		"gzip": gzipped(text), "zstd": zstded(text), "xz": xzed(text), "bzip2": bzipped(),
+		"gzip": gzipped(text), "zstd": zstded(text), "xz": xzed(), "bzip2": bzipped(),
 		"tar.gz": gzipped(tarred("a", text)), "zip": zipped("a", text), "big.gz": gzipped(randomLines(30_000)),
 	} {
 		for length := len(stored) - 1; length >= 10; length -= 1 + len(stored)/600*100 {
