@@ -31,6 +31,16 @@ type process struct {
 func (p process) run(ctx context.Context) (status int, err error) {
 	command := exec.Command(p.line[0], p.line[1:]...)
 	command.Dir, command.Stdin, command.Stdout, command.Stderr = p.dir, p.stdin, p.stdout, p.stderr
+	if p.stdin == nil {
+		// MPICH's mpirun can die of SIGPIPE when it tells a quick rank that its input has ended.
+		neverEnding, held, err := os.Pipe()
+		if err != nil {
+			return 0, err
+		}
+		defer neverEnding.Close()
+		defer held.Close()
+		command.Stdin = neverEnding
+	}
 	command.SysProcAttr = detached()
 	// An ssh to a lost host can keep the pipes open for ever.
 	command.WaitDelay = stopTime

@@ -42,7 +42,7 @@ func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRet
 	}
 	p := process{stdout: stdout, stderr: os.Stderr, saves: job.Args.Has("--checkpoint")}
 	// mpirun reads all of its standard input, whether the job wants it or not.
-	if job.Args.ReadsStdin() || !c.Program.Rankfold && !isTerminal(os.Stdin) {
+	if job.Args.ReadsStdin() || !c.Program.Rankfold {
 		p.stdin = os.Stdin
 	}
 	log := newRelay(job.Args, c.Program.Rankfold && !(p.stdin != nil && isTerminal(os.Stdin)))

@@ -102,17 +102,17 @@ func (s *Script) command() string {
 func (s *Script) writeRequeuedRun() {
 	o, signal := s.options, s.scheduler.warningSignal
 	s.line("# Shortly before the time is up, the ranks save to their checkpoint and the job queues again.")
-	s.line("warned=no")
+	s.line("warned=no launcher=")
 	if signal == "" {
 		signal = "USR1"
 		s.line("(sleep %.0f && kill -USR1 $$) &", (time.Duration(o.Time) - o.warning()).Seconds())
 		s.line(`timer=$!`)
 		s.line(`trap 'kill "$timer" 2>/dev/null' EXIT`)
 	}
+	s.line(`trap 'warned=yes; kill -USR1 "$launcher"' %s`, signal)
 	s.line("%s &", s.command())
-	s.Text += strings.NewReplacer("SIGNAL", signal, "RESTARTS_VARIABLE", s.scheduler.restarts,
+	s.Text += strings.NewReplacer("RESTARTS_VARIABLE", s.scheduler.restarts,
 		"MOST", strconv.Itoa(o.Requeues), "REQUEUE", s.scheduler.requeue).Replace(`launcher=$!
-trap 'warned=yes; kill -USR1 "$launcher"' SIGNAL
 while kill -0 "$launcher" 2>/dev/null; do wait "$launcher"; done
 wait "$launcher"
 status=$?
