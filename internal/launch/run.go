@@ -46,7 +46,7 @@ func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRet
 		p.stdin = os.Stdin
 	}
 	log := newRelay(job.Args, c.Program.Rankfold && !(p.stdin != nil && isTerminal(os.Stdin)))
-	if c.Program.Rankfold {
+	if c.Program.Rankfold && !job.Args.Has("--help", "-h", "--version") {
 		p.stderr, p.failed = log, log.failed
 		job.Args = job.Args.Set("json", "--log-format")
 		if log.columns != nil || mayRetry {

@@ -47,7 +47,7 @@ number=0
 for path; do
 	case $path in -*) path=./$path ;; esac
 	if [ ! -e "$path" ]; then
-		for path in $path; do break; done # a glob's first match
+		for match in $path; do path=$match && break; done # a glob
 	fi
 	echo "path$number=$(describe "$path")"
 	number=$((number + 1))

@@ -24,14 +24,13 @@ var errOtherAnswer = errors.New("another answer")
 // answer sums up an output's rows, however they are packed or cut into parts.
 type answer struct {
 	setting  *setting
-	anyOrder bool // for streaming jobs, whose parts go by a hash
 	rows     int64
 	digest   uint64
 	firstRow []byte
 }
 
 func (e *experiment) compareAnswer(s *setting, output string) error {
-	got := &answer{setting: s, anyOrder: s.job.Args.Has("-output")}
+	got := &answer{setting: s}
 	if err := got.readOutput(output); err != nil {
 		return fault.File("read the run's output", output, err)
 	}
@@ -99,7 +98,7 @@ func (a *answer) readLines(source io.Reader) error {
 	lines := bufio.NewReaderSize(source, 1<<20)
 	for number := 0; ; number++ {
 		line, err := lines.ReadSlice('\n')
-		repeatsHeader := number == 0 && !a.anyOrder && bytes.Equal(line, a.firstRow)
+		repeatsHeader := number == 0 && bytes.Equal(line, a.firstRow)
 		if len(line) > 0 && !repeatsHeader {
 			a.add(line)
 		}
@@ -144,8 +143,5 @@ func (a *answer) add(row []byte) {
 	if a.rows++; a.rows == 1 {
 		a.firstRow = bytes.Clone(row)
 	}
-	if !a.anyOrder {
-		a.digest *= 0x9e3779b97f4a7c15 // odd, so no earlier row is lost
-	}
-	a.digest += xxh3.Hash(row)
+	a.digest = xxh3.HashSeed(row, a.digest)
 }
