@@ -27,7 +27,7 @@ func (e *examination) checkMPI(out io.Writer) bool {
 	default:
 		fmt.Fprintf(out, "starter: %s (%s %s)\n", starter.Path, starter.Family, starter.Version)
 	}
-	return err == nil || alone
+	return err == nil || alone && e.cluster.Program.MPI == launch.NoMPI
 }
 
 func (e *examination) checkHost(facts, here launch.Facts) {
