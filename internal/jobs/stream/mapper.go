@@ -44,14 +44,12 @@ func (j *job) newMapper(t *engine.Task) (engine.Mapper, error) {
 
 // Map runs a task for each piece of a file in the split.
 func (m *mapper) Map(split int) error {
-	for i, piece := range m.job.plan.Pieces(split) {
-		for part, err := range m.reader.Open(piece) {
-			if err != nil {
-				return err
-			}
-			if err := m.mapPart(part, m.job.firstTask[split]+i); err != nil {
-				return err
-			}
+	for part, err := range m.reader.Parts(split) {
+		if err != nil {
+			return err
+		}
+		if err := m.mapPart(part); err != nil {
+			return err
 		}
 	}
 	if m.repeats != nil {
@@ -63,12 +61,12 @@ func (m *mapper) Map(split int) error {
 	return m.err
 }
 
-func (m *mapper) mapPart(part *source.Part, number int) error {
+func (m *mapper) mapPart(part *source.Part) error {
 	path := part.Name
 	if !m.job.plan.Files()[part.Piece.File].Stream {
 		path = absolute(path)
 	}
-	m.task = task{isMap: true, number: number, input: properties{
+	m.task = task{isMap: true, number: part.Piece.Number, input: properties{
 		"mapreduce.map.input.file":   path,
 		"mapreduce.map.input.start":  strconv.FormatInt(part.Piece.Start, 10),
 		"mapreduce.map.input.length": strconv.FormatInt(part.Piece.End-part.Piece.Start, 10),

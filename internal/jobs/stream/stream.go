@@ -56,7 +56,6 @@ type job struct {
 	*engine.Job
 
 	plan        *source.Plan
-	firstTask   []int    // for each split, the number of its first map task; then their count
 	folder      string   // that holds the shipped files, or ""
 	id          string   // Hadoop's job id, without "job_"
 	environment []string // of every command
@@ -72,7 +71,7 @@ func (j *job) run(outputPath string) (err error) {
 	if err := j.prepareCommands(); err != nil {
 		return err
 	}
-	if err := j.listInputs(); err != nil {
+	if j.plan, err = j.List(j.inputs, source.Options{Raw: true}); err != nil {
 		return err
 	}
 	if err := j.prepareEnvironment(outputPath); err != nil {
@@ -80,7 +79,7 @@ func (j *job) run(outputPath string) (err error) {
 	}
 	schema := output.Schema{Columns: []output.Column{{Name: "key"}, {Name: "value"}}, Parts: j.layout.reducers, OmitEmpty: j.lazyOutput}
 	if j.mapOnly() {
-		schema.Parts = j.mapTasks()
+		schema.Parts = j.plan.PieceCount()
 		return j.Map(j.plan, engine.Order{Unshuffled: true}, j.newMapper).WriteParts(schema, j.writeMapped)
 	}
 	order := engine.Order{
@@ -117,19 +116,6 @@ func (j *job) prepareCommands() (err error) {
 	return j.dependOnMapSide()
 }
 
-func (j *job) listInputs() (err error) {
-	if j.plan, err = j.List(j.inputs, source.Options{Raw: true}); err != nil {
-		return err
-	}
-	j.firstTask = make([]int, j.plan.Splits()+1)
-	for split := range j.plan.Splits() {
-		j.firstTask[split+1] = j.firstTask[split] + len(j.plan.Pieces(split))
-	}
-	return nil
-}
-
-func (j *job) mapTasks() int { return j.firstTask[len(j.firstTask)-1] }
-
 func (j *job) prepareEnvironment(outputPath string) (err error) {
 	if j.id, err = cluster.BroadcastValue(j.Context(), j.Comm(), fmt.Sprintf("%d_0001", time.Now().UnixMilli())); err != nil {
 		return err
@@ -143,7 +129,7 @@ func (j *job) prepareEnvironment(outputPath string) (err error) {
 	}
 	known := properties{
 		"mapreduce.job.id":                            "job_" + j.id,
-		"mapreduce.job.maps":                          strconv.Itoa(j.mapTasks()),
+		"mapreduce.job.maps":                          strconv.Itoa(j.plan.PieceCount()),
 		"mapreduce.job.reduces":                       strconv.Itoa(j.layout.reducers),
 		"mapreduce.output.fileoutputformat.outputdir": absolute(outputPath),
 	}
