@@ -3,7 +3,9 @@ package stream
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 )
@@ -41,11 +43,12 @@ func (c *command) names(file string) bool {
 	return c != nil && (slices.Contains(c.arguments, file) || slices.Contains(c.arguments, "./"+file))
 }
 
-// scripts returns the arguments that may be code, as in "awk -f count.awk". Later
-// ones are as likely to be files that the command writes.
+// scripts returns the arguments that look like code, as in "awk -f count". Others
+// may be files that the command writes.
 func (c *command) scripts() (paths []string) {
-	for i := 0; c != nil && i < len(c.arguments) && len(paths) < 2; i++ {
-		if c.arguments[i][0] != '-' {
+	extensions := []string{".py", ".r", ".pl", ".rb", ".sh", ".awk", ".sed", ".js", ".jl", ".lua", ".php", ".jar"}
+	for i := 0; c != nil && i < len(c.arguments); i++ {
+		if i == 0 || c.arguments[i-1] == "-f" || slices.Contains(extensions, strings.ToLower(filepath.Ext(c.arguments[i]))) {
 			paths = append(paths, c.arguments[i])
 		}
 	}
