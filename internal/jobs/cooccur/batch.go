@@ -85,9 +85,7 @@ func (b *batch) makeRoom() error {
 	if cap(b.tokens) == b.limit {
 		return b.flush()
 	}
-	grown := append(memory.Alloc[uint32](b.budget, min(8*cap(b.tokens), b.limit))[:0], b.tokens...)
-	memory.Free(b.budget, b.tokens)
-	b.tokens = grown
+	b.tokens = resized(b.budget, b.tokens, min(8*cap(b.tokens), b.limit))
 	return nil
 }
 

@@ -83,7 +83,7 @@ func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
 				marginals.add(contextEnd, id, column)
 			})
 			return w.eachRow(tokens, sums, func(left uint32) error {
-				stripe, _ := sums.appendPiece(nil, sums.sorted())
+				stripe := sums.appendPiece(nil, sums.sorted())
 				sums.addStripe(stripe)
 				columns := sums.sorted()
 				if !slices.IsSorted(columns) {
@@ -159,7 +159,8 @@ func FuzzAmountsAddUpExactly(f *testing.F) {
 		}
 		sums := newTally(memory.NewBudget(1<<20), 1)
 		stripe, _ := joinStripes(appendAmount([]byte{1}, a), appendAmount([]byte{1}, b))
-		total := sums.addStripe(stripe)
+		sums.addStripe(stripe)
+		total := sums.total([]uint32{0})
 		if got := sums.take(0); got.big().Cmp(want) != 0 || total != got || sums.count != 1 {
 			t.Fatalf("tallied: %v in %d cells with total %v, want %v", got.big(), sums.count, total.big(), want)
 		}

@@ -1,53 +1,46 @@
 package cooccur
 
-import "slices"
+import "github.com/rankfold/rankfold/internal/engine"
 
-// eachContext calls visit with each context of a batch, and the number of its
-// words that are owned.
-func eachContext(tokens []uint32, visit func(context []uint32, owned int)) {
-	for rest := tokens[1:]; len(rest) > 0; {
-		length := slices.Index(rest, contextEnd)
-		owned := length
-		for owned > 0 && rest[owned-1] >= borrowed {
-			owned--
-		}
-		visit(rest[:length], owned)
-		rest = rest[length+1:]
+// emittingBatch is the batch size where the engine's table does the adding up,
+// so that a larger batch would gain nothing.
+const emittingBatch = 16 << 10
+
+// pairMethod emits a record for each pair, which the task's hash table combines.
+type pairMethod struct{ *matrixJob }
+
+func (pairMethod) order() engine.Order { return engine.Order{Combine: addAmounts} }
+func (pairMethod) close()              {}
+
+func (m pairMethod) newCounter(t *engine.Task) counter {
+	var key, value []byte
+	emitPair := func(left, right uint32, weight uint64) {
+		key, value = appendCellKey(key[:0], left, right), appendAmount(value[:0], amount{low: weight})
+		t.Emit(key, value)
 	}
+	emitRowSum := func(left uint32, row, _ amount) {
+		if !row.isZero() {
+			key, value = appendRowKey(key[:0], left), appendAmount(value[:0], row)
+			t.Emit(key, value)
+		}
+	}
+	return counter{emittingBatch, func(tokens []uint32) error {
+		if m.Measure == Relative {
+			m.window.eachMarginal(tokens, emitRowSum)
+		}
+		m.window.eachPair(tokens, emitPair)
+		return t.Err()
+	}}
 }
 
-// eachPair calls visit for every weight that a batch adds to a cell.
-func (w *window) eachPair(tokens []uint32, visit func(left, right uint32, weight uint64)) {
-	eachContext(tokens, func(context []uint32, owned int) {
-		for i, earlier := range context[:owned] {
-			for gap, later := range context[i+1 : min(i+1+w.reach, len(context))] {
-				visit(earlier, later&^borrowed, w.weights[gap])
-				if !w.ordered {
-					visit(later&^borrowed, earlier, w.weights[gap])
-				}
-			}
+// read never holds a row: its sum sorts before its cells.
+func (pairMethod) read(in *engine.Records, out *cellWriter) {
+	for in.Next() {
+		sum, _ := readAmount(in.Value())
+		if key := in.Key(); isRowKey(key) {
+			out.rowSum = sum.float()
+		} else {
+			out.write(leftOf(key), rightOf(key), sum)
 		}
-	})
-}
-
-// eachMarginal calls visit for every word of a batch, with what it adds to the
-// sums of its row and of its column. It visits no pair.
-func (w *window) eachMarginal(tokens []uint32, visit func(id uint32, row, column amount)) {
-	eachContext(tokens, func(context []uint32, owned int) {
-		for i, token := range context {
-			var asEarlier amount
-			asLater := w.within[min(i, w.reach)]
-			if i < owned {
-				asEarlier = w.within[min(len(context)-1-i, w.reach)]
-			} else {
-				asLater = asLater.minus(w.within[min(i-owned, w.reach)])
-			}
-			if w.ordered {
-				visit(token&^borrowed, asEarlier, asLater)
-			} else {
-				both := asEarlier.plus(asLater)
-				visit(token&^borrowed, both, both)
-			}
-		}
-	})
+	}
 }

@@ -107,12 +107,26 @@ func takeWord(words []uint64, i int) (word uint64) {
 	return word
 }
 
+func (t *tally) sum(column uint32) amount {
+	sum := amount{low: t.sums[column]}
+	if t.carried {
+		sum = sum.plus(amount{t.carries[column] >> 2, t.carries[column] << 62})
+	}
+	return sum
+}
+
+func (t *tally) total(columns []uint32) (total amount) {
+	for _, column := range columns {
+		total = total.plus(t.sum(column))
+	}
+	return total
+}
+
 // take returns a cell's sum and empties the cell.
 func (t *tally) take(column uint32) amount {
-	sum := amount{low: takeWord(t.sums, int(column))}
-	if !t.carried {
-		return sum
+	sum := t.sum(column)
+	if t.sums[column] = 0; t.carried {
+		t.carries[column] = 0
 	}
-	carries := takeWord(t.carries, int(column))
-	return sum.plus(amount{carries >> 2, carries << 62})
+	return sum
 }

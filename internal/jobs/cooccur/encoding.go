@@ -10,21 +10,17 @@ import (
 // never zero: the step from the column before (the first from -1), and the amount.
 const pieceEnd = 0
 
-// appendPiece takes the given columns, which are sorted, out of the tally. It
-// also returns their sum.
-func (t *tally) appendPiece(stripe []byte, columns []uint32) ([]byte, amount) {
-	var total amount
+// appendPiece takes the given columns, which are sorted, out of the tally.
+func (t *tally) appendPiece(stripe []byte, columns []uint32) []byte {
 	previous := ^uint32(0)
 	for _, column := range columns {
-		sum := t.take(column)
-		stripe = appendAmount(binary.AppendUvarint(stripe, uint64(column-previous)), sum)
-		total, previous = total.plus(sum), column
+		stripe = appendAmount(binary.AppendUvarint(stripe, uint64(column-previous)), t.take(column))
+		previous = column
 	}
-	return stripe, total
+	return stripe
 }
 
-// addStripe adds a stripe to the tally, and returns the sum of its cells.
-func (t *tally) addStripe(stripe []byte) (total amount) {
+func (t *tally) addStripe(stripe []byte) {
 	column := ^uint32(0)
 	for len(stripe) > 0 {
 		if stripe[0] == pieceEnd {
@@ -36,9 +32,7 @@ func (t *tally) addStripe(stripe []byte) (total amount) {
 		var sum amount
 		sum, stripe = readAmount(stripe[width:])
 		t.addAmount(column, sum)
-		total = total.plus(sum)
 	}
-	return total
 }
 
 // joinStripes returns two stripes as one, and reports whether its pieces are due

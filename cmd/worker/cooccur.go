@@ -1,0 +1,117 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rankfold/rankfold/internal/cli"
+	"github.com/rankfold/rankfold/internal/contexts"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/jobs/cooccur"
+	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/words"
+)
+
+func init() { commands = append(commands, cooccurCommand) }
+
+// cooccurFlags are cooccur's own flags.
+type cooccurFlags struct {
+	cooccur.Options
+	command *cobra.Command
+	rule    words.Options
+	weight  string
+}
+
+func cooccurCommand() *cobra.Command {
+	f := &cooccurFlags{command: &cobra.Command{
+		Use:   "cooccur INPUT…",
+		Short: "Count which words, or items in baskets, occur together",
+		Long: `Count the pairs of words that stand near each other within one context.
+Each row has the left word, the right word and a value, by left word, then right.
+--format mtx and --format glove write ids, and list the words in FILE.vocab.`,
+		Example: `  worker cooccur --window 2 --ordered --context sentence corpus/
+  mpirun -np 8 worker cooccur --min-count 5 --measure ppmi corpus/ -o ppmi.mtx
+  worker cooccur --context line --weight harmonic --window 15 corpus.txt --format glove -o cells.bin
+  worker cooccur --baskets --measure relative orders.csv`,
+	}}
+	flags := f.command.Flags()
+	flags.Var(&f.Context, "context", "what a pair stays within: document, paragraph, sentence or line")
+	flags.IntVar(&f.Window, "window", 5, "pair words that are at most `N` apart; 0 is any distance")
+	flags.BoolVar(&f.Ordered, "ordered", false, "count a pair only as (earlier, later)")
+	flags.StringVar(&f.weight, "weight", "one", "the `WEIGHT` of a pair: one, or harmonic for 1 ÷ distance")
+	flags.Uint64Var(&f.MinCount, "min-count", 1, "take out words that occur fewer than `N` times in all")
+	flags.Int64Var(&f.MaxVocab, "max-vocab", 0, "keep only the `N` most frequent words (default: all)")
+	flags.StringVar(&f.VocabFile, "vocab", "", "keep only the words in `FILE`, one a line, whose order gives their ids")
+	flags.StringVar(&f.Measure, "measure", cooccur.Count, "the `VALUE` to write: count, relative, pmi or ppmi")
+	flags.Float64Var(&f.Smoothing, "smoothing", 1, "for pmi and ppmi, raise the right-hand marginals to this `POWER`, such as 0.75")
+	flags.StringVar(&f.Method, "method", cooccur.Auto, "the `METHOD`, which changes only the cost: auto, pairs or stripes")
+	flags.IntVar(&f.Buckets, "buckets", 0, "cut each stripe into `B` sub-stripes")
+	flags.BoolVar(&f.Baskets, "baskets", false, "read each line as a basket of CSV cells, and pair all its items")
+	f.rule.AddFlags(flags)
+	f.Input.AddFlags(flags)
+	return cli.Job(f.command, f.prepare)
+}
+
+func (f *cooccurFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
+	settings.Output.JobFormats = []string{output.MatrixMarket, output.GloVe}
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	if err := f.checkBaskets(); err != nil {
+		return nil, err
+	}
+	if f.Harmonic = f.weight == "harmonic"; f.Baskets {
+		f.Window = 0
+	}
+	if f.Rule, err = f.rule.Rule(); err != nil {
+		return nil, err
+	}
+	return func(job *engine.Job) error { return cooccur.Run(job, inputs, f.Options) }, nil
+}
+
+func (f *cooccurFlags) check() error {
+	given := f.command.Flags().Changed
+	isPMI := f.Measure == cooccur.PMI || f.Measure == cooccur.PositivePMI
+	switch {
+	case f.Window < 0:
+		return fault.Usagef("--window takes a number of words, or 0 for any distance")
+	case f.weight != "one" && f.weight != "harmonic":
+		return fault.Usagef("--weight takes one or harmonic, not %q", f.weight)
+	case f.MaxVocab < 0:
+		return fault.Usagef("--max-vocab takes a number of words, or 0 for all")
+	case !isPMI && f.Measure != cooccur.Count && f.Measure != cooccur.Relative:
+		return fault.Usagef("--measure takes count, relative, pmi or ppmi, not %q", f.Measure)
+	case !(f.Smoothing > 0 && f.Smoothing <= 1):
+		return fault.Usagef("--smoothing takes a power above 0 and up to 1, such as 0.75")
+	case given("smoothing") && !isPMI:
+		return fault.Usagef("--smoothing changes only PMI; add --measure pmi or --measure ppmi")
+	case !slices.Contains([]string{cooccur.Auto, cooccur.Pairs, cooccur.Stripes}, f.Method):
+		return fault.Usagef("--method takes auto, pairs or stripes, not %q", f.Method)
+	case given("buckets") && f.Buckets < 1:
+		return fault.Usagef("--buckets must be at least 1")
+	case given("buckets") && f.Method == cooccur.Pairs:
+		return fault.Usagef("--buckets cuts stripes; drop it, or use --method stripes")
+	}
+	return nil
+}
+
+func (f *cooccurFlags) checkBaskets() error {
+	given := f.command.Flags().Changed
+	if !f.Baskets {
+		if given("separator") {
+			return fault.Usagef("--separator divides the items of a basket; add --baskets")
+		}
+		return nil
+	}
+	for _, name := range []string{"window", "ordered", "weight", "words", "stopwords"} {
+		if given(name) {
+			return fault.Usagef("--baskets pairs all the cells of a line as they are, in no order; drop --%s", name)
+		}
+	}
+	if given("context") && f.Context != contexts.Line {
+		return fault.Usagef("with --baskets each line is a context; drop --context")
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package cooccur
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/table"
+)
+
+// basketReader reads each line as the set of its cells.
+type basketReader struct {
+	*input.Reader
+	observer input.Observer
+	splitter table.Splitter
+	items    [][]byte
+	visit    func(items [][]byte) error
+}
+
+func (m *matrixJob) newBasketReader(t *engine.Task, observer input.Observer, visit func(items [][]byte) error) *basketReader {
+	return &basketReader{
+		Reader:   input.NewReader(m.plan, input.Lines, t.Memory(), observer),
+		observer: observer,
+		splitter: table.Splitter{Separator: m.Separator},
+		visit:    visit,
+	}
+}
+
+func (r *basketReader) Scan(split int) error {
+	for document, err := range r.Documents(split) {
+		for err == nil {
+			var chunk []byte
+			if chunk, err = document.Next(); err == nil {
+				err = r.scanLines(document, chunk)
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *basketReader) scanLines(document *input.Document, chunk []byte) error {
+	for start := 0; start < len(chunk); {
+		line, rest := input.CutLine(chunk[start:])
+		cells, err := r.splitter.Split(line)
+		if err == nil {
+			r.doubtSeparator(document, line, len(cells))
+			err = r.visit(r.distinctItems(cells))
+		}
+		if errors.Is(err, errContextTooLong) {
+			err = fmt.Errorf("a basket has over %d items, whose pairs would take too long to count", longestContext)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", document.Where(start), err)
+		}
+		start = len(chunk) - len(rest)
+	}
+	return nil
+}
+
+// doubtSeparator warns of a line that only another separator would divide.
+func (r *basketReader) doubtSeparator(document *input.Document, line []byte, cells int) {
+	if cells > 1 || r.splitter.Separator != 0 || bytes.HasPrefix(line, []byte(`"`)) {
+		return
+	}
+	if at := bytes.IndexAny(bytes.TrimSpace(line), ";\t|"); at >= 0 {
+		r.observer.Warn("basket separator", fmt.Sprintf("%s: a line with %q and no comma is one item; name another separator with --separator",
+			document.Name(), bytes.TrimSpace(line)[at]))
+	}
+}
+
+func (r *basketReader) distinctItems(cells [][]byte) [][]byte {
+	r.items = r.items[:0]
+	for _, cell := range cells {
+		if item := bytes.TrimSpace(cell); len(item) > 0 {
+			r.items = append(r.items, item)
+		}
+	}
+	slices.SortFunc(r.items, bytes.Compare)
+	return slices.CompactFunc(r.items, bytes.Equal)
+}
+
+// itemCounter counts the baskets that hold each item.
+type itemCounter struct{ *basketReader }
+
+func (m *matrixJob) newItemCounter(t *engine.Task) (engine.Mapper, error) {
+	one := count.AppendAmount(nil, 1)
+	return itemCounter{m.newBasketReader(t, t, func(items [][]byte) error {
+		for _, item := range items {
+			t.Emit(item, one)
+		}
+		return nil
+	})}, nil
+}
+
+func (c itemCounter) Map(split int) error { return c.Scan(split) }
+func (itemCounter) Flush() error          { return nil }

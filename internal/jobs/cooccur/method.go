@@ -1,0 +1,34 @@
+package cooccur
+
+import (
+	"fmt"
+
+	"github.com/rankfold/rankfold/internal/memory"
+)
+
+// chooseMethod returns the same method on every rank: stripes, which are much
+// faster, unless the user or a rank's memory calls for pairs.
+func (m *matrixJob) chooseMethod() (method, error) {
+	share := m.job.Memory().Available() / int64(m.job.Threads())
+	need := m.stripeMemory()
+	var tooSmall int64
+	if m.Method != Pairs && need > share {
+		if m.Method == Stripes || m.Buckets > 0 {
+			return nil, fmt.Errorf("stripes of %d words need %s for each thread, and --memory %s leaves %s; use --method pairs or fewer --threads, "+
+				"keep fewer words with --min-count or --max-vocab, or raise --memory", m.vocabulary.size(), memory.Size(need), m.job.MemoryLimit(), memory.Size(share))
+		}
+		tooSmall = 1
+	}
+	ranksTooSmall, err := m.job.Comm().Sum(m.job.Context(), tooSmall)
+	if err != nil {
+		return nil, err
+	}
+	name, chosen := Stripes, method(&stripeMethod{matrixJob: m})
+	if m.Method == Pairs || ranksTooSmall[0] > 0 {
+		name, chosen = Pairs, pairMethod{m}
+	}
+	if ranksTooSmall[0] > 0 && m.job.Comm().Rank() == 0 {
+		m.job.Log().Info().Msgf("counting by pairs, which is slower: stripes of %d words need more --memory or fewer --threads", m.vocabulary.size())
+	}
+	return chosen, m.job.DependsOn("the method that fits --memory and --threads", func() string { return name })
+}
