@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/contexts"
@@ -11,6 +12,7 @@ import (
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/jobs/cooccur"
 	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/table"
 	"github.com/rankfold/rankfold/internal/words"
 )
 
@@ -21,6 +23,7 @@ type cooccurFlags struct {
 	cooccur.Options
 	command *cobra.Command
 	rule    words.Options
+	table   table.Options
 	weight  string
 }
 
@@ -49,6 +52,9 @@ Each row has the left word, the right word and a value, by left word, then right
 	flags.StringVar(&f.Method, "method", cooccur.Auto, "the `METHOD`, which changes only the cost: auto, pairs or stripes")
 	flags.IntVar(&f.Buckets, "buckets", 0, "cut each stripe into `B` sub-stripes")
 	flags.BoolVar(&f.Baskets, "baskets", false, "read each line as a basket of CSV cells, and pair all its items")
+	var tableFlags pflag.FlagSet
+	f.table.AddFlags(&tableFlags)
+	flags.Var(tableFlags.Lookup("separator").Value, "separator", "with --baskets, the `CHARACTER` between items, or tab (default: comma)")
 	f.rule.AddFlags(flags)
 	f.Input.AddFlags(flags)
 	return cli.Job(f.command, f.prepare)
@@ -63,7 +69,7 @@ func (f *cooccurFlags) prepare(settings *cli.Settings, inputs []string) (work en
 		return nil, err
 	}
 	if f.Harmonic = f.weight == "harmonic"; f.Baskets {
-		f.Window = 0
+		f.Window, f.Separator = 0, f.table.Separator
 	}
 	if f.Rule, err = f.rule.Rule(); err != nil {
 		return nil, err
