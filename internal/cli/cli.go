@@ -42,11 +42,11 @@ func Job(command *cobra.Command, prepare Prepare) *cobra.Command {
 		if err == nil {
 			_, err = output.FormatOf(settings.Output)
 		}
-		if err == nil {
-			err = settings.declineGPU(command.Name())
-		}
 		if fault.KindOf(err) == fault.Usage {
 			return err
+		}
+		if !settings.usesGPU && settings.gpu != "off" && cluster.Launched().Rank == 0 {
+			settings.Log.Warn().Msgf("%s has no GPU path; running on the CPU", command.Name())
 		}
 		if err != nil { // it may be this host's alone, so the others must hear of it
 			work = func(*engine.Job) error { return err }
@@ -116,7 +116,7 @@ func Main(root *cobra.Command) {
 	if !speaks {
 		os.Exit(0)
 	}
-	log := newLog(os.Stderr, wantsJSON(os.Args))
+	log := newLog(wantsJSON(os.Args))
 	log.Error().Msg(fmt.Sprintf("%v (see %s --help)", err, command.CommandPath()))
 	os.Exit(2)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/rankfold/rankfold/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/output"
@@ -83,7 +82,7 @@ func (s *Settings) check(flags *pflag.FlagSet) error {
 	if s.quiet {
 		level = zerolog.ErrorLevel
 	}
-	s.Log = newLog(os.Stderr, s.logFormat == "json").Level(level)
+	s.Log = newLog(s.logFormat == "json").Level(level)
 	if s.explain {
 		s.Explain = os.Stderr
 	}
@@ -94,17 +93,6 @@ func (s *Settings) check(flags *pflag.FlagSet) error {
 func (s *Settings) GPU() string {
 	s.usesGPU = true
 	return s.gpu
-}
-
-func (s *Settings) declineGPU(job string) error {
-	switch {
-	case s.usesGPU || s.gpu == "off":
-	case s.gpu != "auto":
-		return fault.Usagef("%s has no GPU path; drop --gpu=%s", job, s.gpu)
-	case cluster.Launched().Rank == 0:
-		s.Log.Info().Msgf("%s has no GPU path; running on the CPU", job)
-	}
-	return nil
 }
 
 // identity returns what a checkpoint depends on besides the listed inputs: the

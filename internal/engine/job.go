@@ -155,6 +155,11 @@ func (j *Job) logFailure(failure *cluster.Failure) {
 	event.Msg(failure.Message)
 }
 
+// locate says which rank and host a log line is about.
+func (j *Job) locate(event *zerolog.Event) *zerolog.Event {
+	return event.Int("rank", j.comm.Rank()).Str("host", j.comm.Hosts()[j.comm.Rank()])
+}
+
 // Context ends when the job fails on any rank.
 func (j *Job) Context() context.Context { return j.ctx }
 

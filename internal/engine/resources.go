@@ -64,7 +64,7 @@ func (j *Job) shareHost() error {
 	}
 	j.memory = memory.NewBudget(int64(o.Memory) / 100 * workPercent)
 	j.store = sortpartition.NewStore(int64(o.Memory)/100*storePercent, j.createSpillFile)
-	o.Log.Debug().Int("rank", rank).Int("threads", o.Threads).Stringer("memory", o.Memory).Msg("started")
+	j.locate(j.Log().Debug()).Msgf("threads: %d, memory: %v", o.Threads, o.Memory)
 	return nil
 }
 
@@ -81,7 +81,7 @@ func batchMemory() int64 {
 
 func (j *Job) createSpillFile() (sortpartition.SpillFile, error) {
 	if folder := j.Tmp(); sortpartition.InMemory(folder) && j.place.index == 0 {
-		j.Log().Warn().Str("host", j.comm.Hosts()[j.comm.Rank()]).Msgf("the spill folder %s is memory (tmpfs), "+
+		j.locate(j.Log().Warn()).Msgf("the spill folder %s is memory (tmpfs), "+
 			"so spills use up the host's memory; name a folder on a disk with --tmp", folder)
 	}
 	if j.options.CreateSpillFile != nil {

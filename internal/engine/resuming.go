@@ -157,10 +157,10 @@ func (d *Dataset) resumeReduced() (runs []sortpartition.Run, whole bool, err err
 	defer j.account.enter(report.PhaseMap)()
 	var tallies map[int]tally
 	kept, err := restore(j, d.stage, func(notes []reducedNote) (accepted []bool) {
-		attempt := wholeAttempt(notes)
-		for _, note := range notes {
-			if accepted = append(accepted, note.Attempt == attempt); note.Attempt == attempt && note.Rank == 0 {
-				tallies = note.Tallies
+		accepted = make([]bool, len(notes))
+		for rank, at := range wholeAttempt(notes) {
+			if accepted[at] = true; rank == 0 {
+				tallies = notes[at].Tallies
 			}
 		}
 		return accepted
@@ -183,15 +183,19 @@ func (d *Dataset) resumeReduced() (runs []sortpartition.Run, whole bool, err err
 	return runs, len(tallies) > 0, nil
 }
 
-// wholeAttempt returns an attempt of which every rank's piece is there, or "".
-func wholeAttempt(notes []reducedNote) string {
-	pieces := map[string]int{}
-	for _, note := range notes {
-		if pieces[note.Attempt]++; pieces[note.Attempt] == note.Ranks {
-			return note.Attempt
+// wholeAttempt returns, for an attempt of which every rank's piece is there, where
+// each rank's stands in notes.
+func wholeAttempt(notes []reducedNote) map[int]int {
+	attempts := map[string]map[int]int{}
+	for at, note := range notes {
+		if attempts[note.Attempt] == nil {
+			attempts[note.Attempt] = map[int]int{}
+		}
+		if attempts[note.Attempt][note.Rank] = at; len(attempts[note.Attempt]) == note.Ranks {
+			return attempts[note.Attempt]
 		}
 	}
-	return ""
+	return nil
 }
 
 func (j *Job) noteResumed(stage int, inputBytes int64) {

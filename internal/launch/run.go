@@ -80,7 +80,7 @@ func newRelay(args Arguments, mayDraw bool) *relay {
 	if args.Value("--log-format") == "json" {
 		return r
 	}
-	console := report.Console(os.Stderr)
+	console := report.Console{Out: os.Stderr}
 	r.render = func(line []byte) { _, _ = console.Write(line) }
 	if mayDraw && wantsBar(args) {
 		r.columns = func() int {

@@ -8,30 +8,40 @@ import (
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
-// Console returns a writer that takes one JSON log line at a time and writes it
-// to out for a person. The worker and the launcher both show logs through it.
-func Console(out io.Writer) io.Writer { return console{out} }
+// Console takes one JSON log line at a time and writes it for a person. The
+// worker and the launcher both show logs through it.
+type Console struct {
+	Out io.Writer
+	// OneRank leaves out where a line comes from, which then says nothing.
+	OneRank bool
+}
 
-type console struct{ out io.Writer }
-
-func (c console) Write(data []byte) (int, error) {
+func (c Console) Write(data []byte) (int, error) {
 	var line struct {
 		Progress
 		Level, Message, Host string
 		Rank                 int
 	}
 	if err := json.Unmarshal(data, &line); err != nil {
-		return c.out.Write(data)
+		return c.Out.Write(data)
 	}
 	text := map[string]string{"error": "error: ", "warn": "warning: ", "debug": "debug: "}[line.Level]
-	if line.Host != "" {
+	if line.Host != "" && !c.OneRank {
 		text += fmt.Sprintf("rank %d on %s: ", line.Rank, line.Host)
 	}
-	if line.Message != ProgressMessage {
-		text += line.Message
-	} else if text += fmt.Sprint(line.Phase, ": ", memory.Size(line.DoneBytes)); line.TotalBytes > 0 {
-		text += fmt.Sprint(" of ", memory.Size(line.TotalBytes))
+	if line.Message == ProgressMessage {
+		line.Message = line.describe()
 	}
-	_, err := fmt.Fprintln(c.out, text)
+	_, err := fmt.Fprintln(c.Out, text+line.Message)
 	return len(data), err
+}
+
+func (p Progress) describe() string {
+	switch {
+	case p.Phase != PhaseMap:
+		return p.Phase
+	case p.TotalBytes == 0:
+		return fmt.Sprintf("%s: %s", p.Phase, memory.Size(p.DoneBytes))
+	}
+	return fmt.Sprintf("%s: %s of %s", p.Phase, memory.Size(p.DoneBytes), memory.Size(p.TotalBytes))
 }

@@ -1,0 +1,159 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/harness"
+)
+
+// suite is what every transport must pass, on every rank.
+func suite(ctx context.Context, c *Comm) error {
+	for _, check := range []func(context.Context, *Comm) error{checkRing, checkCollectives, checkCancelling} {
+		if err := check(ctx, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkRing(ctx context.Context, c *Comm) error {
+	sizes, next, previous := []int{0, 4, 1 << 20, 1}, (c.rank+1)%c.size, (c.rank+c.size-1)%c.size
+	sent := make(chan error, 1)
+	go func() {
+		var err error
+		for _, size := range sizes {
+			err = errors.Join(err, c.Send(ctx, next, TagExchange, bytes.Repeat([]byte{byte(c.rank)}, size)))
+		}
+		sent <- err
+	}()
+	for _, size := range sizes {
+		got, sender, err := c.Receive(ctx, AnyRank, TagExchange, make([]byte, 0, 16))
+		if err != nil || sender != previous || !bytes.Equal(got, bytes.Repeat([]byte{byte(previous)}, size)) {
+			return fmt.Errorf("received %d bytes from %d, want %d from %d: %w", len(got), sender, size, previous, err)
+		}
+	}
+	return <-sent
+}
+
+func checkCollectives(ctx context.Context, c *Comm) error {
+	rank, size := int64(c.rank), int64(c.size)
+	if got, err := c.Sum(ctx, rank, -1); err != nil || !slices.Equal(got, []int64{size * (size - 1) / 2, -size}) {
+		return fmt.Errorf("the sums are %v: %w", got, err)
+	}
+	if got, err := c.SumBefore(ctx, rank, 1); err != nil || !slices.Equal(got, []int64{rank * (rank - 1) / 2, rank}) {
+		return fmt.Errorf("the sums before are %v: %w", got, err)
+	}
+	if got, err := c.Broadcast(ctx, bytes.Repeat([]byte{byte(rank + 7)}, pieceSize)); err != nil || bytes.Count(got, []byte{7}) != pieceSize {
+		return fmt.Errorf("a broadcast gave %d bytes: %w", len(got), err)
+	}
+	got, err := AllGatherValues(ctx, c, c.rank)
+	if err != nil || len(got) != c.size || !slices.IsSorted(got) || got[c.size-1] != c.size-1 {
+		return fmt.Errorf("gathered %v: %w", got, err)
+	}
+	return nil
+}
+
+func checkCancelling(ctx context.Context, c *Comm) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Millisecond)
+	defer cancel()
+	if _, _, err := c.Receive(ctx, AnyRank, TagFixup, nil); !errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("a cancelled wait gave: %w", err)
+	}
+	return nil
+}
+
+// runAll returns the outcome on each rank that takes part, and the reports made.
+func runAll(comms []*Comm, stall time.Duration, job func(context.Context, *Comm) error) (outcomes []error, reports int64) {
+	outcomes = make([]error, len(comms))
+	var reported atomic.Int64
+	var running sync.WaitGroup
+	for i, c := range comms {
+		running.Go(func() {
+			watch := Supervision{StallTimeout: stall, Report: func(*Failure) { reported.Add(1) }}
+			outcomes[i] = c.Run(context.Background(), watch, func(ctx context.Context) error { return job(ctx, c) })
+		})
+	}
+	running.Wait()
+	return outcomes, reported.Load()
+}
+
+func TestInProcess(t *testing.T) {
+	for _, size := range []int{1, 2, 5, 8} {
+		if outcomes, _ := runAll(InProcess(size), 0, suite); errors.Join(outcomes...) != nil {
+			t.Errorf("%d ranks: %v", size, outcomes)
+		}
+	}
+}
+
+const asRank = "RANKFOLD_TEST_AS_RANK"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asRank) == "" {
+		os.Exit(m.Run())
+	}
+	c, err := Join(time.Minute)
+	if err == nil {
+		err = c.Run(context.Background(), Supervision{}, func(ctx context.Context) error { return suite(ctx, c) })
+		c.Close()
+	}
+	fmt.Println("outcome:", err)
+}
+
+func TestUnderMPI(t *testing.T) {
+	for _, size := range []int{2, 5} {
+		got := harness.Command{Program: os.Args[0], Ranks: size, Env: []string{asRank + "=1"}}.Output(t)
+		if strings.Count(got, "outcome: <nil>") != size {
+			t.Errorf("%d ranks: %s", size, got)
+		}
+	}
+}
+
+func TestOneFailureEndsEveryRank(t *testing.T) {
+	outcomes, reports := runAll(InProcess(6), 0, func(ctx context.Context, c *Comm) error {
+		if c.rank == 4 {
+			return fault.Usagef("wrong")
+		}
+		return c.Barrier(ctx)
+	})
+	for _, err := range outcomes {
+		var failure *Failure
+		if !errors.As(err, &failure) || failure.Rank != 4 || fault.KindOf(err) != fault.Usage || reports != 1 {
+			t.Errorf("got %#v, with %d reports", err, reports)
+		}
+	}
+}
+
+func TestASilentRankIsNamed(t *testing.T) {
+	for _, silent := range []int{0, 2} {
+		comms := slices.Delete(InProcess(3), silent, silent+1)
+		outcomes, _ := runAll(comms, time.Second, func(ctx context.Context, c *Comm) error { return c.Barrier(ctx) })
+		var failure *Failure
+		if !errors.As(outcomes[0], &failure) || failure.Rank != silent || !failure.Lost || failure.Kind != fault.Retry {
+			t.Errorf("with rank %d silent, got %#v", silent, outcomes[0])
+		}
+	}
+}
+
+func TestABusyRankIsNotTakenForDead(t *testing.T) {
+	const stall = 2 * time.Second
+	outcomes, _ := runAll(InProcess(3), stall, func(ctx context.Context, c *Comm) error {
+		if c.rank == 1 {
+			time.Sleep(stall + time.Second)
+		}
+		return c.Barrier(ctx)
+	})
+	if err := errors.Join(outcomes...); err != nil {
+		t.Error(err)
+	}
+}
