@@ -7,6 +7,7 @@ package driver
 import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/table"
 )
 
 // Handle is the underlying type of mapreduce.Driver. Its field is unexported so
@@ -18,6 +19,7 @@ type State struct {
 	Job       *engine.Job
 	Arguments []string
 	Input     input.Options
+	Table     table.Options // from the flags
 	Fold      Fold
 	// Written is true once a job has made the program's result.
 	Written bool

@@ -9,8 +9,10 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rankfold/rankfold/internal/decimal"
+	"github.com/rankfold/rankfold/internal/timestamp"
 )
 
 // MaxRow is the most bytes that a row of a text file may take.
@@ -63,6 +65,18 @@ func (r *Row) Float(column int) (float64, error) {
 		return 0, r.Errorf("%s is too large for a 64-bit float", Quote(r.Trimmed(column)))
 	}
 	return value, nil
+}
+
+// Time reads a cell as a time. Its error is a *BadRow.
+func (r *Row) Time(column int) (time.Time, error) {
+	t, err := timestamp.Format{}.Parse(r.Trimmed(column))
+	if errors.Is(err, timestamp.ErrAmbiguous) {
+		err = errors.New("may have the day or the month first")
+	}
+	if err != nil {
+		return time.Time{}, r.Errorf("%s %w", Quote(r.Trimmed(column)), err)
+	}
+	return time.Unix(t.Seconds, int64(t.Nanos)).UTC(), nil
 }
 
 // File returns the name of the row's file.

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/jobs/stats"
+	"github.com/rankfold/rankfold/mapreduce"
+)
+
+func init() { commands = append(commands, newStatsCommand) }
+
+func newStatsCommand() *cobra.Command {
+	var job stats.Program
+	command := &cobra.Command{
+		Use:   "stats --key K --value V INPUT…",
+		Short: "Count, sum, mean, min and max of a table's column, by key",
+		Long: `Gives a row "K count sum mean min max" for each key. Empty, NA and NULL values
+are left out. The decimals are summed exactly, then rounded once.`,
+		Example: "  worker stats --key station --value temperature readings.csv",
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&job.Keys, "key", nil, "group by this `COLUMN`; repeat it for several")
+	flags.StringVar(&job.Value, "value", "", "the `COLUMN` of numbers")
+	flags.StringArrayVar((*[]string)(&job.Missing), "missing", nil, "also leave out values that are this `TEXT`, such as N/A or -999; may be repeated")
+	return tableJob(command, func([]string) (mapreduce.Program, error) {
+		if len(job.Keys) == 0 || job.Value == "" {
+			return nil, fault.Usagef("name the columns with --key and --value")
+		}
+		return job, nil
+	})
+}

@@ -1,0 +1,155 @@
+package join
+
+import (
+	"encoding/binary"
+
+	"github.com/rankfold/rankfold/internal/jobs/cells"
+	"github.com/rankfold/rankfold/mapreduce"
+)
+
+// A record's key is the row's key and then one of these tags, so that a key's
+// right rows come first. The reducer holds them and streams the left rows past.
+// The engine may cut a key among its left rows, and gives each slice the right ones.
+const (
+	rightRow    byte = iota
+	leftRow          // also one that is known to match nothing
+	lonelyRight      // a right row that is known to match nothing
+	joinedRow        // a whole result row of a heavy key; its tag follows the left row's number
+)
+
+const numberSize = 4
+
+func (j *join) shuffle(d *mapreduce.Driver) error {
+	heavy, err := j.findHeavyKeys(d)
+	if err != nil {
+		return err
+	}
+	return mapreduce.Job[[]byte, []byte]{
+		Sources: []mapreduce.Source[[]byte, []byte]{
+			j.left.source(func(emit func(key, value []byte)) func(key, value []byte) {
+				return func(key, value []byte) { j.mapLeft(heavy, key, value, emit) }
+			}),
+			j.right.source(func(emit func(key, value []byte)) func(key, value []byte) {
+				return (&rightMapper{join: j, heavy: heavy, emit: emit}).add
+			}),
+		},
+		KeyCodec: mapreduce.Codec[[]byte]{Group: func(key []byte) int {
+			if key[len(key)-1] == joinedRow {
+				return len(key) - numberSize - 1
+			}
+			return len(key) - 1
+		}},
+		Leads: func(key []byte) bool { return key[len(key)-1] == rightRow },
+		NewReducer: func(task *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, []byte]) error, error) {
+			return newReducer(j, task, out).reduce, nil
+		},
+		Columns: j.columns(),
+	}.Run(d)
+}
+
+func (j *join) mapLeft(heavy heavyKeys, key, value []byte, emit func(key, value []byte)) {
+	_, isHeavy := heavy[string(key)]
+	switch {
+	case isHeavy && j.matchedLeft:
+		emit(append(key, 0, 0, 0, 0, joinedRow), value)
+	case !isHeavy && (j.lonelyLeft || !j.matchesNothing(key)):
+		emit(append(key, leftRow), value)
+	}
+}
+
+type rightMapper struct {
+	*join
+	heavy  heavyKeys
+	emit   func(key, value []byte)
+	joined []byte
+}
+
+func (m *rightMapper) add(key, value []byte) {
+	lefts, isHeavy := m.heavy[string(key)]
+	switch {
+	case !isHeavy && !m.matchesNothing(key):
+		m.emit(append(key, rightRow), value)
+	case len(lefts) > 0:
+		for i, left := range lefts {
+			m.joined = append(append(m.joined[:0], left...), value...)
+			m.emit(append(binary.BigEndian.AppendUint32(key, uint32(i)), joinedRow), m.joined)
+		}
+	case m.lonelyRight:
+		m.emit(append(key, lonelyRight), value)
+	}
+}
+
+type reducer struct {
+	*join
+	out     *mapreduce.Rows
+	key     cells.Key
+	rights  *mapreduce.Spool[[]byte]
+	matched bool // the key has a right row
+	sawLeft bool
+	current []byte // the left row that is being paired
+
+	// Bound once, so that a group allocates nothing.
+	onRecord         func(key, value []byte) bool
+	onPair, onLonely func(right []byte) bool
+}
+
+func newReducer(j *join, task *mapreduce.Task, out *mapreduce.Rows) *reducer {
+	r := &reducer{join: j, out: out, rights: mapreduce.NewSpool[[]byte](task)}
+	r.onRecord, r.onPair, r.onLonely = r.take, r.writePair, r.writeRight
+	return r
+}
+
+func (r *reducer) reduce(group *mapreduce.Group[[]byte, []byte]) error {
+	r.key.Decode(group.Key(), len(r.left.keys))
+	r.rights.Reset()
+	r.matched, r.sawLeft = false, false
+	group.All()(r.onRecord)
+	if r.lonelyRight && !r.sawLeft {
+		r.rights.All()(r.onLonely)
+	}
+	return nil
+}
+
+func (r *reducer) take(key, value []byte) bool {
+	switch key[len(key)-1] {
+	case rightRow:
+		if r.matched = true; r.pairs {
+			r.rights.Add(value)
+		}
+	case leftRow:
+		switch r.sawLeft, r.current = true, value; {
+		case r.matched && r.pairs:
+			r.rights.All()(r.onPair)
+		case r.matched && r.matchedLeft, !r.matched && r.lonelyLeft:
+			r.write(value, len(r.right.others))
+		}
+	case lonelyRight:
+		r.writeRight(value)
+	case joinedRow:
+		r.write(value, 0)
+	}
+	return true
+}
+
+func (r *reducer) write(value []byte, nulls int) {
+	r.key.Write(r.out)
+	cells.Write(r.out, value)
+	writeNulls(r.out, nulls)
+	r.out.End()
+}
+
+func (r *reducer) writePair(right []byte) bool {
+	r.key.Write(r.out)
+	cells.Write(r.out, r.current)
+	cells.Write(r.out, right)
+	r.out.End()
+	return true
+}
+
+func (r *reducer) writeRight(right []byte) bool {
+	r.key.Write(r.out)
+	writeNulls(r.out, len(r.left.others))
+	cells.Write(r.out, right)
+	r.out.End()
+	return true
+}

@@ -1,0 +1,111 @@
+// Package series sorts a table's rows by key and then by one more column: a
+// secondary sort, in which the engine does the ordering and no reducer holds a row.
+package series
+
+import (
+	"slices"
+
+	"github.com/rankfold/rankfold/internal/jobs/cells"
+	"github.com/rankfold/rankfold/mapreduce"
+)
+
+// Program is the job, over the command line's inputs.
+type Program struct {
+	Keys       []string
+	Order      string
+	OrderAs    string // number, time or text; "" decides from the first cells
+	TimeFormat string
+	Descending bool
+	Missing    cells.Missing // order cells that count as empty
+}
+
+// Check refuses flags that are wrong whatever the input.
+func (p Program) Check() error {
+	_, err := p.statedOrder()
+	return err
+}
+
+// Run runs the job.
+func (p Program) Run(d *mapreduce.Driver) error {
+	order, err := p.statedOrder()
+	if err != nil {
+		return err
+	}
+	input, err := mapreduce.OpenTable(d, d.Args(), mapreduce.TableOptions{Need: append(slices.Clone(p.Keys), p.Order)})
+	if err != nil {
+		return err
+	}
+	names, keys := input.Columns(), input.Needed()[:len(p.Keys)]
+	order.column = input.Needed()[len(p.Keys)]
+	order.name = names[order.column]
+	if err := order.settle(d, input); err != nil {
+		return err
+	}
+	every := cells.Others(len(names), nil)
+	return mapreduce.Job[[]byte, []byte]{
+		Input: input,
+		NewMapper: func(_ *mapreduce.Task, emit func(key, value []byte)) (func(mapreduce.Record) error, error) {
+			m := &mapper{keys: keys, others: cells.Others(len(names), keys), order: order, emit: emit}
+			return m.add, nil
+		},
+		KeyCodec: mapreduce.Codec[[]byte]{Group: func(key []byte) int { return cells.KeyLength(key, len(keys)) }},
+		// No row needs another, so a big key may be cut anywhere.
+		Leads: func([]byte) bool { return false },
+		NewReducer: func(_ *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, []byte]) error, error) {
+			return newWriter(len(names), keys, out), nil
+		},
+		Columns: cells.TextColumns(names, every),
+	}.Run(d)
+}
+
+type mapper struct {
+	keys, others []int
+	order        order
+	emit         func(key, value []byte)
+	key, value   []byte
+}
+
+func (m *mapper) add(record mapreduce.Record) (err error) {
+	row := record.Row()
+	if m.key, err = m.order.appendKey(cells.AppendKey(m.key[:0], row, m.keys), row); err != nil {
+		return err
+	}
+	value := m.value[:0]
+	for _, column := range m.others {
+		if column == m.order.column {
+			value = cells.Append(value, row.Trimmed(column))
+		} else {
+			value = cells.Append(value, row.Cell(column))
+		}
+	}
+	m.value = value
+	m.emit(m.key, value)
+	return nil
+}
+
+// newWriter returns a reducer that puts the key's cells back among the others.
+func newWriter(width int, keys []int, out *mapreduce.Rows) func(*mapreduce.Group[[]byte, []byte]) error {
+	inKey := make([]int, width)
+	for column := range inKey {
+		inKey[column] = slices.Index(keys, column)
+	}
+	var key cells.Key
+	write := func(value []byte) bool {
+		for _, at := range inKey {
+			var cell []byte
+			if at >= 0 {
+				cell = key.Cells[at]
+			} else {
+				cell, value = cells.Cut(value)
+			}
+			out.Bytes(cell)
+		}
+		out.End()
+		return true
+	}
+	return func(group *mapreduce.Group[[]byte, []byte]) error {
+		key.Decode(group.Key(), len(keys))
+		group.Values()(write)
+		return nil
+	}
+}
