@@ -71,7 +71,7 @@ func BenchmarkInauguralMatrix(b *testing.B) {
 	var columns [][]Cell
 	for _, path := range must(filepath.Glob(harness.Corpus(b, "speeches", "*", "*-inaugural.txt")))(b) {
 		document := newTally(false)
-		check(b, document.AddText(must(os.ReadFile(path))(b)))
+		check(b, document.Add(must(os.ReadFile(path))(b)))
 		var column []Cell
 		for word, count := range document.counts {
 			if _, known := rows[word]; !known {
@@ -91,7 +91,7 @@ func BenchmarkInauguralMatrix(b *testing.B) {
 			}
 		}
 		words = 0
-		check(b, summer.Flush(len(rows), func(_ int, sum uint64) error { words += sum; return nil }))
+		check(b, summer.Flush(len(rows), func(_ int, sum uint64) { words += sum }))
 	}
 	b.ReportMetric(float64(500*len(columns)), "documents")
 	b.ReportMetric(float64(words), "words")

@@ -65,16 +65,14 @@ func (s *RowSummer) sumTile() error {
 
 // Flush calls use with the sum of each of the first rows, in order, and sets
 // those sums to zero.
-func (s *RowSummer) Flush(rows int, use func(row int, sum uint64) error) error {
+func (s *RowSummer) Flush(rows int, use func(row int, sum uint64)) error {
 	if err := s.sumTile(); err != nil || rows == 0 {
 		return err
 	}
 	row := 0
 	err := s.receive(s.sums, 8*rows, func(piece []byte) (int, error) {
 		for _, sum := range view[uint64](piece) {
-			if err := use(row, sum); err != nil {
-				return 0, err
-			}
+			use(row, sum)
 			row++
 		}
 		return len(piece), nil

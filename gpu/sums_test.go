@@ -29,7 +29,7 @@ func TestRowSumsAreExactIn64Bits(t *testing.T) {
 			check(t, summer.AddColumn(column))
 		}
 		got := make([]uint64, rows)
-		check(t, summer.Flush(rows, func(row int, sum uint64) error { got[row] = sum; return nil }))
+		check(t, summer.Flush(rows, func(row int, sum uint64) { got[row] = sum }))
 		if !slices.Equal(got, want) {
 			t.Errorf("the sums of %d columns are wrong", columns)
 		}

@@ -36,10 +36,10 @@ const (
 // TokenSink takes a TokenCounter's results. It must not keep the slices.
 type TokenSink interface {
 	// AddToken takes a token that was seen count times.
-	AddToken(token []byte, count uint64) error
-	// AddText takes whole tokens that the device did not count: they were too
+	AddToken(token []byte, count uint64)
+	// Add takes whole tokens that the device did not count: they were too
 	// long, or met a crowded table.
-	AddText(text []byte) error
+	Add(text []byte) error
 }
 
 // TokenCounter splits text into tokens and counts them on the device. A token
@@ -104,7 +104,7 @@ func (c *TokenCounter) Add(text []byte) error {
 		}
 		add := c.addStretch
 		if n == 0 {
-			n, add = firstSeparator(text), c.sink.AddText
+			n, add = firstSeparator(text), c.sink.Add
 		}
 		if err := add(text[:n]); err != nil {
 			return err
@@ -188,7 +188,7 @@ func (c *TokenCounter) settle(mostUsed int) error {
 	}
 	err := c.takeOutput(func(text []byte) (int, error) {
 		whole := bytes.LastIndexByte(text, ' ') + 1
-		return whole, c.sink.AddText(text[:whole])
+		return whole, c.sink.Add(text[:whole])
 	})
 	if err != nil || c.latest.usedSlots <= uint64(mostUsed) {
 		return err
@@ -229,9 +229,7 @@ func (c *TokenCounter) addSlots(piece []byte) (int, error) {
 	slots := view[tokenSlot](piece)
 	for k := range slots {
 		key := slots[k].key[:]
-		if err := c.sink.AddToken(key[:bytes.IndexByte(key, ' ')], slots[k].count); err != nil {
-			return 0, err
-		}
+		c.sink.AddToken(key[:bytes.IndexByte(key, ' ')], slots[k].count)
 	}
 	return len(piece), nil
 }

@@ -41,12 +41,9 @@ type tally struct {
 
 func newTally(keepCase bool) *tally { return &tally{counts: map[string]uint64{}, keepCase: keepCase} }
 
-func (s *tally) AddToken(token []byte, count uint64) error {
-	s.counts[string(token)] += count
-	return nil
-}
+func (s *tally) AddToken(token []byte, count uint64) { s.counts[string(token)] += count }
 
-func (s *tally) AddText(text []byte) error {
+func (s *tally) Add(text []byte) error {
 	s.handed += len(text)
 	at := func(k int) byte {
 		if k < 0 || k >= len(text) {
@@ -114,7 +111,7 @@ func TestTokenCounterAgreesWithThePlainVersion(t *testing.T) {
 		for name, text := range awkwardTexts(400 << 10) {
 			want := newTally(shape.keepCase)
 			for _, piece := range [][]byte{text[:1], nil, text[1:4096], text[4096:]} {
-				check(t, want.AddText(piece))
+				check(t, want.Add(piece))
 				check(t, counter.Add(piece))
 			}
 			check(t, counter.Flush())

@@ -7,6 +7,7 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/offload"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
 )
@@ -48,6 +49,9 @@ func (f *countFlags) prepare(settings *cli.Settings, inputs []string) (work engi
 	if err := f.check(settings); err != nil {
 		return nil, err
 	}
+	f.GPU = offload.Prepare(offload.Mode(settings.GPU()), settings.Threads, func() offload.Work {
+		return count.Work(offload.EstimateBytes(inputs) * float64(settings.Copies))
+	})
 	f.ByCount = f.sort == "count"
 	if f.Rule, err = f.rule.Rule(); err != nil {
 		return nil, err

@@ -76,6 +76,14 @@ func Prepare(mode Mode, threads int, estimate func() Work) Request {
 // Mode returns the mode that was asked for.
 func (r Request) Mode() Mode { return cmp.Or(r.mode, Off) }
 
+// Decline returns a request for no GPU, and says that what is named has no use for one.
+func (r Request) Decline(job *engine.Job, what string) Request {
+	if r.Mode() != Off && job.Comm().Rank() == 0 {
+		job.Log().Warn().Msgf("%s has no GPU path; running on the CPU", what)
+	}
+	return Request{}
+}
+
 // Run calls body, on every rank, with the rank's GPU; openLane is tried once, to
 // load the kernels. Under Auto the body starts at once, while the driver does.
 // Otherwise a rank that has no GPU fails the job.

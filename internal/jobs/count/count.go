@@ -10,6 +10,7 @@ import (
 	"github.com/rankfold/rankfold/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/offload"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
 )
@@ -25,8 +26,7 @@ type Options struct {
 	Documents  bool
 	ByDocument bool
 
-	// NewCounter, if set, replaces the processor's counter.
-	NewCounter NewCounter
+	GPU offload.Request
 }
 
 // Run counts the words of the inputs and writes the result.
@@ -38,12 +38,15 @@ func Run(job *engine.Job, inputs []string, options Options) error {
 	if err != nil {
 		return err
 	}
-	c := counting{job, plan, options}
-	if options.ByDocument {
+	return counting{job: job, plan: plan, Options: options}.withGPU(counting.run)
+}
+
+func (c counting) run() error {
+	if c.ByDocument {
 		return c.writeByDocument()
 	}
 	columns := []output.Column{{Name: "word", Type: output.Text}, {Name: "count", Type: output.Int}}
-	if options.Documents {
+	if c.Documents {
 		return c.write(c.wordsWithDocuments(), append(columns, output.Column{Name: "documents", Type: output.Int}))
 	}
 	return c.write(c.words(), columns)
@@ -51,13 +54,14 @@ func Run(job *engine.Job, inputs []string, options Options) error {
 
 // Words returns each word of a plan with its amount, in the order Summed.
 func Words(job *engine.Job, plan *input.Plan, rule *words.Rule) *engine.Dataset {
-	return counting{job, plan, Options{Rule: rule}}.words()
+	return counting{job: job, plan: plan, Options: Options{Rule: rule}}.words()
 }
 
 // counting is one run of the job.
 type counting struct {
-	job  *engine.Job
-	plan *input.Plan
+	job    *engine.Job
+	plan   *input.Plan
+	device *offload.GPU
 	Options
 }
 

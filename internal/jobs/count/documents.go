@@ -25,11 +25,7 @@ type documentSink interface {
 func (c counting) mapDocuments(newSink func(*engine.Task) documentSink) *engine.Dataset {
 	return c.job.Map(c.plan, byWord, func(t *engine.Task) (engine.Mapper, error) {
 		sink := newSink(t)
-		counter, err := c.newCounter(t, sink.add)
-		if err != nil {
-			sink.close()
-			return nil, err
-		}
+		counter := newProcessorCounter(t, c.Rule, sink.add)
 		return &documentMapper{input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t), counter, sink}, nil
 	})
 }

@@ -3,6 +3,7 @@ package count
 import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/offload"
 	"github.com/rankfold/rankfold/internal/tokens"
 	"github.com/rankfold/rankfold/internal/words"
 )
@@ -15,9 +16,6 @@ type Counter interface {
 	Flush() error
 	Close()
 }
-
-// NewCounter makes a Counter. It may emit a word many times, at any time.
-type NewCounter func(t *engine.Task, rule *words.Rule, emit func(word []byte, n uint64)) (Counter, error)
 
 // processorCounter is the Counter that needs no device.
 type processorCounter struct {
@@ -40,21 +38,21 @@ func (c processorCounter) Flush() error {
 	return nil
 }
 
-func (c counting) newCounter(t *engine.Task, emit func(word []byte, n uint64)) (Counter, error) {
-	if c.NewCounter != nil {
-		return c.NewCounter(t, c.Rule, emit)
+func (c counting) newCounter(t *engine.Task, emit func(word []byte, n uint64)) Counter {
+	if c.device != nil {
+		return c.newDeviceCounter(t, emit)
 	}
-	return newProcessorCounter(t, c.Rule, emit), nil
+	return newProcessorCounter(t, c.Rule, emit)
 }
 
 // words returns each word with its count.
 func (c counting) words() *engine.Dataset {
 	return c.job.Map(c.plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
-		sorter := newSorter(t)
-		counter, err := c.newCounter(t, sorter.add)
-		if err != nil {
-			return nil, err
+		if c.GPU.Mode() == offload.Sum {
+			return c.newMatrixMapper(t)
 		}
+		sorter := newSorter(t)
+		counter := c.newCounter(t, sorter.add)
 		return &wordMapper{input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t), counter, sorter}, nil
 	})
 }

@@ -1,0 +1,86 @@
+package count
+
+import (
+	"github.com/rankfold/rankfold/gpu"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/offload"
+)
+
+// Work returns what counting that many bytes of prose costs on the CPU.
+func Work(bytes float64) offload.Work {
+	const bytesPerSecond = 400e6
+	return offload.Work(bytes / bytesPerSecond)
+}
+
+// pinnedShare is the part of a thread's memory that it may pin.
+const pinnedShare = 4
+
+// withGPU calls run with the GPU that was asked for, if the options can use it.
+func (c counting) withGPU(run func(counting) error) error {
+	switch {
+	case c.Documents:
+		c.GPU = c.GPU.Decline(c.job, "--documents")
+	case c.ByDocument:
+		c.GPU = c.GPU.Decline(c.job, "--by-document")
+	case !c.Rule.IsStandard() && c.GPU.Mode() != offload.Sum:
+		c.GPU = c.GPU.Decline(c.job, "this --words rule")
+	}
+	work := Work(float64(c.plan.Bytes()))
+	body := func(device *offload.GPU) error {
+		c.device = device
+		return run(c)
+	}
+	if c.GPU.Mode() == offload.Sum {
+		return offload.Run(c.job, c.GPU, work, func(d *gpu.Device) (*gpu.RowSummer, error) { return d.NewRowSummer(1, 0) }, body)
+	}
+	return offload.Run(c.job, c.GPU, work, func(d *gpu.Device) (*gpu.TokenCounter, error) { return d.NewTokenCounter(nil, false, 0) }, body)
+}
+
+// deviceCounter counts tokens on the GPU, once that has started. The processor's
+// counter takes the text until then, and turns the GPU's tokens into words.
+type deviceCounter struct {
+	finisher processorCounter
+	lane     *offload.Lane[*gpu.TokenCounter]
+}
+
+func (c counting) newDeviceCounter(t *engine.Task, emit func(word []byte, n uint64)) deviceCounter {
+	finisher := newProcessorCounter(t, c.Rule, emit)
+	return deviceCounter{finisher, offload.NewLane(c.device, t, func(d *gpu.Device) (*gpu.TokenCounter, error) {
+		counter, err := d.NewTokenCounter(finisher, c.Rule.KeepsCase(), t.Memory().Limit()/pinnedShare)
+		if err == nil {
+			t.Memory().Charge(counter.HostBytes())
+		}
+		return counter, err
+	})}
+}
+
+func (c deviceCounter) Add(text []byte) error {
+	counter, ready, err := c.lane.Get()
+	if err != nil {
+		return err
+	}
+	if !ready {
+		return c.finisher.Add(text)
+	}
+	c.finisher.task.Count("gpu_bytes", int64(len(text)))
+	if err := counter.Add(text); err != nil {
+		return err
+	}
+	return c.finisher.task.Err()
+}
+
+func (c deviceCounter) Flush() error {
+	counter, ready, err := c.lane.Get()
+	if ready {
+		err = counter.Flush()
+	}
+	if err != nil {
+		return err
+	}
+	return c.finisher.Flush()
+}
+
+func (c deviceCounter) Close() {
+	c.lane.Close()
+	c.finisher.Close()
+}

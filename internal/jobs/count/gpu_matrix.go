@@ -1,0 +1,105 @@
+package count
+
+import (
+	"cmp"
+
+	"github.com/rankfold/rankfold/gpu"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/offload"
+)
+
+const (
+	mostRows = 1 << 20
+	// heapPerRow is what a row costs besides its word, with the collector's slack.
+	heapPerRow = 160
+	// columnCells is how many cells are passed on at a time.
+	columnCells = 1024
+)
+
+// matrixMapper is --gpu=sum: the CPU counts each document, which makes a column
+// of the word × document matrix, and the GPU sums the rows.
+type matrixMapper struct {
+	documentMapper
+	matrix *matrixSink
+}
+
+func (c counting) newMatrixMapper(t *engine.Task) (engine.Mapper, error) {
+	share := t.Memory().Limit() / pinnedShare
+	summer, _, err := offload.NewLane(c.device, t, func(d *gpu.Device) (*gpu.RowSummer, error) {
+		return d.NewRowSummer(mostRows, share)
+	}).Get()
+	if err != nil {
+		return nil, err
+	}
+	t.Memory().Charge(summer.HostBytes() + share)
+	matrix := &matrixSink{task: t, summer: summer, sorter: newSorter(t), rows: map[string]uint32{}, mostHeap: share}
+	reader := input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t)
+	return &matrixMapper{documentMapper{reader, newProcessorCounter(t, c.Rule, matrix.add), matrix}, matrix}, nil
+}
+
+func (m *matrixMapper) Map(split int) error { return cmp.Or(m.documentMapper.Map(split), m.matrix.err) }
+
+func (m *matrixMapper) Flush() error {
+	m.matrix.takeSums()
+	m.matrix.sorter.flush()
+	return m.matrix.err
+}
+
+// matrixSink gives each word a row. When the rows outgrow their memory it takes
+// their sums and starts a new matrix.
+type matrixSink struct {
+	task   *engine.Task
+	summer *gpu.RowSummer
+	sorter *sorter
+	err    error
+
+	rows           map[string]uint32
+	words          []string // by row
+	heap, mostHeap int64
+	column         []gpu.Cell
+}
+
+func (*matrixSink) begin(*input.Document) {}
+
+func (s *matrixSink) add(word []byte, n uint64) {
+	row, known := s.rows[string(word)]
+	if !known {
+		if len(s.words) == mostRows || s.heap > s.mostHeap {
+			s.takeSums()
+		}
+		row = uint32(len(s.words))
+		s.words = append(s.words, string(word))
+		s.rows[s.words[row]] = row
+		s.heap += heapPerRow + 2*int64(len(word))
+	}
+	for ; n > 0; n -= min(n, gpu.MaxCount) {
+		s.column = append(s.column, gpu.Cell{Row: row, Count: uint32(min(n, gpu.MaxCount))})
+	}
+	if len(s.column) >= columnCells {
+		s.end()
+	}
+}
+
+func (s *matrixSink) end() {
+	s.task.Count("gpu_cells", int64(len(s.column)))
+	s.err = cmp.Or(s.err, s.summer.AddColumn(s.column))
+	s.column = s.column[:0]
+}
+
+func (s *matrixSink) takeSums() {
+	s.end()
+	var word []byte
+	s.err = cmp.Or(s.err, s.summer.Flush(len(s.words), func(row int, sum uint64) {
+		word = append(word[:0], s.words[row]...)
+		s.sorter.add(word, sum)
+	}))
+	clear(s.rows)
+	clear(s.words)
+	s.words, s.heap = s.words[:0], 0
+}
+
+func (s *matrixSink) close() {
+	s.summer.Close()
+	s.sorter.close()
+}
