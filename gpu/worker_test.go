@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -55,11 +56,19 @@ func tempText(t testing.TB, text string) string {
 // digest runs a job, and returns a hash of its output and its report.
 func digest(t testing.TB, command harness.Command) (xxh3.Uint128, report.Report) {
 	t.Helper()
+	output, run, _ := timedDigest(t, command)
+	return output, run
+}
+
+func timedDigest(t testing.TB, command harness.Command) (xxh3.Uint128, report.Report, time.Duration) {
+	t.Helper()
 	folder := t.TempDir()
 	defer os.RemoveAll(folder)
 	result, reportPath := filepath.Join(folder, "result.tsv"), filepath.Join(folder, "report.json")
 	command.Args = append(slices.Clone(command.Args), "-o", result, "--report", reportPath)
+	start := time.Now()
 	command.Output(t)
+	elapsed := time.Since(start)
 
 	var run report.Report
 	check(t, json.Unmarshal(must(os.ReadFile(reportPath))(t), &run))
@@ -67,7 +76,7 @@ func digest(t testing.TB, command harness.Command) (xxh3.Uint128, report.Report)
 	defer file.Close()
 	hash := xxh3.New()
 	must(io.Copy(hash, file))(t)
-	return hash.Sum128(), run
+	return hash.Sum128(), run, elapsed
 }
 
 // compareModes demands the CPU's bytes from both GPU modes, alone and at many ranks.
@@ -120,14 +129,17 @@ func TestCountEqualsTheCPUs(t *testing.T) {
 	}
 }
 
-func TestFiftyMillionDistinctWords(t *testing.T) {
-	words := int64(sized(200_000, 50_000_000))
-	input := tempFile(t, func(w *bufio.Writer) {
+func distinctWords(t testing.TB, words int64) string {
+	return tempFile(t, func(w *bufio.Writer) {
 		for k := range words {
 			_, _ = w.Write(append(strconv.AppendInt(w.AvailableBuffer(), k*7919%words, 36), '\n'))
 		}
 	})
-	if _, records := compareModes(t, "count", input); records != words {
+}
+
+func TestFiftyMillionDistinctWords(t *testing.T) {
+	words := int64(sized(200_000, 50_000_000))
+	if _, records := compareModes(t, "count", distinctWords(t, words)); records != words {
 		t.Errorf("found %d words, want %d", records, words)
 	}
 }

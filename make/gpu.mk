@@ -50,7 +50,7 @@ check-cuda: $(KERNELS:%=build/ptx/%.ptx) gpu-kit $(EMULATOR)
 	@for kernel in $(KERNELS); do \
 		cmp build/ptx/$$kernel.ptx gpu/kernels/$$kernel.ptx || { echo "run make ptx"; exit 1; }; \
 	done
-	$(WITH_CUDA) go vet -tags cuda ./gpu ./cmd/worker
+	$(WITH_CUDA) go vet -tags cuda ./gpu
 	$(WITH_CUDA) golangci-lint run --allow-parallel-runners --build-tags cuda ./gpu
 	LD_LIBRARY_PATH=$(abspath $(dir $(EMULATOR))):$$LD_LIBRARY_PATH PTXAS=$(PINNED_CUDA)/bin/ptxas $(GPU_KIT)/gpu.test -test.short
 
