@@ -29,20 +29,32 @@ func NewIndex(rule *words.Rule, budget *memory.Budget, id func(word []byte) (id 
 	return &Index{rule, rule.NewScanner(), id, newCutter(rule.KeepsCase()), newTable(budget, fewestSlots)}
 }
 
+// Break stands among ids for a place that the caller marked.
+const Break = math.MaxUint32
+
 // Append appends the ids of the kept words of UTF-8 text, which starts and ends
-// at a cut.
-func (x *Index) Append(ids []uint32, text []byte) []uint32 {
+// at a cut, and a Break for each of the rising offsets in breaks, which must
+// be those of line ends. Many lines in one call are faster than a call for each.
+func (x *Index) Append(ids []uint32, text []byte, breaks []int) []uint32 {
 	if !x.rule.IsStandard() {
-		return x.appendSlowly(ids, text)
+		start := 0
+		for _, end := range breaks {
+			ids, start = append(x.appendSlowly(ids, text[start:end]), Break), end
+		}
+		return x.appendSlowly(ids, text[start:])
 	}
-	for len(text) > 0 {
-		text = x.cutter.cut(text)
+	for rest := text; len(rest) > 0; {
+		offset := len(text) - len(rest)
+		rest = x.cutter.cut(rest)
 		keys := x.cutter.batch()
 		if !x.known.makeRoom(len(keys)) {
 			x.known.drain(func(*slot) {})
 		}
 		x.known.prefetch(keys)
 		for i := range keys {
+			for len(breaks) > 0 && breaks[0] < offset+int(x.cutter.starts[i]) {
+				ids, breaks = append(ids, Break), breaks[1:]
+			}
 			if keys[i].key[0] == longToken {
 				ids = x.appendSlowly(ids, x.cutter.tokenAt(i))
 			} else if s := &x.known.slots[x.known.find(&keys[i])]; s.isEmpty() {
@@ -53,6 +65,9 @@ func (x *Index) Append(ids []uint32, text []byte) []uint32 {
 				ids = x.appendSlowly(ids, s.token())
 			}
 		}
+	}
+	for range breaks {
+		ids = append(ids, Break)
 	}
 	return ids
 }
@@ -79,9 +94,6 @@ func (x *Index) appendSlowly(ids []uint32, text []byte) []uint32 {
 	}
 	return ids
 }
-
-// Report hands over the warnings about what has been read.
-func (x *Index) Report(to words.Reporter) { x.scanner.Report(to) }
 
 // Close frees the table.
 func (x *Index) Close() { x.known.free() }

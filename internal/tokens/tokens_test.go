@@ -124,15 +124,22 @@ func TestIndexAgreesWithTheScanner(t *testing.T) {
 	for seed, options := range everyRule[:3] {
 		rule, text := mustRule(t, options), awkwardText(uint64(seed), 400_000)
 		var want []uint32
-		for word := range rule.NewScanner().Words(text) {
-			if number, kept := id(word); kept {
-				want = append(want, number)
+		var breaks []int
+		end := 0
+		for line := range bytes.Lines(text) {
+			for word := range rule.NewScanner().Words(line) {
+				if number, kept := id(word); kept {
+					want = append(want, number)
+				}
+			}
+			if end += len(line); text[end-1] == '\n' && len(line)%2 == 0 {
+				want, breaks = append(want, Break), append(breaks, end-1)
 			}
 		}
 		onEachPath(t, func(t *testing.T) {
 			for _, limit := range []int64{0, 1 << 30} {
 				index := NewIndex(rule, memory.NewBudget(limit), id)
-				if got := index.Append(nil, text); !slices.Equal(want, got) {
+				if got := index.Append(nil, text, breaks); !slices.Equal(want, got, nil) {
 					t.Errorf("%+v under %d bytes: %d ids differ from the %d expected", options, limit, len(got), len(want))
 				}
 				index.Close()

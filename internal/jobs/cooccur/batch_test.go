@@ -83,8 +83,6 @@ func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
 				marginals.add(contextEnd, id, column)
 			})
 			return w.eachRow(tokens, sums, func(left uint32) error {
-				stripe := sums.appendPiece(nil, sums.sorted())
-				sums.addStripe(stripe)
 				columns := sums.sorted()
 				if !slices.IsSorted(columns) {
 					t.Fatalf("columns out of order: %v", columns)
@@ -154,15 +152,41 @@ func FuzzAmountsAddUpExactly(f *testing.F) {
 		if got, rest := readAmount(addAmounts(nil, appendAmount(nil, a), appendAmount(nil, b))); got.big().Cmp(want) != 0 || len(rest) > 0 {
 			t.Fatalf("combined: %v, want %v", got.big(), want)
 		}
-		if a.isZero() || b.isZero() {
-			return
+	})
+}
+
+func TestStripesCombineInAnyGrouping(t *testing.T) {
+	key := appendCellKey(nil, 0, 0)
+	cells := rapid.MapOfN(
+		rapid.OneOf(rapid.Uint32Range(0, 20), rapid.Uint32Range(0, borrowed-1)),
+		rapid.Custom(func(t *rapid.T) amount {
+			return amount{rapid.Uint64Range(0, 200).Draw(t, "high"), rapid.Uint64Min(1).Draw(t, "low")}
+		}), 1, 30)
+	rapid.Check(t, func(t *rapid.T) {
+		want, got := matrix{}, matrix{}
+		var stripes [][]byte
+		for _, row := range rapid.SliceOfN(cells, 1, 30).Draw(t, "rows") {
+			var p piece
+			for _, column := range slices.Sorted(maps.Keys(row)) {
+				p.add(column, row[column])
+				want.add(0, column, row[column])
+			}
+			stripes = append(stripes, p.data)
 		}
-		sums := newTally(memory.NewBudget(1<<20), 1)
-		stripe, _ := joinStripes(appendAmount([]byte{1}, a), appendAmount([]byte{1}, b))
-		sums.addStripe(stripe)
-		total := sums.total([]uint32{0})
-		if got := sums.take(0); got.big().Cmp(want) != 0 || total != got || sums.count != 1 {
-			t.Fatalf("tallied: %v in %d cells with total %v, want %v", got.big(), sums.count, total.big(), want)
+		for last := len(stripes) - 1; last > 0; last-- {
+			into := rapid.IntRange(0, last-1).Draw(t, "into")
+			stripes[into] = addStripes(key, stripes[into], stripes[last])
+		}
+		previous := int64(-1)
+		eachCell(stripes[0], func(column uint32, sum amount) {
+			if int64(column) <= previous {
+				t.Fatalf("column %d follows %d", column, previous)
+			}
+			previous = int64(column)
+			got.add(0, column, sum)
+		})
+		if !maps.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
 }

@@ -33,7 +33,6 @@ type method interface {
 	newCounter(t *engine.Task) counter
 	// read gives the writer the cells of a range of records.
 	read(in *engine.Records, out *cellWriter)
-	close()
 }
 
 // A counter emits the records of batches, on one thread.
@@ -66,7 +65,6 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	defer method.close()
 	if err := m.writeVocabulary(); err != nil {
 		return err
 	}
@@ -77,7 +75,9 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 		order.Group, order.Leads = func([]byte) int { return idSize }, true
 	}
 	return m.mapBatches(order, method.newCounter).Write(m.schema(), func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
-		method.read(in, m.newCellWriter(out, marginals))
+		cells := &cellWriter{matrixJob: m, out: out, marginals: marginals}
+		method.read(in, cells)
+		cells.flush()
 		return nil
 	})
 }

@@ -23,7 +23,7 @@ func (m *matrixJob) chooseMethod() (method, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, chosen := Stripes, method(&stripeMethod{matrixJob: m})
+	name, chosen := Stripes, method(stripeMethod{m})
 	if m.Method == Pairs || ranksTooSmall[0] > 0 {
 		name, chosen = Pairs, pairMethod{m}
 	}

@@ -10,7 +10,6 @@ const emittingBatch = 16 << 10
 type pairMethod struct{ *matrixJob }
 
 func (pairMethod) order() engine.Order { return engine.Order{Combine: addAmounts} }
-func (pairMethod) close()              {}
 
 func (m pairMethod) newCounter(t *engine.Task) counter {
 	var key, value []byte
@@ -40,7 +39,7 @@ func (pairMethod) read(in *engine.Records, out *cellWriter) {
 		if key := in.Key(); isRowKey(key) {
 			out.rowSum = sum.float()
 		} else {
-			out.write(leftOf(key), rightOf(key), sum)
+			out.add(leftOf(key), rightOf(key), sum)
 		}
 	}
 }

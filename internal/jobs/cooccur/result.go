@@ -33,55 +33,88 @@ func (m *matrixJob) schema() output.Schema {
 	return schema
 }
 
-// cellWriter turns sums into the chosen measure, and writes them.
+// cellWriter turns sums into the chosen measure, and writes them. It works on
+// many cells at a time, so that the cache misses of their words overlap.
 type cellWriter struct {
-	out        *output.Rows
-	vocabulary *vocabulary
-	marginals  *marginals
-	unit       float64
+	*matrixJob
+	out       *output.Rows
+	marginals *marginals
+	rowSum    float64 // of the current row, for relative frequencies
 
-	ids, integers           bool
-	relative, pmi, positive bool
-
-	rowSum float64 // of the current row, for relative frequencies
+	cells [256]cell
+	held  int
 }
 
-func (m *matrixJob) newCellWriter(out *output.Rows, marginals *marginals) *cellWriter {
-	return &cellWriter{
-		out: out, vocabulary: m.vocabulary, marginals: marginals, unit: float64(m.window.unit),
-		ids: m.writesIDs(), integers: m.writesIntegers(),
-		relative: m.Measure == Relative, pmi: m.needsMarginals(), positive: m.Measure == PositivePMI,
+type cell struct {
+	left, right uint32
+	sum         amount
+	rowSum      float64
+}
+
+func (w *cellWriter) add(left, right uint32, sum amount) {
+	w.cells[w.held] = cell{left, right, sum, w.rowSum}
+	if w.held++; w.held == len(w.cells) {
+		w.flush()
 	}
 }
 
-func (w *cellWriter) write(left, right uint32, sum amount) {
-	if w.integers {
-		w.writeWords(left, right)
-		w.out.Int(int64(sum.low))
+func (w *cellWriter) flush() {
+	cells, ids, integers := w.cells[:w.held], w.writesIDs(), w.writesIntegers()
+	w.held = 0
+	var values [len(w.cells)]float64
+	if !integers {
+		cells = w.measure(cells, values[:0])
+	}
+	if !ids {
+		touchWords(w.vocabulary, cells)
+	}
+	for i := range cells {
+		c := &cells[i]
+		if ids {
+			w.out.Int(int64(c.left) + 1)
+			w.out.Int(int64(c.right) + 1)
+		} else {
+			w.out.Text(w.vocabulary.word(c.left))
+			w.out.Text(w.vocabulary.word(c.right))
+		}
+		if integers {
+			w.out.Int(int64(c.sum.low))
+		} else {
+			w.out.Float(values[i])
+		}
 		w.out.EndRow()
-	} else if value := w.measure(left, right, sum.float()); value > 0 || !w.positive {
-		w.writeWords(left, right)
-		w.out.Float(value)
-		w.out.EndRow()
 	}
 }
 
-func (w *cellWriter) measure(left, right uint32, sum float64) float64 {
-	switch {
-	case w.relative:
-		return sum / w.rowSum
-	case w.pmi:
-		return w.marginals.pmi(left, right, sum)
+// measure returns the cells that are to be written, and appends their values.
+func (w *cellWriter) measure(cells []cell, values []float64) []cell {
+	switch w.Measure {
+	case Count:
+		for _, c := range cells {
+			values = append(values, c.sum.float()/float64(w.window.unit))
+		}
+	case Relative:
+		for _, c := range cells {
+			values = append(values, c.sum.float()/c.rowSum)
+		}
+	default:
+		keepsAll := w.Measure == PMI
+		for _, c := range cells {
+			if pmi := w.marginals.pmi(c.left, c.right, c.sum.float()); pmi > 0 || keepsAll {
+				cells[len(values)] = c
+				values = append(values, pmi)
+			}
+		}
 	}
-	return sum / w.unit
+	return cells[:len(values)]
 }
 
-func (w *cellWriter) writeWords(left, right uint32) {
-	if w.ids {
-		w.out.Int(int64(left) + 1)
-		w.out.Int(int64(right) + 1)
-	} else {
-		w.out.Text(w.vocabulary.word(left))
-		w.out.Text(w.vocabulary.word(right))
+// touchWords loads the right-hand words into the cache.
+//
+//go:noinline
+func touchWords(v *vocabulary, cells []cell) (sum byte) {
+	for i := range cells {
+		sum += v.text[v.entries[cells[i].right].start]
 	}
+	return sum
 }

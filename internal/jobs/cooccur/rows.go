@@ -56,7 +56,10 @@ func indexPlaces(tokens, ends, places []uint32) {
 
 // addNeighbours adds the words within reach of each place.
 func (w *window) addNeighbours(t *tally, tokens, places []uint32) {
-	for _, place := range places {
+	for i, place := range places {
+		if i%touchedPlaces == 0 {
+			touch(tokens, places[i:min(i+touchedPlaces, len(places))], min(w.reach, 15))
+		}
 		if tokens[place] < borrowed {
 			for gap, weight := range w.weights {
 				token := tokens[int(place)+1+gap]
@@ -78,6 +81,19 @@ func (w *window) addNeighbours(t *tally, tokens, places []uint32) {
 			}
 		}
 	}
+}
+
+const touchedPlaces = 32
+
+// touch loads the text around some places into the cache, in a loop without
+// branches, so that the misses overlap.
+//
+//go:noinline
+func touch(tokens, places []uint32, reach int) (sum uint32) {
+	for _, place := range places {
+		sum += tokens[max(int(place)-reach, 0)] + tokens[place] + tokens[min(int(place)+reach, len(tokens)-1)]
+	}
+	return sum
 }
 
 // addContexts is addNeighbours where distance does not matter: one sweep over a

@@ -65,16 +65,6 @@ func (t *tally) add(column uint32, weight uint64) {
 	t.sums[column] = sum
 }
 
-// addAmount adds any amount but zero.
-func (t *tally) addAmount(column uint32, a amount) {
-	a = a.minus(amount{low: 1})
-	if carries := a.high<<2 | a.low>>62; carries != 0 {
-		t.carries[column] += carries
-		t.carried = true
-	}
-	t.add(column, a.low%heaviest+1)
-}
-
 // sorted returns the columns in use, in order. The caller must take each of them
 // before the next row is added.
 func (t *tally) sorted() []uint32 {

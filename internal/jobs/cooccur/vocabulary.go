@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -23,7 +24,11 @@ type vocabulary struct {
 
 	text    []byte
 	entries []entry
-	slots   []uint32 // a hash table of ids plus one, half full
+
+	// slots is a half-full hash table of ids plus one. The bits that idMask leaves
+	// hold some of the hash, which spares most comparisons.
+	slots  []uint32
+	idMask uint32
 }
 
 type entry struct {
@@ -92,31 +97,35 @@ func (v *vocabulary) index() (repeated []byte) {
 	v.text, v.entries = resized(v.budget, v.text, len(v.text)), resized(v.budget, v.entries, v.size())
 	memory.Free(v.budget, v.slots)
 	v.slots = memory.Alloc[uint32](v.budget, 2*v.size()+1)
+	v.idMask = 1<<bits.Len(uint(v.size())) - 1
 	for id, e := range v.entries {
-		slot := v.slot(v.spelling(e))
+		slot, tag := v.slot(v.spelling(e))
 		if *slot != 0 {
 			return v.spelling(e)
 		}
-		*slot = uint32(id + 1)
+		*slot = tag | uint32(id+1)
 	}
 	return nil
 }
 
 // slot returns the slot that holds a word, or the empty one that would.
-func (v *vocabulary) slot(word []byte) *uint32 {
-	for at := int(xxh3.Hash(word) >> 32 * uint64(len(v.slots)) >> 32); ; at++ {
+func (v *vocabulary) slot(word []byte) (slot *uint32, tag uint32) {
+	hash := xxh3.Hash(word)
+	tag = uint32(hash) &^ v.idMask
+	for at := int(hash >> 32 * uint64(len(v.slots)) >> 32); ; at++ {
 		if at == len(v.slots) {
 			at = 0
 		}
-		if slot := &v.slots[at]; *slot == 0 || bytes.Equal(v.word(*slot-1), word) {
-			return slot
+		slot = &v.slots[at]
+		if *slot == 0 || *slot&^v.idMask == tag && bytes.Equal(v.word(*slot&v.idMask-1), word) {
+			return slot, tag
 		}
 	}
 }
 
 func (v *vocabulary) find(word []byte) (id uint32, found bool) {
-	slot := *v.slot(word)
-	return slot - 1, slot != 0
+	slot, _ := v.slot(word)
+	return *slot&v.idMask - 1, *slot != 0
 }
 
 // kept is find for the words that stay in the text.
