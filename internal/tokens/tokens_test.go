@@ -139,7 +139,7 @@ func TestIndexAgreesWithTheScanner(t *testing.T) {
 		onEachPath(t, func(t *testing.T) {
 			for _, limit := range []int64{0, 1 << 30} {
 				index := NewIndex(rule, memory.NewBudget(limit), id)
-				if got := index.Append(nil, text, breaks); !slices.Equal(want, got, nil) {
+				if got := index.Append(nil, text, breaks); !slices.Equal(want, got) {
 					t.Errorf("%+v under %d bytes: %d ids differ from the %d expected", options, limit, len(got), len(want))
 				}
 				index.Close()
