@@ -229,6 +229,14 @@ func (f *Folder) Remove() {
 	_ = os.Remove(f.path)
 }
 
+// Abandon is Close for a job that has failed. It leaves no empty checkpoint.
+func (f *Folder) Abandon() {
+	if f.lock != nil && !f.holdsWork() {
+		f.Remove()
+	}
+	f.Close()
+}
+
 // Close unlocks the checkpoint and leaves it for a later run.
 func (f *Folder) Close() {
 	if f.lock != nil {

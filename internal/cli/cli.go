@@ -6,10 +6,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -117,6 +117,7 @@ func Main(root *cobra.Command) {
 		os.Exit(0)
 	}
 	log := newLog(wantsJSON(os.Args))
-	log.Error().Msg(fmt.Sprintf("%v (see %s --help)", err, command.CommandPath()))
+	// Cobra spreads its suggestions over several lines.
+	log.Error().Msgf("%s (see %s --help)", strings.NewReplacer("\n\n", ". ", "\n\t", " ").Replace(strings.TrimSpace(err.Error())), command.CommandPath())
 	os.Exit(2)
 }

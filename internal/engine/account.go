@@ -31,7 +31,7 @@ type account struct {
 	seconds   map[string]float64
 	passStart int64 // the ranks' progress before this pass over the input
 	passBytes int64
-	changed   func() // called with the mutex held when the phase changes
+	entered   func() // called by enter, with the mutex held
 }
 
 // enter counts time towards a phase from now on. The function that it returns
@@ -39,6 +39,18 @@ type account struct {
 func (a *account) enter(phase string) (leave func()) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
+	before := a.switchTo(phase)
+	if a.entered != nil {
+		a.entered()
+	}
+	return func() {
+		a.mutex.Lock()
+		defer a.mutex.Unlock()
+		a.switchTo(before)
+	}
+}
+
+func (a *account) switchTo(phase string) (before string) {
 	now, before := time.Now(), a.phase
 	if a.seconds == nil {
 		a.seconds = map[string]float64{}
@@ -46,10 +58,8 @@ func (a *account) enter(phase string) (leave func()) {
 	if before != "" {
 		a.seconds[before] += now.Sub(a.since).Seconds()
 	}
-	if a.phase, a.since = phase, now; a.changed != nil && phase != "" {
-		a.changed()
-	}
-	return func() { a.enter(before) }
+	a.phase, a.since = phase, now
+	return before
 }
 
 // finishReport logs the warnings and the summary, and writes --report.

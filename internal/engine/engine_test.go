@@ -3,9 +3,7 @@ package engine
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -15,8 +13,8 @@ import (
 	"github.com/rs/zerolog"
 	"pgregory.net/rapid"
 
+	"github.com/rankfold/rankfold/internal/harness"
 	"github.com/rankfold/rankfold/internal/memory"
-	"github.com/rankfold/rankfold/internal/report"
 )
 
 func drawCorpus(t *rapid.T) corpus {
@@ -32,18 +30,6 @@ func drawSettings(t *rapid.T) (ranks int, options Options) {
 		Threads: rapid.IntRange(1, 3).Draw(t, "threads"),
 		Memory:  rapid.SampledFrom([]memory.Size{1, 100 << 10, 64 << 20}).Draw(t, "memory"),
 	}
-}
-
-func readReport(t *testing.T, path string) (r report.Report) {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(content, &r)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return r
 }
 
 func TestOneAnswerUnderAnySettings(t *testing.T) {
@@ -91,7 +77,7 @@ func TestASlowRankLeavesItsSplitsToOthers(t *testing.T) {
 	if _, err := c.run(t.Context(), rankingJob, 4, Options{Threads: 1, Report: path}); err != nil {
 		t.Fatal(err)
 	}
-	r := readReport(t, path)
+	r := harness.ReadReport(t, path)
 	if _, words, total := c.tally(); r.PerRank[1].InputBytes != 1000 || r.InputBytes != splits*1000 ||
 		r.OutputRecords != int64(len(words)) || r.Counters["words"] != int64(total) {
 		t.Errorf("the report is %+v", r)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/checkpoint"
 	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/harness"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -138,7 +139,7 @@ func TestAStoppedJobKeepsEveryFinishedSplit(t *testing.T) {
 	if err != nil || got != c.want(rankingJob) || mapped.Load() != 300 {
 		t.Fatalf("%d splits were mapped in all, want 300 and the right answer (%v)", mapped.Load(), err)
 	}
-	if r := readReport(t, options.Report); r.ResumedBytes != first*1000 || r.InputBytes != 300_000 {
+	if r := harness.ReadReport(t, options.Report); r.ResumedBytes != first*1000 || r.InputBytes != 300_000 {
 		t.Errorf("resumed %d of %d bytes, after %d splits", r.ResumedBytes, r.InputBytes, first)
 	}
 }

@@ -72,7 +72,7 @@ func (j *Job) showProgress() (stop func()) {
 		j.Log().Log().Str("level", "info").Str("phase", a.phase).Int64("done_bytes", done).
 			Int64("total_bytes", a.passBytes).Msg(report.ProgressMessage)
 	}
-	a.changed = func() {
+	a.entered = func() {
 		if a.phase != shown {
 			show()
 		}
@@ -102,6 +102,6 @@ func (j *Job) logSummary(inputBytes int64, seconds float64) {
 	if j.options.Progress {
 		event = j.Log().Info()
 	}
-	event.Msgf("read %s and wrote %d rows in %.2f s (ranks: %d, threads on rank 0: %d)",
-		memory.Size(inputBytes), j.account.outputRecords, seconds, j.comm.Size(), j.Threads())
+	event.Msgf("done in %.2f s (input: %v, rows: %d, ranks: %d, threads on rank 0: %d)",
+		seconds, memory.Size(inputBytes), j.account.outputRecords, j.comm.Size(), j.Threads())
 }

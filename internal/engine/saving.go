@@ -34,8 +34,9 @@ type saver struct {
 	folder *checkpoint.Folder
 	// lists says that this rank speaks for a folder: the owner's, or that of a
 	// host that does not see the owner's.
-	lists  bool
-	shared bool
+	lists   bool
+	shared  bool
+	started bool
 
 	pieces  chan piece
 	ctx     context.Context // ends when saving fails or is no longer wanted
@@ -109,7 +110,8 @@ func (j *Job) attach() error {
 		}
 		s.lists = !s.shared && j.place.index == 0
 	}
-	if s.pieces == nil {
+	if !s.started {
+		s.started = true
 		working, release := j.workingContext()
 		s.ctx, s.cancel = context.WithCancelCause(working)
 		s.pieces, s.stopped, s.release = make(chan piece, j.Threads()), make(chan struct{}), release
@@ -189,8 +191,13 @@ func (s *saver) close() {
 	if s == nil {
 		return
 	}
-	if s.drain(); s.folder != nil {
+	s.drain()
+	switch {
+	case s.folder == nil:
+	case s.started: // other ranks may still be saving
 		s.folder.Close()
+	default:
+		s.folder.Abandon()
 	}
 }
 

@@ -126,6 +126,9 @@ func (p *Process) Await(what string, done func() bool) {
 	}
 }
 
+// Stderr returns what the program has logged so far.
+func (p *Process) Stderr() string { return p.stderr.String() }
+
 // AwaitStderr waits until the program has logged text.
 func (p *Process) AwaitStderr(text string) {
 	p.t.Helper()

@@ -30,7 +30,7 @@ func (s *Size) Set(text string) error {
 }
 
 func (s Size) String() string {
-	value, unit := float64(s), ""
+	value, unit := float64(s), "B"
 	for i := 0; value >= 1024 && i < len(units); i++ {
 		value, unit = value/1024, units[i:i+1]
 	}

@@ -1,0 +1,10 @@
+# make test-faults   as root: kill, freeze and cut off ranks, and fill disks;
+#                    ROUNDS= and SEED= choose the campaign
+
+CI_TARGETS += test-faults
+ROUNDS := 8
+SEED := 1
+
+.PHONY: test-faults
+test-faults:
+	$(GO) test -count=1 -v -timeout 0 -tags faults ./test/faults -rounds $(ROUNDS) -seed $(SEED)
