@@ -18,14 +18,14 @@ type Counter struct {
 // drained or outgrows the budget. A word may come many times, in any order, and
 // is valid only during the call.
 func NewCounter(rule *words.Rule, budget *memory.Budget, emit func(word []byte, count uint64)) *Counter {
-	c := &Counter{rule: rule, scanner: rule.NewScanner(), emit: emit, cutter: newCutter(rule.KeepsCase())}
+	c := &Counter{rule: rule, scanner: rule.NewScanner(), emit: emit, cutter: newCutter(rule)}
 	c.tally = NewTally(budget, c.emitToken)
 	return c
 }
 
 // Add counts the words of UTF-8 text that starts and ends at a cut.
 func (c *Counter) Add(text []byte) {
-	if !c.rule.IsStandard() {
+	if !canCut(c.rule, text) {
 		c.addSpans(text, 1)
 		return
 	}

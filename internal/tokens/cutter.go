@@ -7,6 +7,8 @@
 // characters. An ASCII capital is lowered unless a byte from 0x80 up follows,
 // which may be a mark. No word of the standard rule crosses a token's edge, so
 // the words of a text are those of its tokens: none, one or several each.
+//
+// Under --words space a token is a run of anything but ASCII white space, as written.
 package tokens
 
 import (
@@ -14,6 +16,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
+
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 const (
@@ -73,8 +77,9 @@ func (s *slot) isEmpty() bool { return s.key[0] == 0 }
 
 // cutter turns text into batches of keys. The assembly knows its fields.
 type cutter struct {
-	caseBit byte // what is added to a capital
-	piece   []byte
+	caseBit  byte // what is added to a capital
+	atSpaces bool
+	piece    []byte
 
 	keys      [pieceSize + lookAhead]slot
 	starts    [pieceSize + 8]uint16 // of each key, in piece
@@ -85,13 +90,19 @@ type cutter struct {
 	vector vectorState
 }
 
-func newCutter(keepCase bool) *cutter {
-	c := &cutter{caseBit: 'a' - 'A'}
-	if keepCase {
+func newCutter(rule *words.Rule) *cutter {
+	c := &cutter{caseBit: 'a' - 'A', atSpaces: rule.CutsAtSpaces()}
+	if rule.KeepsCase() || c.atSpaces {
 		c.caseBit = 0
 	}
 	c.vector.init()
 	return c
+}
+
+// canCut reports whether a cutter serves a rule on a text. A key cannot hold a
+// zero byte, which only --words space would keep.
+func canCut(rule *words.Rule, text []byte) bool {
+	return rule.IsStandard() || rule.CutsAtSpaces() && bytes.IndexByte(text, 0) < 0
 }
 
 // cut makes a batch from the start of text, and returns the rest.
@@ -122,11 +133,11 @@ func (c *cutter) tokenAt(i int) []byte {
 // cutPortable takes the tokens that start in the first pieceSize bytes.
 func (c *cutter) cutPortable(text []byte) (used int) {
 	for limit := min(len(text), pieceSize); used < limit; {
-		if !isTokenByte[text[used]] {
+		if !c.startsToken(text[used]) {
 			used++
 			continue
 		}
-		end := tokenEnd(text, used)
+		end := c.tokenEnd(used)
 		c.add(text[used:end], used)
 		used = end
 	}
@@ -155,10 +166,24 @@ func (c *cutter) add(token []byte, start int) {
 
 func highFollows(text []byte, at int) bool { return at+1 < len(text) && text[at+1] >= utf8.RuneSelf }
 
-// tokenEnd returns the end of the token that starts at text[start].
-func tokenEnd(text []byte, start int) int {
+func isSpace(b byte) bool { return b == ' ' || b >= '\t' && b <= '\r' }
+
+func (c *cutter) startsToken(b byte) bool {
+	if c.atSpaces {
+		return !isSpace(b)
+	}
+	return isTokenByte[b]
+}
+
+// tokenEnd returns the end of the token that starts at c.piece[start].
+func (c *cutter) tokenEnd(start int) int {
+	text := c.piece
 	for at := start + 1; at < len(text); at++ {
 		switch b := text[at]; {
+		case c.atSpaces:
+			if isSpace(b) {
+				return at
+			}
 		case b >= 0xE3:
 			if b >= 0xE4 && b <= 0xE9 || b == 0xE3 && at+1 < len(text) && text[at+1] == 0x81 {
 				return at

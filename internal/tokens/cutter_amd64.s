@@ -155,6 +155,62 @@ join:
 	VZEROUPPER
 	RET
 
+// SPACES copies 32 bytes, and sets a bit for each that is white space or zero.
+#define SPACES(offset, result) \
+	VMOVDQU   offset(SI)(DX*1), Y0;           \
+	VMOVDQU   Y0, (LOWERED+offset)(DI)(DX*1); \
+	VPADDB    Y14, Y0, Y1;                    \
+	VPCMPGTB  Y1, Y13, Y1;                    \
+	VPOR      Y15, Y0, Y0;                    \
+	VPCMPEQB  Y15, Y0, Y0;                    \
+	VPOR      Y1, Y0, Y0;                     \
+	VPMOVMSKB Y0, result
+
+// func markSpaced(c *cutter, text *byte, size int) (count int, unfinished bool)
+TEXT ·markSpaced(SB), NOSPLIT, $0-33
+	MOVQ c+0(FP), DI
+	MOVQ text+8(FP), SI
+	LEAQ cutter_starts(DI), R8
+	XORL DX, DX                // offset of the block
+	XORL R10, R10              // 1 if the byte before it is in a token
+
+	SPLAT(0x20, X15, Y15)
+	SPLAT(0x80-9, X14, Y14)
+	SPLAT(0x80+5, X13, Y13)
+	VPXOR        X6, X6, X6
+	MOVL         $8, AX
+	VMOVD        AX, X5
+	VPBROADCASTW X5, X5
+
+block:
+	SPACES(0, BX)
+	SPACES(32, CX)
+	SHLQ  $32, CX
+	ORQ   CX, BX
+	NOTQ  BX                 // in a token
+	LEAQ  (R10)(BX*2), CX    // after a byte in a token
+	MOVQ  BX, R10
+	SHRQ  $63, R10
+	ANDNQ BX, CX, AX         // starts
+	ANDNQ CX, BX, CX         // ends
+	MOVQ  DX, BX
+	SHRQ  $3, BX
+	MOVQ  CX, ENDS(DI)(BX*1)
+
+	LIST; LIST; LIST; LIST; LIST; LIST; LIST; LIST
+
+	ADDQ $64, DX
+	CMPQ DX, size+16(FP)
+	JB   block
+
+	LEAQ cutter_starts(DI), AX
+	SUBQ AX, R8
+	SHRQ $1, R8
+	MOVQ R8, count+24(FP)
+	MOVB R10, unfinished+32(FP)
+	VZEROUPPER
+	RET
+
 // HASH leaves in X0 the hash of the key in Y0. X15 holds the seed.
 #define HASH \
 	VEXTRACTI128 $1, Y0, X1;  \

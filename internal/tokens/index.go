@@ -26,7 +26,7 @@ type Index struct {
 // NewIndex returns an Index that asks id about new words; it must always give
 // the same answer for a word.
 func NewIndex(rule *words.Rule, budget *memory.Budget, id func(word []byte) (id uint32, kept bool)) *Index {
-	return &Index{rule, rule.NewScanner(), id, newCutter(rule.KeepsCase()), newTable(budget, fewestSlots)}
+	return &Index{rule, rule.NewScanner(), id, newCutter(rule), newTable(budget, fewestSlots)}
 }
 
 // Break stands among ids for a place that the caller marked.
@@ -36,7 +36,7 @@ const Break = math.MaxUint32
 // at a cut, and a Break for each of the rising offsets in breaks, which must
 // be those of line ends. Many lines in one call are faster than a call for each.
 func (x *Index) Append(ids []uint32, text []byte, breaks []int) []uint32 {
-	if !x.rule.IsStandard() {
+	if !canCut(x.rule, text) {
 		start := 0
 		for _, end := range breaks {
 			ids, start = append(x.appendSlowly(ids, text[start:end]), Break), end

@@ -19,7 +19,7 @@ type Strings struct {
 
 // NewStrings returns a Strings.
 func NewStrings() *Strings {
-	return &Strings{scanner: words.Standard().NewScanner(), cutter: newCutter(false)}
+	return &Strings{scanner: words.Standard().NewScanner(), cutter: newCutter(words.Standard())}
 }
 
 // Each yields the words of text.

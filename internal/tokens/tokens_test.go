@@ -35,6 +35,11 @@ func awkwardText(seed uint64, size int) []byte {
 	return text
 }
 
+// withoutZeros lets --words space use a cutter, and adds the bytes around white space.
+func withoutZeros(text []byte) []byte {
+	return bytes.ReplaceAll(text, []byte{0}, []byte("\b\t\x0e\v\x1f\r!\f\u00a0"))
+}
+
 func onEachPath(t *testing.T, test func(*testing.T)) {
 	t.Helper()
 	available := useVectors
@@ -55,8 +60,8 @@ func mustRule(tb testing.TB, options words.Options) *words.Rule {
 	return rule
 }
 
-func allTokens(text []byte, cut func(*cutter, []byte) int) (tokens []string) {
-	for c := newCutter(false); len(text) > 0; {
+func allTokens(rule *words.Rule, text []byte, cut func(*cutter, []byte) int) (tokens []string) {
+	for c := newCutter(rule); len(text) > 0; {
 		c.piece, c.keyCount, c.longCount = text, 0, 0
 		text = text[cut(c, text):]
 		first := len(tokens)
@@ -65,7 +70,7 @@ func allTokens(text []byte, cut func(*cutter, []byte) int) (tokens []string) {
 		}
 		for _, i := range c.longKeys() {
 			start := int(c.starts[i])
-			tokens[first+int(i)] += string(c.piece[start:tokenEnd(c.piece, start)])
+			tokens[first+int(i)] += string(c.piece[start:c.tokenEnd(start)])
 		}
 	}
 	return tokens
@@ -83,8 +88,10 @@ func FuzzVectorCutsAsPortable(f *testing.F) {
 	f.Add(bytes.Repeat([]byte{0xE4}, 3*pieceSize))
 	f.Add(bytes.Repeat([]byte("abcdefghijklmnopqrstuvwxy "), pieceSize))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if want, got := allTokens(text, (*cutter).cutPortable), allTokens(text, (*cutter).cutVector); !slices.Equal(want, got) {
-			t.Error(cmp.Diff(want, got))
+		for rule, text := range map[*words.Rule][]byte{words.Standard(): text, mustRule(t, words.Options{Words: "space"}): withoutZeros(text)} {
+			if want, got := allTokens(rule, text, (*cutter).cutPortable), allTokens(rule, text, (*cutter).cutVector); !slices.Equal(want, got) {
+				t.Error(cmp.Diff(want, got))
+			}
 		}
 	})
 }
@@ -94,8 +101,8 @@ var everyRule = []words.Options{{}, {KeepCase: true}, {Words: "space"}, {Words: 
 func TestCounterAgreesWithTheScanner(t *testing.T) {
 	for seed, options := range everyRule {
 		rule, text, want := mustRule(t, options), awkwardText(uint64(seed), 400_000), map[string]uint64{}
-		for word := range rule.NewScanner().Words(text) {
-			want[string(word)] += 2
+		for word := range rule.NewScanner().Words(slices.Concat(text, []byte("\n"), text, []byte("\n"), withoutZeros(text))) {
+			want[string(word)]++
 		}
 		onEachPath(t, func(t *testing.T) {
 			for _, limit := range []int64{0, 1 << 30} {
@@ -103,6 +110,7 @@ func TestCounterAgreesWithTheScanner(t *testing.T) {
 				counter := NewCounter(rule, budget, func(word []byte, n uint64) { got[string(word)] += n })
 				counter.Add(text)
 				counter.Add(text)
+				counter.Add(withoutZeros(text))
 				counter.Drain()
 				counter.Close()
 				if !maps.Equal(want, got) || budget.Used() != 0 {
@@ -121,8 +129,8 @@ func TestIndexAgreesWithTheScanner(t *testing.T) {
 		}
 		return known[string(word)], len(word)%5 != 0
 	}
-	for seed, options := range everyRule[:3] {
-		rule, text := mustRule(t, options), awkwardText(uint64(seed), 400_000)
+	for seed, options := range everyRule[:4] {
+		rule, text := mustRule(t, options), withoutZeros(awkwardText(uint64(seed), 400_000))
 		var want []uint32
 		var breaks []int
 		end := 0

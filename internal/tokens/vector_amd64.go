@@ -33,14 +33,18 @@ func (c *cutter) cutVector(text []byte) (used int) {
 		source, size = c.vector.padded[:], min(len(text)/blockSize*blockSize+blockSize, pieceSize)
 		*(*[blockSize]byte)(source[copy(source, text):]) = [blockSize]byte{}
 	}
-	count, unfinished := markTokens(c, &source[0], size)
+	mark := markTokens
+	if c.atSpaces {
+		mark = markSpaced
+	}
+	count, unfinished := mark(c, &source[0], size)
 	used = min(len(text), size)
 	if unfinished {
 		count--
 		used = int(c.starts[count])
 	}
 	if used == 0 {
-		used = tokenEnd(text, 0)
+		used = c.tokenEnd(0)
 		c.add(text[:used], 0)
 		return used
 	}
@@ -51,7 +55,7 @@ func (c *cutter) cutVector(text []byte) (used int) {
 // endOfToken is tokenEnd for a token of the batch.
 func (c *cutter) endOfToken(start int) int {
 	if !useVectors || start == 0 {
-		return tokenEnd(c.piece, start)
+		return c.tokenEnd(start)
 	}
 	for at := start + 1; ; at += 64 - at%64 {
 		if ends := c.vector.ends[at/64] >> (at % 64); ends != 0 {
@@ -65,6 +69,11 @@ func (c *cutter) endOfToken(start int) int {
 //
 //go:noescape
 func markTokens(c *cutter, text *byte, size int) (count int, unfinished bool)
+
+// markSpaced is markTokens for --words space. A zero byte counts as a space.
+//
+//go:noescape
+func markSpaced(c *cutter, text *byte, size int) (count int, unfinished bool)
 
 // packKeys fills c.keys and c.long for the first count starts.
 //

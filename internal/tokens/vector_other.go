@@ -8,7 +8,7 @@ type vectorState struct{}
 
 func (*vectorState) init() {}
 
-func (c *cutter) endOfToken(start int) int { return tokenEnd(c.piece, start) }
+func (c *cutter) endOfToken(start int) int { return c.tokenEnd(start) }
 
 func prefetchSlots(*slot, uint64, *slot, int) {}
 

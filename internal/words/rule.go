@@ -56,6 +56,9 @@ func parseRule(name string) (*Rule, error) {
 // IsStandard reports whether the rule cuts text as the default rule does.
 func (r *Rule) IsStandard() bool { return r.kind == standardRule }
 
+// CutsAtSpaces reports whether the rule is --words space.
+func (r *Rule) CutsAtSpaces() bool { return r.kind == spaceRule }
+
 // KeepsCase reports whether capitals stay as they are.
 func (r *Rule) KeepsCase() bool { return r.keepCase }
 
