@@ -67,6 +67,9 @@ func (c *Counter) Drain() {
 
 func (c *Counter) drainShort() {
 	c.tally.short.drain(func(s *slot) {
+		if s.key[0] == longToken { // Add counted the tokens that it stands for
+			return
+		}
 		if size := s.plainSize(); size == 0 {
 			c.emitToken(s.token(), s.value)
 		} else if !c.rule.Stops(s.key[:size]) {
