@@ -11,8 +11,10 @@ import (
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
-// joinedSize is about how much text of small records Chunks yields at once.
-const joinedSize = 96 << 10
+const (
+	joinedSize  = 96 << 10 // about how much text of small records Chunks yields at once
+	keptBuffers = 4 << 20  // the most that is kept after a huge record
+)
 
 // Reader reads the splits of a plan on one goroutine.
 type Reader struct {
@@ -119,6 +121,11 @@ func (r *Reader) readPart(part *source.Part, joined int, yield func(*Document, e
 
 func (r *Reader) readRecords(from records, joined int, yield func(*Document, error) bool) error {
 	defer from.close()
+	defer func() {
+		if cap(r.text)+cap(r.marked) > keptBuffers {
+			r.text, r.marked = nil, nil
+		}
+	}()
 	document := &r.document
 	document.record = from
 	for {

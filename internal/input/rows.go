@@ -23,7 +23,7 @@ type rowRecords struct {
 // openRows returns nil for an empty file.
 func openRows(part *source.Part, options *Options) (*rowRecords, error) {
 	if !part.Parquet && part.IsHeadWhole() && len(bytes.TrimSpace(part.Head())) == 0 {
-		return nil, nil //nolint:nilnil // documented above
+		return nil, nil
 	}
 	r := &rowRecords{part: part, options: options}
 	wanted := []struct {

@@ -146,10 +146,13 @@ func (c *chunker) findEnd() (end int, isLast bool) {
 // lateCut returns a cut not far before limit. Any will do, so it searches ever
 // longer tails.
 func (c *chunker) lateCut(limit int) int {
-	for tail := 64; ; tail *= 4 {
+	for tail, to := 64, limit; ; tail *= 4 {
 		from := c.runeStart(limit-tail, c.searched)
-		if at := c.boundary.First(c.buffer[from:limit]); at >= 0 {
+		if at := c.boundary.First(c.buffer[from:to]); at >= 0 {
 			return from + at
+		}
+		if from+2*reach < to {
+			to = c.runeStart(from+2*reach, from)
 		}
 		if from == c.searched {
 			c.searched = c.nearEnd(from, limit)
@@ -187,14 +190,14 @@ func (c *chunker) take(end int) ([]byte, error) {
 // readMore reads on when the buffer holds no cut to end a chunk at.
 func (c *chunker) readMore() error {
 	held := c.high - c.low
-	if held > longWord && c.boundary.Shorten != nil && c.boundary.First(c.buffer[c.low:c.high]) < 0 {
+	if held > longWord && c.boundary.Shorten != nil {
 		dropped := held - len(c.boundary.Shorten(c.buffer[c.low:c.high]))
 		c.high -= dropped
 		if c.searched = c.nearEnd(c.low, c.high); c.mark != unknown {
 			c.mark = max(c.mark-dropped, c.searched)
 		}
 	}
-	if c.high-c.low > LongestRecord+2*reach && c.boundary.First(c.buffer[c.low:c.high]) < 0 {
+	if c.high-c.low > LongestRecord+2*reach {
 		return errTooLong
 	}
 	return c.read()

@@ -93,17 +93,21 @@ type gzipMembers struct {
 	ended  bool
 }
 
-func (g *gzipMembers) nextMember() error {
+// skipZeros stops before the next other byte, or returns io.EOF.
+func skipZeros(input *bufio.Reader) error {
 	for {
-		next, err := g.input.Peek(1)
-		if err != nil {
-			g.ended = errors.Is(err, io.EOF)
+		if next, err := input.ReadByte(); err != nil {
 			return err
+		} else if next != 0 {
+			return input.UnreadByte()
 		}
-		if next[0] != 0 {
-			break
-		}
-		_, _ = g.input.Discard(1)
+	}
+}
+
+func (g *gzipMembers) nextMember() error {
+	if err := skipZeros(g.input); err != nil {
+		g.ended = errors.Is(err, io.EOF)
+		return err
 	}
 	err := g.member.Reset(g.input)
 	g.member.Multistream(false)

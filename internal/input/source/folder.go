@@ -52,7 +52,7 @@ func namesIn(path string) ([]string, error) {
 	if err != nil {
 		return nil, fault.File("list", path, err)
 	}
-	defer folder.Close() //nolint:errcheck // it was only read
+	defer folder.Close()
 	names, err := folder.Readdirnames(0)
 	if err != nil {
 		return nil, fault.File("list", path, err)

@@ -91,6 +91,7 @@ func TestCompressionIsKnownByContent(t *testing.T) {
 		"zstd frames":     {"\x50\x2a\x4d\x18\x01\x00\x00\x00!" + zstded(small) + zstded(small), small + small},
 		"bzip2 streams":   {bzipped() + bzipped(), small + small},
 		"xz streams":      {xzed() + xzed(), small + small},
+		"joined tars":     {tarred("a", small) + tarred("b", small), small + small},
 		"twice":           {gzipped(zstded(big)), big},
 		"UTF-16 in gzip":  {gzipped("\xff\xfeh\x00i\x00"), "hi"},
 		"only looks like": {"BZh9 PAR1 ustar", "BZh9 PAR1 ustar"},
@@ -122,8 +123,10 @@ func TestDamageIsNeverTakenForTheEnd(t *testing.T) {
 		_, err := readAll(list(t, source.Options{}, write(t, name, string(flipped))), source.Lines)
 		wantError(t, err, "cannot read "+name)
 	}
-	_, err := readAll(list(t, source.Options{SplitSize: 100}, write(t, "tar", tarred("a", text, "b", text)[:1700])), source.Lines)
-	wantError(t, err, "cannot read tar: the tar data is truncated")
+	for _, length := range []int{1000, 1024, 1100, 1700, 2048} {
+		_, err := readAll(list(t, source.Options{SplitSize: 100}, write(t, "tar", tarred("a", text, "b", text)[:length])), source.Lines)
+		wantError(t, err, "cannot read tar: the tar data is truncated")
+	}
 }
 
 func TestMembersAreReadOnceHoweverAnArchiveIsCut(t *testing.T) {

@@ -61,7 +61,7 @@ func (p *pool) run(n int, work func(i int) error) error {
 		select {
 		case p.slots <- struct{}{}:
 			group.Go(func() {
-				for step() { //nolint:revive // step does the work
+				for step() {
 				}
 				<-p.slots
 			})

@@ -93,7 +93,7 @@ func (p *Plan) cutPoints(ctx context.Context, file File, pieceSize int64) ([]int
 	case kindText:
 		part := Part{Name: file.Name(), Extension: extensionOf(file.Path), Named: file.Named, head: head}
 		if part.charset, part.mark, err = p.Options.charsetOf(head); err != nil || !canCut(&part, &p.Options) {
-			return nil, nil //nolint:nilerr // the reader reports it, or skips the file
+			return nil, nil // the reader reports it, or skips the file
 		}
 	default:
 		return nil, nil

@@ -24,7 +24,7 @@ func (f *File) spool(folder string) error {
 	if err != nil {
 		return fault.File(verb, folder, err)
 	}
-	defer saved.Close() //nolint:errcheck // the duplicate keeps it open
+	defer saved.Close() // the duplicate keeps it open
 	if err := os.Remove(saved.Name()); err != nil {
 		return fault.File(verb, folder, err)
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"path"
 	"strings"
+	"sync/atomic"
 )
 
 const tarBlock = 512
@@ -33,33 +34,59 @@ func tarCutPoints(ctx context.Context, file storedFile, size, pieceSize int64) (
 	return nil, ctx.Err()
 }
 
-// readTar reads the members in a stream that starts at one of them.
+// readTar reads the members in a stream that starts at one of them. It goes on
+// past an archive's end, since archives may be joined and a compressed stream's
+// checksum comes last.
 func (r *Reader) readTar(c content, stream io.Reader) error {
 	buffered := bufio.NewReaderSize(stream, 32<<10)
-	archive := tar.NewReader(buffered)
 	for {
-		header, err := archive.Next()
-		if err == io.EOF { //nolint:errorlint // only a bare io.EOF is a clean end
-			_, err = io.Copy(io.Discard, buffered) // a compressed stream's checksum comes last
+		if err := r.readTarMembers(c, buffered); err != nil {
 			return err
+		}
+		if err := skipZeros(buffered); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func (r *Reader) readTarMembers(c content, stream io.Reader) error {
+	var consumed atomic.Int64
+	archive := tar.NewReader(meter{stream, &consumed})
+	data := io.Reader(checked{archive, c.name, kindTar})
+	for {
+		memberEnd := divideUp(consumed.Load(), tarBlock) * tarBlock
+		header, err := archive.Next()
+		isMidway := c.file != nil && r.piece.End < c.size
+		if errors.Is(err, io.EOF) && (isMidway || consumed.Load() > memberEnd) { // else the end mark is missing
+			return nil
 		}
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return damaged(c.name, kindTar, err)
 		}
-		name, isWanted := r.memberName(header.Name)
-		if !isWanted {
-			continue
+		if err := r.readTarMember(c, header, data); err != nil {
+			return err
 		}
-		member := c.member(name, header.Size)
-		switch header.Typeflag {
-		case tar.TypeReg, tar.TypeGNUSparse, tar.TypeCont:
-			if err := r.readStream(member, checked{archive, c.name, kindTar}); err != nil {
-				return err
-			}
-		case tar.TypeLink, tar.TypeSymlink:
-			r.warnOfLink(member)
+		if _, err := io.Copy(io.Discard, data); err != nil {
+			return err
 		}
 	}
+}
+
+func (r *Reader) readTarMember(archive content, header *tar.Header, data io.Reader) error {
+	name, isWanted := r.memberName(header.Name)
+	if !isWanted {
+		return nil
+	}
+	member := archive.member(name, header.Size)
+	switch header.Typeflag {
+	case tar.TypeReg, tar.TypeGNUSparse, tar.TypeCont:
+		return r.readStream(member, data)
+	case tar.TypeLink, tar.TypeSymlink:
+		r.warnOfLink(member)
+	}
+	return nil
 }
 
 func (r *Reader) warnOfLink(member content) {

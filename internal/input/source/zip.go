@@ -125,6 +125,6 @@ func (r *Reader) readZipMember(archive content, stored *zip.File) error {
 	} else if err != nil {
 		return damaged(member.name, kindZip, err)
 	}
-	defer data.Close() //nolint:errcheck // it was only read
+	defer data.Close()
 	return r.readStream(member, checked{data, member.name, kindZip})
 }
