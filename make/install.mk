@@ -15,6 +15,7 @@ install: all $(if $(wildcard worker-cuda),cuda)
 uninstall:
 	scripts/install.sh --remove '$(INSTALL_ROOT)'
 
+dist: export GOFLAGS := -trimpath -buildvcs=false
 dist: all $(if $(wildcard worker-cuda),cuda)
 	GO_LDFLAGS='$(GO_LDFLAGS)' scripts/with-mpi.sh scripts/dist.sh '$(VERSION)'
 

@@ -1,7 +1,8 @@
 #!/bin/bash
 # test-install.sh dist/rankfold-VERSION: installs in every documented way as the
 # user nobody, outside the checkout, and counts with each result. Needs root.
-# With OTHER_MPICC=PATH it also builds against that MPI. `make test-install` runs this.
+# With OTHER_MPICC=PATH it also builds against that MPI. USER_GOCACHE
+# names a build cache of that user’s, to save time. `make test-install` runs this.
 set -euo pipefail
 
 dist=$(realpath -m "$1")
@@ -18,7 +19,7 @@ cd "$home"
 
 as_user() {
 	setpriv --reuid=nobody --regid=nogroup --clear-groups \
-		env -u GOPATH -u GOCACHE -u GOMODCACHE -u XDG_CACHE_HOME HOME="$home" "$@"
+		env -u GOPATH -u GOMODCACHE -u XDG_CACHE_HOME HOME="$home" GOCACHE="${USER_GOCACHE:-$home/cache}" "$@"
 }
 
 # check BIN RANKS MPI: the programs in BIN count, and name this commit and MPI.

@@ -24,7 +24,7 @@ const (
 )
 
 // Okabe and Ito's colours, which colour-blind readers can tell apart.
-var palette = []string{"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000"}
+var palette = []string{"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#888"}
 
 func colour(index int) string { return palette[index%len(palette)] }
 

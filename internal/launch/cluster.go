@@ -24,12 +24,13 @@ type Cluster struct {
 
 	options Options
 	starter *Starter
+	warned  map[string]bool
 }
 
 // Find looks for the program, and takes the hosts from the hostfile or else
 // the batch job. Without either there is only this machine.
 func Find(options Options) (c *Cluster, err error) {
-	c = &Cluster{options: options, Tmp: options.Tmp}
+	c = &Cluster{options: options, Tmp: options.Tmp, warned: map[string]bool{}}
 	if options.Hostfile != "" {
 		c.Hosts, err = readHostfile(options.Hostfile)
 	} else {

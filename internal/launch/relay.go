@@ -27,6 +27,7 @@ type relay struct {
 	render       func(jsonLine []byte) // as the user asked for them
 	showProgress bool                  // the user asked for the progress lines
 	columns      func() int            // of the terminal; nil for no bar
+	warned       map[string]bool       // by this run or an earlier one
 	failed       chan struct{}
 
 	lock     sync.Mutex
@@ -64,7 +65,11 @@ func (r *relay) pass(text []byte) {
 		if r.showProgress && r.columns == nil {
 			r.render(text)
 		}
+	case isLog && line.Level == "warn" && r.warned[line.Message]:
 	case isLog:
+		if line.Level == "warn" {
+			r.warned[line.Message] = true
+		}
 		if line.Level == "error" && r.failure == nil {
 			r.failure = &line
 			close(r.failed)

@@ -47,7 +47,7 @@ func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRet
 	}
 	log := newRelay(job.Args, c.Program.Rankfold && !(p.stdin != nil && isTerminal(os.Stdin)))
 	if c.Program.Rankfold && !job.Args.Has("--help", "-h", "--version") {
-		p.stderr, p.failed = log, log.failed
+		p.stderr, p.failed, log.warned = log, log.failed, c.warned
 		job.Args = job.Args.Set("json", "--log-format")
 		if log.columns != nil || mayRetry {
 			job.Args = job.Args.with("--progress")

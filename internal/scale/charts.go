@@ -29,8 +29,8 @@ func (e *experiment) charts() []figure {
 		{"time", e.curves("Time", chart.Axis{Label: "seconds", Log: !e.Weak}, seconds, idealTime)},
 		{"speedup", e.curves(speedup, chart.Axis{Label: "times the baseline", Log: true}, e.speedup, e.idealSpeedup)},
 		{"efficiency", e.curves("Parallel efficiency", chart.Axis{Label: "speed-up ÷ ideal"}, e.efficiency, func(*setting) float64 { return 1 })},
-		{"phases", e.phases()},
 		{"imbalance", e.shares()},
+		{"phases", e.phases()},
 	}
 }
 
@@ -101,12 +101,13 @@ func (e *experiment) curves(title string, y chart.Axis, measure func(*setting, r
 
 func (e *experiment) phases() chart.SVG {
 	along, others := e.sweeps()
-	bars := chart.Bars{Title: "Time by phase", Unit: "seconds, mean over the ranks", Parts: report.Phases}
+	bars := chart.Bars{Title: "Time by phase", Unit: "seconds, mean over the ranks", Parts: slices.Concat(report.Phases, []string{"start-up"})}
 	for _, s := range e.measured() {
 		bar := chart.Bar{Label: describe(s, append([]sweep{along}, others...)...)}
 		for _, phase := range report.Phases {
 			bar.Values = append(bar.Values, s.spread(phaseSeconds(phase)).median)
 		}
+		bar.Values = append(bar.Values, s.spread(startUp).median)
 		bars.Bars = append(bars.Bars, bar)
 	}
 	return bars.SVG()

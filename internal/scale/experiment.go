@@ -40,7 +40,7 @@ type experiment struct {
 // run is one finished run.
 type run struct {
 	report.Report
-	wall time.Duration // with MPI's start and stop
+	wall time.Duration // of the whole mpirun
 }
 
 // Run runs the experiment. It writes the results again after every run, so

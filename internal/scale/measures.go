@@ -53,11 +53,20 @@ func (e *experiment) efficiency(s *setting, r run) float64 {
 	return e.speedup(s, r) / e.idealSpeedup(s)
 }
 
-// phaseSeconds is the mean over the ranks, so that the phases add up to the job.
+// phaseSeconds is the mean over the ranks.
 func phaseSeconds(phase string) func(*setting, run) float64 {
 	return func(_ *setting, r run) float64 {
 		return mean(r, func(rank report.Rank) float64 { return rank.Phases[phase] })
 	}
+}
+
+// startUp is the time outside all phases, which is mostly MPI's start.
+func startUp(s *setting, r run) float64 {
+	left := r.Seconds
+	for _, phase := range report.Phases {
+		left -= phaseSeconds(phase)(s, r)
+	}
+	return max(left, 0)
 }
 
 func mean(r run, amount func(report.Rank) float64) (sum float64) {

@@ -92,7 +92,7 @@ func (e *experiment) method() string {
 	return strings.Join(append(sentences,
 		"Efficiency is speed-up divided by the growth in ranks × threads.",
 		"Imbalance is the input of the busiest rank divided by the mean.",
-		"Times are the job's own, without MPI's start and stop; "+tableFile+" has both. Sizes are in powers of 1,024."), " ")
+		"Times run from rank 0's start, so they include MPI's start-up; "+tableFile+" also has the whole command's. Sizes are in powers of 1,024."), " ")
 }
 
 // machineRows has one row for each kind of host.
