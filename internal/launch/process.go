@@ -23,7 +23,7 @@ type process struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	saves          bool            // the ranks have a checkpoint
-	failed         <-chan struct{} // closed when a rank has reported the job's failure
+	broken         <-chan struct{} // closed when the job has lost a rank
 }
 
 // run returns the exit status, as a shell gives it. When ctx ends it stops the
@@ -47,53 +47,71 @@ func (p process) run(ctx context.Context) (status int, err error) {
 	if err := command.Start(); err != nil {
 		return 0, err
 	}
-	ended := make(chan struct{})
-	go p.stop(ctx, command.Process, ended)
+	ended, forced := make(chan struct{}), make(chan bool)
+	go func() { forced <- p.stop(ctx, command.Process, ended) }()
 	err = command.Wait()
 	close(ended)
 	// Whatever is left in the starter's process group belongs to this job.
 	_ = syscall.Kill(-command.Process.Pid, syscall.SIGTERM)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status, err = exit.ExitCode(), nil
 		if wait := exit.Sys().(syscall.WaitStatus); wait.Signaled() {
-			return 128 + int(wait.Signal()), nil
+			status = 128 + int(wait.Signal())
 		}
-		return exit.ExitCode(), nil
+	} else if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
 	}
-	if errors.Is(err, exec.ErrWaitDelay) {
-		return 0, nil
+	if <-forced { // some starters exit with 0 when they are told to
+		status = max(status, 1)
 	}
-	return 0, err
+	return status, err
 }
 
-func (p process) stop(ctx context.Context, target *os.Process, ended <-chan struct{}) {
-	survives := func(wait time.Duration, cutShort <-chan struct{}) bool {
-		select {
-		case <-ended:
-			return false
-		case <-cutShort:
-		case <-time.After(wait):
-		}
-		return true
-	}
+// stop returns once the process has ended, and reports whether by force.
+func (p process) stop(ctx context.Context, target *os.Process, ended <-chan struct{}) (forced bool) {
 	select {
 	case <-ended:
-		return
-	case <-p.failed: // mpirun waits in vain for a host whose link is cut
-		if !survives(stopTime, nil) {
-			return
+		return false
+	case <-p.broken: // mpirun waits in vain for a host whose link is cut
+		if closesWithin(ended, stopTime) {
+			return false
 		}
 	case <-ctx.Done():
-		// mpirun passes SIGUSR1 on and waits; after SIGTERM it gives ranks one second.
-		if p.saves {
-			_ = target.Signal(syscall.SIGUSR1)
-			if !survives(saveTime, secondSignal(ctx)) {
-				return
-			}
+		if p.saves && askToSave(target, ended, secondSignal(ctx)) {
+			return false
 		}
 	}
 	_ = target.Signal(syscall.SIGTERM)
-	if survives(stopTime, nil) {
+	if !closesWithin(ended, stopTime) {
 		_ = syscall.Kill(-target.Pid, syscall.SIGKILL)
+	}
+	return true
+}
+
+// askToSave reports whether the ranks saved and left. mpirun passes SIGUSR1 on
+// and waits, while after SIGTERM it gives the ranks only a second. The signal is
+// repeated for ranks that were still starting.
+func askToSave(target *os.Process, ended, impatient <-chan struct{}) bool {
+	for deadline := time.After(saveTime); ; {
+		_ = target.Signal(syscall.SIGUSR1)
+		select {
+		case <-ended:
+			return true
+		case <-impatient:
+			return false
+		case <-deadline:
+			return false
+		case <-time.After(stopTime):
+		}
+	}
+}
+
+func closesWithin(done <-chan struct{}, wait time.Duration) bool {
+	select {
+	case <-done:
+		return true
+	case <-time.After(wait):
+		return false
 	}
 }
 

@@ -28,7 +28,7 @@ type relay struct {
 	showProgress bool                  // the user asked for the progress lines
 	columns      func() int            // of the terminal; nil for no bar
 	warned       map[string]bool       // by this run or an earlier one
-	failed       chan struct{}
+	broken       chan struct{}         // closed when a rank is lost or stopped
 
 	lock     sync.Mutex
 	partial  []byte
@@ -58,7 +58,7 @@ func (r *relay) Write(data []byte) (int, error) {
 
 func (r *relay) pass(text []byte) {
 	var line logLine
-	isLog := json.Unmarshal(text, &line) == nil && line.Level != ""
+	isLog := json.Unmarshal(text, &line) == nil && line.Level != "" && line.Message != ""
 	switch {
 	case isLog && line.Message == report.ProgressMessage:
 		r.bar.update(line.Progress, time.Now())
@@ -70,12 +70,14 @@ func (r *relay) pass(text []byte) {
 		if line.Level == "warn" {
 			r.warned[line.Message] = true
 		}
-		if line.Level == "error" && r.failure == nil {
-			r.failure = &line
-			close(r.failed)
+		if line.Level == "error" && (r.failure == nil || !r.failure.Retry) {
+			if r.failure = &line; line.Retry {
+				close(r.broken)
+			}
 		}
 		r.eraseBar()
 		r.render(text)
+	case bytes.Contains(text, []byte(": Forwarding signal ")): // the launcher's own
 	case r.failure == nil || !r.isStarterNoise(strings.TrimSpace(string(text))):
 		r.eraseBar()
 		_, _ = r.out.Write(text)

@@ -20,7 +20,7 @@ func TestRelayKeepsOneMessage(t *testing.T) {
 		rule + "Primary job terminated\n" + rule + "srun: error: task 1\n" + "a mapper's last words"
 	rapid.Check(t, func(t *rapid.T) {
 		var out bytes.Buffer
-		r := &relay{out: &out, render: func(line []byte) { _, _ = report.Console(&out).Write(line) }, failed: make(chan struct{})}
+		r := &relay{out: &out, render: func(line []byte) { _, _ = report.Console{Out: &out}.Write(line) }, broken: make(chan struct{})}
 		cut := rapid.IntRange(0, len(log)).Draw(t, "cut")
 		_, _ = r.Write([]byte(log[:cut]))
 		_, _ = r.Write([]byte(log[cut:]))

@@ -45,9 +45,9 @@ func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRet
 	if job.Args.ReadsStdin() || !c.Program.Rankfold {
 		p.stdin = os.Stdin
 	}
-	log := newRelay(job.Args, c.Program.Rankfold && !(p.stdin != nil && isTerminal(os.Stdin)))
+	log := newRelay(job, c.Program.Rankfold && (p.stdin == nil || !isTerminal(os.Stdin)))
 	if c.Program.Rankfold && !job.Args.Has("--help", "-h", "--version") {
-		p.stderr, p.failed, log.warned = log, log.failed, c.warned
+		p.stderr, p.broken, log.warned = log, log.broken, c.warned
 		job.Args = job.Args.Set("json", "--log-format")
 		if log.columns != nil || mayRetry {
 			job.Args = job.Args.with("--progress")
@@ -74,13 +74,14 @@ func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRet
 	return outcome{status, log.failure, log.bar.now}, err
 }
 
-func newRelay(args Arguments, mayDraw bool) *relay {
-	r := &relay{out: os.Stderr, failed: make(chan struct{}), showProgress: args.Has("--progress"), bar: bar{start: time.Now()}}
+func newRelay(job Job, mayDraw bool) *relay {
+	args := job.Args
+	r := &relay{out: os.Stderr, broken: make(chan struct{}), showProgress: args.Has("--progress"), bar: bar{start: time.Now()}}
 	r.render = func(line []byte) { _, _ = os.Stderr.Write(line) }
 	if args.Value("--log-format") == "json" {
 		return r
 	}
-	console := report.Console{Out: os.Stderr}
+	console := report.Console{Out: os.Stderr, OneRank: job.Hosts.Ranks() == 1}
 	r.render = func(line []byte) { _, _ = console.Write(line) }
 	if mayDraw && wantsBar(args) {
 		r.columns = func() int {
@@ -108,7 +109,7 @@ func isRegularFile(w io.Writer) bool {
 
 func (o outcome) err(ctx context.Context) error {
 	switch {
-	case o.status == 0 && o.failure == nil && ctx.Err() == nil:
+	case o.status == 0:
 		return nil
 	case o.status == 2:
 		return fault.Usagef("%w", ErrReported)
@@ -125,7 +126,7 @@ func (o outcome) err(ctx context.Context) error {
 func summary(hosts Hosts, progress report.Progress, took time.Duration) string {
 	text := fmt.Sprintf("done in %v with %v", took.Round(10*time.Millisecond), hosts)
 	if bytes := max(progress.TotalBytes, progress.DoneBytes); bytes > 0 {
-		text += fmt.Sprintf(": %v of input at %v/s", memory.Size(bytes), memory.Size(float64(bytes)/took.Seconds()))
+		text += fmt.Sprintf(", at %v/s", memory.Size(float64(bytes)/took.Seconds()))
 	}
 	return text
 }
