@@ -119,14 +119,15 @@ func (t *mpiTransport) perform(op *operation) error {
 // close stops MPI. Without every rank that would hang, so then the process just
 // exits, which makes the launcher end the rest.
 func (t *mpiTransport) close(orderly bool) {
-	if !orderly {
-		return
+	if orderly {
+		close(t.stop)
+		select {
+		case <-t.stopped:
+			return
+		case <-time.After(t.timeout):
+		}
 	}
-	close(t.stop)
-	select {
-	case <-t.stopped:
-	case <-time.After(t.timeout):
-	}
+	endStuckMPIRun()
 }
 
 // poll drives operations until close, and returns those that are left.

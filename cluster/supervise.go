@@ -204,8 +204,7 @@ func (s *supervisor) note(heard notice) {
 // long. Silence is counted in ticks, so a job that is suspended as a whole does
 // not take itself for dead when it wakes.
 func (s *supervisor) beat(interval time.Duration) *Failure {
-	// Two ticks are kept in hand, to end within the timeout.
-	patience := s.StallTimeout - 2*interval
+	patience := s.patience()
 	if s.comm.rank > 1 {
 		patience += s.StallTimeout/2 + lastWordTimeout // rank 1 speaks for a lost rank 0
 	}
@@ -226,13 +225,19 @@ func (s *supervisor) beat(interval time.Duration) *Failure {
 	return nil
 }
 
+// patience keeps in hand the time that ending the job takes, so that it is over
+// within the timeout.
+func (s *supervisor) patience() time.Duration {
+	return s.StallTimeout - min(s.StallTimeout/4, 6*time.Second)
+}
+
 func (s *supervisor) lost(rank int) *Failure {
 	host := "an unknown host"
 	if hosts := s.hosts.Load(); hosts != nil {
 		host = (*hosts)[rank]
 	}
 	message := fmt.Sprintf("no answer for %v: the rank is dead or frozen, or the link to it is cut; "+
-		"check the host, or raise --stall-timeout", s.StallTimeout)
+		"check the host, or raise --stall-timeout", s.patience())
 	return &Failure{Rank: rank, Host: host, Message: message, Kind: fault.Retry, Lost: true}
 }
 

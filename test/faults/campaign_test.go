@@ -29,7 +29,7 @@ var (
 
 const (
 	ranks        = 4 // rank k is on host k+1
-	stallTimeout = 3 * time.Second
+	stallTimeout = 4 * time.Second
 )
 
 var (
@@ -86,6 +86,9 @@ func draw(number int) round {
 		job: random.IntN(len(jobs)), victim: random.IntN(ranks), resumeRanks: 1 + random.IntN(6), visit: 1 + random.IntN(2),
 		fault: faults[number%len(faults)], phase: report.Phases[number%len(report.Phases)], moment: random.Float64(),
 	}
+	if r.phase == report.PhaseList || jobs[r.job][0] == "series" {
+		r.visit = 1
+	}
 	if r.fault == "cut" {
 		r.victim = 1 + random.IntN(ranks-1) // mpirun itself is on rank 0's host
 	}
@@ -131,6 +134,13 @@ func (r round) play(t *testing.T, inputs string, clean cleanRun) (outcome string
 	time.Sleep(time.Duration(r.moment * clean.phases[r.phase] / 2 * float64(time.Second)))
 	r.strike(hosts, victim)
 	struck := time.Now()
+	if r.fault == "cut" {
+		// Once the ranks have finished and left, only mpirun could notice a cut.
+		process.Await("an outcome", func() bool { return strings.Contains(process.Stderr(), `"error"`) || exists(result) })
+		if exists(result) {
+			hosts.Mend(r.victim + 1)
+		}
+	}
 	ended := process.Wait()
 	took = time.Since(struck)
 
@@ -142,8 +152,8 @@ func (r round) play(t *testing.T, inputs string, clean cleanRun) (outcome string
 		return "too late to matter", took
 	}
 	r.checkMessage(t, ended.Stderr)
-	if r.fault != "cut" {
-		process.Await("the ranks to leave", func() bool { return workerOn(t, hosts, r.victim+1) == 0 })
+	for host := 1; host <= ranks; host++ {
+		process.Await("the ranks to leave", func() bool { return workerOn(t, hosts, host) == 0 })
 	}
 	harness.Command{Dir: inputs, Ranks: r.resumeRanks, Args: append(args, "--report", reported)}.Output(t)
 	if written, err = os.ReadFile(result); err != nil || string(written) != clean.answer {
@@ -155,10 +165,22 @@ func (r round) play(t *testing.T, inputs string, clean cleanRun) (outcome string
 	return "resumed", took
 }
 
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // isDue reports whether the job has come to the round's phase, or past it.
 func (r round) isDue(log string) bool {
-	return strings.Count(log, `"phase":"`+r.phase+`"`) >= r.visit || strings.Contains(log, `"phase":"write"`) || strings.Contains(log, `"error"`) ||
-		r.phase == report.PhaseList && strings.Contains(log, `"phase"`)
+	visits, last := 0, ""
+	for _, rest := range strings.Split(log, `"phase":"`)[1:] {
+		phase, _, _ := strings.Cut(rest, `"`)
+		if phase == r.phase && phase != last {
+			visits++
+		}
+		last = phase
+	}
+	return visits >= r.visit || last == report.PhaseWrite || strings.Contains(log, `"error"`)
 }
 
 func (r round) strike(hosts *harness.Hosts, victim int) {

@@ -68,7 +68,7 @@ func TestAnInputThatChangesDuringTheRun(t *testing.T) {
 func TestALowOpenFileLimit(t *testing.T) {
 	inputs, failed := writeInputs(t), false
 	want := harness.Command{Dir: inputs, Args: []string{"corpus"}}.Output(t)
-	for _, limit := range []string{"6", "7", "8", "10", "32"} {
+	for _, limit := range []string{"8", "9", "10", "32"} { // Go itself does not start with fewer
 		script := `ulimit -n "$1" && exec "$0" corpus --memory 1M --checkpoint saved`
 		ended := harness.Command{Dir: inputs, Program: "sh", Args: []string{"-c", script, harness.Worker(t), limit}}.Run(t)
 		if ended.Status == 0 && ended.Stdout == want {
