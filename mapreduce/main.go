@@ -15,7 +15,6 @@ import (
 	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/table"
 )
 
 // Main runs a program as this process's command, and exits. The command takes
@@ -23,20 +22,19 @@ import (
 // Main parses those, so read them only in the program's functions.
 func Main(program Program) {
 	var reading input.Options
-	var tables table.Options
 	var clash error
 	command := &cobra.Command{
 		Use:               filepath.Base(os.Args[0]) + " [flags] INPUT…",
 		Short:             "A rankfold job. Start it alone, or with mpirun or srun.",
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
+	reading.Table.AddFlags(command.Flags()) // first, since the reading flags have only some of these
 	reading.AddFlags(command.Flags())
-	tables.AddFlags(command.Flags())
 	cli.Job(command, func(settings *cli.Settings, arguments []string) (engine.Work, error) {
 		settings.Facts = func() map[string]string { return map[string]string{"program": executableHash()} }
 		return func(job *engine.Job) error {
 			d := (*Driver)(driver.New(job, arguments, reading))
-			d.state().Table = tables
+			d.state().Table = reading.Table
 			if err := program.Run(d); err != nil || d.state().Written {
 				return err
 			}

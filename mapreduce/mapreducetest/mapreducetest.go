@@ -19,9 +19,7 @@ import (
 	"testing"
 
 	"github.com/rs/zerolog"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/rankfold/rankfold/cluster"
 	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
@@ -109,18 +107,11 @@ func (s setting) run(program mapreduce.Program, args []string) (string, error) {
 		Threads: s.threads, Memory: s.memory, SplitSize: s.splitSize,
 		Output: output.Options{Stdout: &answer}, Log: zerolog.Nop(),
 	}
-	var ranks errgroup.Group
-	for _, comm := range cluster.InProcess(s.ranks) {
-		ranks.Go(func() error {
-			defer comm.Close()
-			return engine.Run(context.Background(), comm, options, func(job *engine.Job) error {
-				handle := driver.New(job, args, input.Options{})
-				handle.State().Fold = s.fold
-				return program.Run((*mapreduce.Driver)(handle))
-			})
-		})
-	}
-	err := ranks.Wait()
+	err := engine.RunInProcess(context.Background(), s.ranks, options, func(job *engine.Job) error {
+		handle := driver.New(job, args, input.Options{})
+		handle.State().Fold = s.fold
+		return program.Run((*mapreduce.Driver)(handle))
+	})
 	return answer.String(), err
 }
 
