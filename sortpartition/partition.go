@@ -5,9 +5,10 @@ import (
 	"context"
 
 	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/parallel"
 )
 
-// Rule says where runs may be cut. The zero value cuts between any two keys.
+// Rule says where and how runs are cut. The zero value cuts between any two keys.
 type Rule struct {
 	// Group returns the length of the start that a key shares with its group.
 	// No group's start may be the start of another's. Cuts fall between groups.
@@ -19,6 +20,10 @@ type Rule struct {
 	WithinKeys bool
 	// ByBytes, without WithinKeys, makes slices even in bytes and not in records.
 	ByBytes bool
+	// Rough lets slices differ by tens of percent, and is quicker for it.
+	Rough bool
+	// Threads is how many runs may be searched at once.
+	Threads int
 }
 
 // Cut is where one slice ends and the next starts. All ranks see the same cuts.
@@ -73,14 +78,24 @@ func Partition(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, p
 			return nil, nil, err
 		}
 	}
-	ordinals, err := locateCuts(ctx, comm, runs, cuts)
+	ordinals, err := locateCuts(ctx, comm, runs, rule.Threads, cuts)
+	if err != nil {
+		return nil, nil, err
+	}
+	byRun := make([][]Run, len(runs))
+	err = parallel.Each(ctx, max(rule.Threads, 1), len(runs), func(_ context.Context, _, i int) (err error) {
+		byRun[i], err = cutRun(runs[i], cuts, ordinals[i])
+		return err
+	})
 	if err != nil {
 		return nil, nil, err
 	}
 	slices = make([][]Run, parts)
-	for i, run := range runs {
-		if err := cutRun(run, cuts, ordinals[i], slices); err != nil {
-			return nil, nil, err
+	for _, ofRun := range byRun {
+		for i, part := range ofRun {
+			if part.records > 0 {
+				slices[i] = append(slices[i], part)
+			}
 		}
 	}
 	Release(runs...)
@@ -120,7 +135,7 @@ func placeLeads(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, 
 		}
 		group[i] = len(bounds) - 2
 	}
-	counts, err := countEverywhere(ctx, comm, runs, rule.measure(), bounds)
+	counts, err := countEverywhere(ctx, comm, runs, rule, bounds)
 	if err != nil {
 		return err
 	}
@@ -137,25 +152,20 @@ func placeLeads(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, 
 func afterLeads(group []byte) Bound { return Bound{Key: append(group[:len(group):len(group)], 1)} }
 
 // locateCuts returns, for each run, the number of its records before each cut.
-func locateCuts(ctx context.Context, comm *cluster.Comm, runs []Run, cuts []Cut) ([][]int64, error) {
+func locateCuts(ctx context.Context, comm *cluster.Comm, runs []Run, threads int, cuts []Cut) ([][]int64, error) {
 	bounds, ends := make([]Bound, len(cuts)), []Bound{}
 	for i, cut := range cuts {
 		if bounds[i] = cut.Bound; cut.Straddled > 0 {
 			ends = append(ends, AfterKey(cut.Key))
 		}
 	}
-	ordinals, endOrdinals := make([][]int64, len(runs)), make([][]int64, len(runs))
-	for i, run := range runs {
-		var err error
-		if ordinals[i], err = run.CountBefore(bounds...); err != nil {
-			return nil, err
-		}
-		if endOrdinals[i], err = run.CountBefore(ends...); err != nil {
-			return nil, err
-		}
+	ordinals, err := locate(ctx, runs, threads, inRecords, bounds)
+	if err != nil || len(ends) == 0 {
+		return ordinals, err
 	}
-	if len(ends) == 0 {
-		return ordinals, nil
+	endOrdinals, err := locate(ctx, runs, threads, inRecords, ends)
+	if err != nil {
+		return nil, err
 	}
 	return ordinals, shareStraddled(ctx, comm, cuts, ordinals, endOrdinals)
 }
@@ -189,27 +199,24 @@ func shareStraddled(ctx context.Context, comm *cluster.Comm, cuts []Cut, ordinal
 	return nil
 }
 
-// cutRun adds the run's part of each slice to slices.
-func cutRun(run Run, cuts []Cut, ordinals []int64, slices [][]Run) error {
+// cutRun returns the run's part of each slice.
+func cutRun(run Run, cuts []Cut, ordinals []int64) ([]Run, error) {
 	parts, err := run.Between(ordinals...)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for i, part := range parts {
+	for i := range parts {
 		if group := cuts[i].leads; group != nil && cuts[i].Position < cuts[i+1].Position {
 			span, err := run.CountBefore(Bound{Key: group}, afterLeads(group))
 			if err != nil {
-				return err
+				return nil, err
 			}
 			leads, err := run.Between(span...)
 			if err != nil {
-				return err
+				return nil, err
 			}
-			part = Concat(leads[0], part)
-		}
-		if part.records > 0 {
-			slices[i] = append(slices[i], part)
+			parts[i] = Concat(leads[0], parts[i])
 		}
 	}
-	return nil
+	return parts, nil
 }

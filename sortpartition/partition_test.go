@@ -91,7 +91,7 @@ func TestEverySliceOfAGroupHasItsLeads(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		byRank, sorted := drawRanks(t, groupedKeys)
-		parts := partition(t, byRank, Rule{Group: firstByte, Leads: true, ByBytes: rapid.Bool().Draw(t, "byBytes")}, 3)
+		parts := partition(t, byRank, Rule{Group: firstByte, Leads: true, Threads: 2, Rough: rapid.Bool().Draw(t, "rough"), ByBytes: rapid.Bool().Draw(t, "byBytes")}, 3)
 		for _, group := range []byte("ab\x7f") {
 			leads, ordinary, holders := pick(sorted, group, true), pick(sorted, group, false), 0
 			for _, part := range parts {

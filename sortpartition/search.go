@@ -126,9 +126,9 @@ func (c *cursor) skipBefore(bound Bound) (err error) {
 	if err := c.load(); err != nil {
 		return err
 	}
-	for end := int(segments[c.segment].to); c.offset < end; c.ordinal++ {
+	for end, start := int(segments[c.segment].to), keyStart(bound.Key); c.offset < end; c.ordinal++ {
 		key, value, next := recordAt(c.data, c.offset)
-		if bytes.Compare(c.data[key:value], bound.Key) >= 0 {
+		if keyStart(c.data[key:value]) >= start && bytes.Compare(c.data[key:value], bound.Key) >= 0 {
 			return nil
 		}
 		c.offset = next

@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/parallel"
 )
 
 const (
@@ -15,8 +16,9 @@ const (
 	mostRounds    = 24
 	// longestSample keeps the ranks from passing huge keys around.
 	longestSample = 64 << 10
-	// precision is the fraction of a slice by which a cut may be off: 1 in 200.
-	precision = 200
+	// A cut may be off by one part of a slice in so many.
+	finePrecision  = 200
+	roughPrecision = 5
 )
 
 // candidate is a sampled key or group, where a cut might fall.
@@ -51,7 +53,9 @@ func findSplitters(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rul
 		return nil, err
 	}
 	s := &splitters{comm: comm, runs: runs, rule: rule, total: total[0], searches: make([]search, parts-1)}
-	s.tolerance = s.total / int64(parts) / precision
+	if s.tolerance = s.total / int64(parts) / finePrecision; rule.Rough {
+		s.tolerance = s.total / int64(parts) / roughPrecision
+	}
 	s.random = rand.New(rand.NewPCG(uint64(comm.Rank()), 0))
 	for i := range s.searches {
 		// Rounding up fills the low ranks first when there are few records.
@@ -100,7 +104,7 @@ func (one *search) narrow(candidates []candidate, tolerance int64) {
 }
 
 func (s *splitters) gatherCandidates(ctx context.Context, open []*search) ([]candidate, error) {
-	samples, err := s.sample(open)
+	samples, err := s.sample(ctx, open)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +126,7 @@ func (s *splitters) gatherCandidates(ctx context.Context, open []*search) ([]can
 	for _, key := range keys {
 		bounds = append(bounds, Bound{Key: key}, s.rule.after(key))
 	}
-	counts, err := countEverywhere(ctx, s.comm, s.runs, s.rule.measure(), bounds)
+	counts, err := countEverywhere(ctx, s.comm, s.runs, s.rule, bounds)
 	if err != nil {
 		return nil, err
 	}
@@ -142,35 +146,44 @@ func distinctKeys(samples []byte) (sorted []byte, err error) {
 	return sorted, err
 }
 
-// countEverywhere returns how many records of all ranks come before each of the
+// countEverywhere returns how much of all ranks' runs comes before each of the
 // ascending bounds.
-func countEverywhere(ctx context.Context, comm *cluster.Comm, runs []Run, m measure, bounds []Bound) ([]int64, error) {
+func countEverywhere(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, bounds []Bound) ([]int64, error) {
+	byRun, err := locate(ctx, runs, rule.Threads, rule.measure(), bounds)
+	if err != nil {
+		return nil, err
+	}
 	sums := make([]int64, len(bounds))
-	for _, run := range runs {
-		counts, err := run.positions(m, bounds)
-		if err != nil {
-			return nil, err
-		}
-		for i, count := range counts {
-			sums[i] += count
+	for _, positions := range byRun {
+		for i, position := range positions {
+			sums[i] += position
 		}
 	}
 	return comm.Sum(ctx, sums...)
 }
 
+// locate returns, for each run, the position of each of the ascending bounds.
+func locate(ctx context.Context, runs []Run, threads int, m measure, bounds []Bound) ([][]int64, error) {
+	byRun := make([][]int64, len(runs))
+	return byRun, parallel.Each(ctx, max(threads, 1), len(runs), func(_ context.Context, _, i int) (err error) {
+		byRun[i], err = runs[i].positions(m, bounds)
+		return err
+	})
+}
+
 // sample returns this rank's keys at even steps through each open stretch.
-func (s *splitters) sample(open []*search) (samples []byte, err error) {
+func (s *splitters) sample(ctx context.Context, open []*search) (samples []byte, err error) {
 	bounds, steps := s.stretches(open)
 	next := make([]float64, len(steps))
 	for i, step := range steps {
 		next[i] = step * s.random.Float64()
 	}
-	for _, run := range s.runs {
-		positions, err := run.positions(s.rule.measure(), bounds)
-		if err != nil {
-			return nil, err
-		}
-		c := newCursor(run)
+	byRun, err := locate(ctx, s.runs, s.rule.Threads, s.rule.measure(), bounds)
+	if err != nil {
+		return nil, err
+	}
+	for run, positions := range byRun {
+		c := newCursor(s.runs[run])
 		for i, step := range steps {
 			from, size := positions[2*i], float64(positions[2*i+1]-positions[2*i])
 			for ; next[i] < size; next[i] += step {

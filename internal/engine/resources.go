@@ -56,16 +56,26 @@ func (j *Job) shareHost() error {
 	o.Threads = cmp.Or(o.Threads, runtime.GOMAXPROCS(0)/sharing)
 	o.Threads = max(1, min(o.Threads, mostRanges, int(o.Memory/threadMemory)+1))
 	if o.OwnsProcess {
-		// Two more, so that MPI's poller and the readers never wait for a turn.
-		runtime.GOMAXPROCS(o.Threads + 2)
-		if os.Getenv("GOGC") == "" && o.Memory < 1<<30 {
-			debug.SetGCPercent(50)
-		}
+		tuneRuntime(o.Threads, o.Memory)
 	}
 	j.memory = memory.NewBudget(int64(o.Memory) / 100 * workPercent)
 	j.store = sortpartition.NewStore(int64(o.Memory)/100*storePercent, j.createSpillFile)
 	j.locate(j.Log().Debug()).Msgf("threads: %d, memory: %v", o.Threads, o.Memory)
 	return nil
+}
+
+// ballast is never touched, so it takes no memory. It keeps Go's collector, whose
+// write barriers slow the hot loops, from running for every few megabytes.
+var ballast []byte
+
+func tuneRuntime(threads int, limit memory.Size) {
+	// Two more, so that MPI's poller and the readers never wait for a turn.
+	runtime.GOMAXPROCS(threads + 2)
+	ballast = make([]byte, min(limit/32, 32<<20))
+	runtime.KeepAlive(ballast)
+	if os.Getenv("GOGC") == "" && limit < 1<<30 {
+		debug.SetGCPercent(50)
+	}
 }
 
 // batchMemory returns what Slurm grants on this node, which it does not always

@@ -34,7 +34,9 @@ func (d *Dataset) shuffle(runs []sortpartition.Run) (_ []sortpartition.Run, err 
 			return nil, err
 		}
 	}
-	parts, cuts, err := sortpartition.Partition(j.ctx, j.comm, runs, d.order.rule(true), j.comm.Size())
+	rule := d.order.rule(true)
+	rule.Threads = j.Threads()
+	parts, cuts, err := sortpartition.Partition(j.ctx, j.comm, runs, rule, j.comm.Size())
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +101,7 @@ func (j *Job) merge(runs []sortpartition.Run, combine sortpartition.Combine) (so
 // A rank's slice is cut into ranges of keys: a few for each thread, so that a
 // slow one matters less, and more if need be to give back space as it goes.
 const (
-	rangesPerThread = 2
+	rangesPerThread = 4
 	smallestRange   = 64 << 10
 	largestRange    = 256 << 20
 	mostRanges      = 1 << 10
@@ -114,6 +116,7 @@ func (j *Job) cutForThreads(runs []sortpartition.Run, rule sortpartition.Rule) (
 	if count <= 1 {
 		return [][]sortpartition.Run{runs}, nil
 	}
+	rule.Rough, rule.Threads = true, j.Threads()
 	ranges, _, err := sortpartition.Partition(j.ctx, cluster.Alone(), runs, rule, int(count))
 	return ranges, err
 }
