@@ -13,6 +13,11 @@ const (
 	severalWords = math.MaxUint32 + 2
 )
 
+// earlyTokens is how many tokens an Index learns before it stops learning those
+// without a kept word. Frequent ones come early, and the many rare ones would
+// only swell the table.
+const earlyTokens = 16 << 10
+
 // Index turns text into the ids of its words, for one thread. It remembers the
 // id of each token while the budget allows.
 type Index struct {
@@ -77,7 +82,9 @@ func (x *Index) learn(ids []uint32, key *slot) []uint32 {
 	ids = x.appendSlowly(ids, key.token())
 	switch len(ids) - before {
 	case 0:
-		x.known.add(key, noWord)
+		if len(x.known.used) < earlyTokens {
+			x.known.add(key, noWord)
+		}
 	case 1:
 		x.known.add(key, uint64(ids[before]))
 	default:

@@ -23,7 +23,7 @@ func (a amount) isZero() bool { return a.high|a.low == 0 }
 
 func (a amount) float() float64 { return float64(a.high)*0x1p64 + float64(a.low) }
 
-// appendAmount appends a varint. Only that of zero holds a zero byte.
+// appendAmount appends a varint.
 func appendAmount(buffer []byte, a amount) []byte {
 	for a.high != 0 {
 		buffer = append(buffer, byte(a.low)|0x80)

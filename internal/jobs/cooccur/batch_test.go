@@ -66,7 +66,7 @@ func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
 	sums := newTally(budget, words)
 	defer sums.close()
 	var windows []*window
-	for _, reach := range []int{1, 2, 5, 43, 0} {
+	for _, reach := range []int{1, 2, 5, 16, 17, 43, 0} {
 		for flags := range 4 {
 			windows = append(windows, newWindow(reach, flags&1 != 0, flags&2 != 0))
 		}
@@ -87,8 +87,8 @@ func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
 				if !slices.IsSorted(columns) {
 					t.Fatalf("columns out of order: %v", columns)
 				}
-				for _, right := range columns {
-					rows.add(left, right, sums.take(right))
+				for _, c := range sums.take(nil, columns) {
+					rows.add(left, c.column, c.sum)
 				}
 				return nil
 			})
@@ -160,31 +160,31 @@ func TestStripesCombineInAnyGrouping(t *testing.T) {
 	cells := rapid.MapOfN(
 		rapid.OneOf(rapid.Uint32Range(0, 20), rapid.Uint32Range(0, borrowed-1)),
 		rapid.Custom(func(t *rapid.T) amount {
-			return amount{rapid.Uint64Range(0, 200).Draw(t, "high"), rapid.Uint64Min(1).Draw(t, "low")}
+			return amount{rapid.Uint64Range(0, 1<<40).Draw(t, "high") >> 10, rapid.Uint64Min(1).Draw(t, "low")}
 		}), 1, 30)
 	rapid.Check(t, func(t *rapid.T) {
 		want, got := matrix{}, matrix{}
 		var stripes [][]byte
 		for _, row := range rapid.SliceOfN(cells, 1, 30).Draw(t, "rows") {
-			var p piece
+			var piece []stripeCell
 			for _, column := range slices.Sorted(maps.Keys(row)) {
-				p.add(column, row[column])
+				piece = append(piece, stripeCell{column, row[column]})
 				want.add(0, column, row[column])
 			}
-			stripes = append(stripes, p.data)
+			stripes = append(stripes, appendPiece(nil, piece))
 		}
 		for last := len(stripes) - 1; last > 0; last-- {
 			into := rapid.IntRange(0, last-1).Draw(t, "into")
 			stripes[into] = addStripes(key, stripes[into], stripes[last])
 		}
 		previous := int64(-1)
-		eachCell(stripes[0], func(column uint32, sum amount) {
-			if int64(column) <= previous {
-				t.Fatalf("column %d follows %d", column, previous)
+		for _, c := range new(stripeReader).read(stripes[0]) {
+			if int64(c.column) <= previous {
+				t.Fatalf("column %d follows %d", c.column, previous)
 			}
-			previous = int64(column)
-			got.add(0, column, sum)
-		})
+			previous = int64(c.column)
+			got.add(0, c.column, c.sum)
+		}
 		if !maps.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}

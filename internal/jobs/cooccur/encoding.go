@@ -1,88 +1,130 @@
 package cooccur
 
 import (
-	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
+	"sync"
 )
 
-// A stripe is some cells of one row, as one or more pieces with a zero byte
-// between them. A piece lists its cells by column, each as two varints that are
-// never zero: the step from the column before (the first from -1), and the amount.
-const pieceEnd = 0
+// A stripe is some cells of one row, as one or more pieces that are yet to be
+// added up. A piece lists its cells by column:
+//
+//	| cells (4) | step width (1) | sum width (1) | step | sum | step | sum | …
+//
+// A step is the distance from the column before, or from 0. Numbers are
+// little-endian. Unlike varints, fixed widths are read without a branch.
+const pieceHeader = 6
 
-// A piece appends cells in order of column.
-type piece struct {
-	data []byte
-	next uint32 // the last column plus one
-}
-
-func (p *piece) add(column uint32, sum amount) {
-	p.data = appendAmount(binary.AppendUvarint(p.data, uint64(column+1-p.next)), sum)
-	p.next = column + 1
-}
-
-// A cursor stands at one cell of a piece.
-type cursor struct {
+// A stripeCell is one cell of a known row.
+type stripeCell struct {
 	column uint32
 	sum    amount
-	rest   []byte
 }
 
-func (c *cursor) advance() bool {
-	data := c.rest
-	switch {
-	case len(data) == 0:
-		return false
-	case data[0]|data[1] < 0x80:
-		c.column, c.sum, c.rest = c.column+uint32(data[0]), amount{low: uint64(data[1])}, data[2:]
-	default:
-		step, width := binary.Uvarint(data)
-		c.column += uint32(step)
-		c.sum, c.rest = readAmount(data[width:])
+// appendPiece appends cells, which are sorted and at least one.
+func appendPiece(stripe []byte, cells []stripeCell) []byte {
+	var previous, steps uint32
+	var sums amount
+	for _, c := range cells {
+		steps, previous = steps|(c.column-previous), c.column
+		sums = amount{sums.high | c.sum.high, sums.low | c.sum.low}
 	}
-	return true
+	stepWidth, sumWidth := byteLength(uint64(steps|1)), byteLength(sums.low)
+	if sums.high != 0 {
+		sumWidth = 8 + byteLength(sums.high)
+	}
+	stripe = append(binary.LittleEndian.AppendUint32(stripe, uint32(len(cells))), byte(stepWidth), byte(sumWidth))
+	at, size := len(stripe), len(cells)*(stepWidth+sumWidth)
+	const overrun = 16
+	stripe, previous = slices.Grow(stripe, size+overrun)[:at+size+overrun], 0
+	for _, c := range cells {
+		binary.LittleEndian.PutUint32(stripe[at:], c.column-previous)
+		binary.LittleEndian.PutUint64(stripe[at+stepWidth:], c.sum.low)
+		if sumWidth > 8 {
+			binary.LittleEndian.PutUint64(stripe[at+stepWidth+8:], c.sum.high)
+		}
+		at, previous = at+stepWidth+sumWidth, c.column
+	}
+	return stripe[:at]
 }
 
-// eachCell calls visit for the cells of a stripe in order, with the pieces added up.
-func eachCell(stripe []byte, visit func(column uint32, sum amount)) {
-	var fewCursors [8]cursor
-	var fewPlaces [8]uint64
-	cursors, heap := fewCursors[:0], fewPlaces[:0]
-	// The heap holds each cursor's column above its index.
-	for data := range bytes.SplitSeq(stripe, []byte{pieceEnd}) {
-		c := cursor{column: ^uint32(0), rest: data}
-		c.advance()
-		heap = append(heap, uint64(c.column)<<32|uint64(len(cursors)))
-		cursors = append(cursors, c)
-	}
-	slices.Sort(heap)
-	var sum amount
-	for len(heap) > 0 {
-		index := uint32(heap[0])
-		c := &cursors[index]
-		column := c.column
-		sum = sum.plus(c.sum)
-		if c.advance() {
-			heap[0] = uint64(c.column)<<32 | uint64(index)
-		} else {
-			heap[0], heap = heap[len(heap)-1], heap[:len(heap)-1]
-		}
-		siftDown(heap)
-		if len(heap) == 0 || uint32(heap[0]>>32) != column {
-			visit(column, sum)
-			sum = amount{}
-		}
-	}
+func byteLength(n uint64) int { return (bits.Len64(n) + 7) / 8 }
+
+// cutPiece returns the first piece of a stripe, and the others.
+func cutPiece(stripe []byte) (piece, rest []byte) {
+	size := pieceHeader + int(binary.LittleEndian.Uint32(stripe))*int(stripe[4]+stripe[5])
+	return stripe[:size], stripe[size:]
 }
 
-func siftDown(heap []uint64) {
-	for parent, child := 0, 1; child < len(heap); parent, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1] < heap[child] {
-			child++
+// readPiece appends the cells of a piece. It loads each number by its end, so
+// that what it reads too much lies within the piece.
+func readPiece(cells []stripeCell, piece []byte) []stripeCell {
+	stepWidth, sumWidth := int(piece[4]), int(piece[5])
+	lowWidth := min(sumWidth, 8)
+	first, count := len(cells), int(binary.LittleEndian.Uint32(piece))
+	cells = slices.Grow(cells, count)[:first+count]
+	column, stepEnd := uint32(0), pieceHeader+stepWidth
+	for i := first; i < len(cells); i++ {
+		column += binary.LittleEndian.Uint32(piece[stepEnd-4:]) >> ((32 - 8*stepWidth) & 31)
+		sum := amount{low: binary.LittleEndian.Uint64(piece[stepEnd+lowWidth-8:]) >> ((64 - 8*lowWidth) & 63)}
+		if sumWidth > 8 {
+			sum.high = binary.LittleEndian.Uint64(piece[stepEnd+sumWidth-8:]) >> ((128 - 8*sumWidth) & 63)
 		}
-		heap[parent], heap[child] = min(heap[parent], heap[child]), max(heap[parent], heap[child])
+		cells[i] = stripeCell{column, sum}
+		stepEnd += stepWidth + sumWidth
 	}
+	return cells
+}
+
+// A stripeReader adds up the pieces of stripes, as a merge sort would.
+type stripeReader struct {
+	cells, merged []stripeCell
+	starts        []int // of the lists in cells, each under half as long as the one before
+}
+
+// read returns the cells of a stripe in order. They last until the next call.
+func (r *stripeReader) read(stripe []byte) []stripeCell {
+	r.cells, r.starts = r.cells[:0], r.starts[:0]
+	for len(stripe) > 0 {
+		var piece []byte
+		piece, stripe = cutPiece(stripe)
+		last := len(r.cells)
+		r.cells = readPiece(r.cells, piece)
+		for len(r.starts) > 0 {
+			before := r.starts[len(r.starts)-1]
+			if len(stripe) > 0 && last-before > 2*(len(r.cells)-last) {
+				break
+			}
+			r.merged = mergeCells(r.merged, r.cells[before:last], r.cells[last:])
+			r.cells = append(r.cells[:before], r.merged...)
+			last, r.starts = before, r.starts[:len(r.starts)-1]
+		}
+		r.starts = append(r.starts, last)
+	}
+	return r.cells
+}
+
+// mergeCells overwrites merged with the sum of two sorted lists. Which list is
+// next cannot be predicted, so it uses masks in place of branches.
+func mergeCells(merged, a, b []stripeCell) []stripeCell {
+	merged = slices.Grow(merged[:0], len(a)+len(b))[:len(a)+len(b)]
+	i, j, n := 0, 0, 0
+	for ; i < len(a) && j < len(b); n++ {
+		x, y := &a[i], &b[j]
+		fromA, fromB := uint64((int64(x.column)-int64(y.column)-1)>>63), uint64((int64(y.column)-int64(x.column)-1)>>63)
+		sum := amount{x.sum.high & fromA, x.sum.low & fromA}.plus(amount{y.sum.high & fromB, y.sum.low & fromB})
+		merged[n] = stripeCell{min(x.column, y.column), sum}
+		i, j = i-int(fromA), j-int(fromB)
+	}
+	return append(append(merged[:n], a[i:]...), b[j:]...)
+}
+
+func totalOf(cells []stripeCell) (total amount) {
+	for _, c := range cells {
+		total = total.plus(c.sum)
+	}
+	return total
 }
 
 // addStripes is the combiner of stripes. Adding up the pieces at every call would
@@ -92,11 +134,13 @@ func addStripes(key, total, value []byte) []byte {
 	if isRowKey(key) {
 		return addAmounts(key, total, value)
 	}
-	total = append(append(total, pieceEnd), value...)
-	if len(total) <= 4*bytes.IndexByte(total, pieceEnd)+64 {
+	total = append(total, value...)
+	if first, later := cutPiece(total); len(later) <= 3*len(first)+64 {
 		return total
 	}
-	sum := piece{data: total}
-	eachCell(total, sum.add)
-	return append(sum.data[:0], sum.data[len(total):]...)
+	reader := stripeReaders.Get().(*stripeReader)
+	defer stripeReaders.Put(reader)
+	return appendPiece(total[:0], reader.read(total))
 }
+
+var stripeReaders = sync.Pool{New: func() any { return new(stripeReader) }}

@@ -57,4 +57,3 @@ func (m *matrixJob) basketAdder(b *batch) func(items [][]byte) error {
 		return nil
 	}
 }
-

@@ -15,16 +15,21 @@ func (w *window) eachRow(tokens []uint32, t *tally, visit func(left uint32) erro
 	defer memory.Free(t.budget, places)
 	indexPlaces(tokens, ends, places)
 
+	add := func(places []uint32) { w.addNeighbours(t, tokens, places) }
+	if w.unbounded && !w.harmonic {
+		add = func(places []uint32) { w.addContexts(t, tokens, places) }
+	} else if w.reach <= gatheredReach {
+		g := newGatherer(w, t, tokens)
+		defer g.close()
+		add = g.add
+	}
+
 	start := uint32(0)
 	for left, end := range ends[:len(t.sums)] {
 		if end == start {
 			continue
 		}
-		if w.unbounded && !w.harmonic {
-			w.addContexts(t, tokens, places[start:end])
-		} else {
-			w.addNeighbours(t, tokens, places[start:end])
-		}
+		add(places[start:end])
 		start = end
 		if t.count > 0 {
 			if err := visit(uint32(left)); err != nil {
@@ -56,10 +61,7 @@ func indexPlaces(tokens, ends, places []uint32) {
 
 // addNeighbours adds the words within reach of each place.
 func (w *window) addNeighbours(t *tally, tokens, places []uint32) {
-	for i, place := range places {
-		if i%touchedPlaces == 0 {
-			touch(tokens, places[i:min(i+touchedPlaces, len(places))], min(w.reach, 15))
-		}
+	for _, place := range places {
 		if tokens[place] < borrowed {
 			for gap, weight := range w.weights {
 				token := tokens[int(place)+1+gap]
@@ -81,19 +83,6 @@ func (w *window) addNeighbours(t *tally, tokens, places []uint32) {
 			}
 		}
 	}
-}
-
-const touchedPlaces = 32
-
-// touch loads the text around some places into the cache, in a loop without
-// branches, so that the misses overlap.
-//
-//go:noinline
-func touch(tokens, places []uint32, reach int) (sum uint32) {
-	for _, place := range places {
-		sum += tokens[max(int(place)-reach, 0)] + tokens[place] + tokens[min(int(place)+reach, len(tokens)-1)]
-	}
-	return sum
 }
 
 // addContexts is addNeighbours where distance does not matter: one sweep over a

@@ -43,23 +43,25 @@ func (stripeMethod) order() engine.Order { return engine.Order{Combine: addStrip
 func (m stripeMethod) newCounter(t *engine.Task) counter {
 	batchSize := min((t.Memory().Available()-m.tallySize())/batchBytesPerToken, largestBatch)
 	var key, value []byte
+	var row []stripeCell
 	return counter{int(batchSize), func(tokens []uint32) error {
 		sums, run := newTally(t.Memory(), m.vocabulary.size()), t.NewRun()
 		defer run.Close()
 		defer sums.close()
 		return m.window.eachRow(tokens, sums, func(left uint32) error {
-			columns, width := sums.sorted(), m.bucketWidth(left)
+			row = sums.take(row[:0], sums.sorted())
 			if m.Measure == Relative && !m.isWhole(left) {
-				key, value = appendRowKey(key[:0], left), appendAmount(value[:0], sums.total(columns))
+				key, value = appendRowKey(key[:0], left), appendAmount(value[:0], totalOf(row))
 				run.Add(key, value)
 			}
-			for len(columns) > 0 {
-				first, bucket := columns[0]-columns[0]%width, piece{data: value[:0]}
-				for ; len(columns) > 0 && columns[0] < first+width; columns = columns[1:] {
-					bucket.add(columns[0], sums.take(columns[0]))
+			for rest, width := row, m.bucketWidth(left); len(rest) > 0; {
+				first, cells := rest[0].column-rest[0].column%width, 1
+				for cells < len(rest) && rest[cells].column < first+width {
+					cells++
 				}
-				key, value = appendCellKey(key[:0], left, first), bucket.data
+				key, value = appendCellKey(key[:0], left, first), appendPiece(value[:0], rest[:cells])
 				run.Add(key, value)
+				rest = rest[cells:]
 			}
 			return t.Err()
 		})
@@ -67,18 +69,20 @@ func (m stripeMethod) newCounter(t *engine.Task) counter {
 }
 
 func (m stripeMethod) read(in *engine.Records, out *cellWriter) {
+	reader := stripeReaders.Get().(*stripeReader)
+	defer stripeReaders.Put(reader)
 	for in.Next() {
-		left := leftOf(in.Key())
 		if isRowKey(in.Key()) {
 			sum, _ := readAmount(in.Value())
 			out.rowSum = sum.float()
 			continue
 		}
+		left, cells := leftOf(in.Key()), reader.read(in.Value())
 		if m.Measure == Relative && m.isWhole(left) {
-			var total amount
-			eachCell(in.Value(), func(_ uint32, sum amount) { total = total.plus(sum) })
-			out.rowSum = total.float()
+			out.rowSum = totalOf(cells).float()
 		}
-		eachCell(in.Value(), func(right uint32, sum amount) { out.add(left, right, sum) })
+		for _, c := range cells {
+			out.add(left, c.column, c.sum)
+		}
 	}
 }

@@ -97,26 +97,15 @@ func takeWord(words []uint64, i int) (word uint64) {
 	return word
 }
 
-func (t *tally) sum(column uint32) amount {
-	sum := amount{low: t.sums[column]}
-	if t.carried {
-		sum = sum.plus(amount{t.carries[column] >> 2, t.carries[column] << 62})
-	}
-	return sum
-}
-
-func (t *tally) total(columns []uint32) (total amount) {
+// take appends the cells of the given columns, and empties them.
+func (t *tally) take(cells []stripeCell, columns []uint32) []stripeCell {
 	for _, column := range columns {
-		total = total.plus(t.sum(column))
+		sum := amount{low: takeWord(t.sums, int(column))}
+		if t.carried {
+			carries := takeWord(t.carries, int(column))
+			sum = sum.plus(amount{carries >> 2, carries << 62})
+		}
+		cells = append(cells, stripeCell{column, sum})
 	}
-	return total
-}
-
-// take returns a cell's sum and empties the cell.
-func (t *tally) take(column uint32) amount {
-	sum := t.sum(column)
-	if t.sums[column] = 0; t.carried {
-		t.carries[column] = 0
-	}
-	return sum
+	return cells
 }

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package cooccur
+
+func prefetchAround(*uint32, int) {}
