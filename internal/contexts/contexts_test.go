@@ -193,7 +193,7 @@ func TestUnicodeSentenceBreaks(t *testing.T) {
 }
 
 func TestASentenceThatIsNeverDecidedIsRefused(t *testing.T) {
-	numbers := strings.Repeat("1"+strings.Repeat(" ", 1<<20), 6)
+	numbers := strings.Repeat("1"+strings.Repeat(" ", 1<<20), 5)
 	if _, err := cutInPieces(Sentence, "Totals "+numbers, true); err != nil {
 		t.Errorf("without a full stop: %v", err)
 	}

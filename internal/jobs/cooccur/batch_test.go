@@ -87,7 +87,7 @@ func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
 				if !slices.IsSorted(columns) {
 					t.Fatalf("columns out of order: %v", columns)
 				}
-				for _, c := range sums.take(nil, columns) {
+				for _, c := range sums.take(nil, columns, words) {
 					rows.add(left, c.column, c.sum)
 				}
 				return nil

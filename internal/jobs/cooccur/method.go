@@ -10,11 +10,11 @@ import (
 // faster, unless the user or a rank's memory calls for pairs.
 func (m *matrixJob) chooseMethod() (method, error) {
 	share := m.job.Memory().Available() / int64(m.job.Threads())
-	need := m.stripeMemory()
+	need := stripeMethod{m}.leastMemory()
 	var tooSmall int64
 	if m.Method != Pairs && need > share {
-		if m.Method == Stripes || m.Buckets > 0 {
-			return nil, fmt.Errorf("stripes of %d words need %s for each thread, and --memory %s leaves %s; use --method pairs or fewer --threads, "+
+		if !m.choosesBuckets() {
+			return nil, fmt.Errorf("stripes of %d words need %s for each thread, and --memory %s leaves %s; use --method auto, more --buckets or fewer --threads, "+
 				"keep fewer words with --min-count or --max-vocab, or raise --memory", m.vocabulary.size(), memory.Size(need), m.job.MemoryLimit(), memory.Size(share))
 		}
 		tooSmall = 1

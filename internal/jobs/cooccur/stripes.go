@@ -5,6 +5,8 @@ import "github.com/rankfold/rankfold/internal/engine"
 const (
 	// batchBytesPerToken counts the token and its place in the index.
 	batchBytesPerToken = 8
+	// bucketBytesPerCell counts a cell both read and encoded.
+	bucketBytesPerCell = 40
 	largestBatch       = 32 << 20
 	// bucketCells is about how many cells the auto method puts in one record, so
 	// that ranks and threads can share the row of a frequent word.
@@ -15,18 +17,25 @@ const (
 // buckets as a sorted run.
 type stripeMethod struct{ *matrixJob }
 
-func (m *matrixJob) tallySize() int64 {
-	return int64(m.vocabulary.size()) * (tallyBytesPerWord + indexBytesPerWord)
+// fixedMemory returns what a thread holds besides its batch.
+func (m stripeMethod) fixedMemory() int64 {
+	words := int64(m.vocabulary.size())
+	if m.choosesBuckets() {
+		return words * (tallyBytesPerWord + indexBytesPerWord)
+	}
+	return words*(tallyBytesPerWord+indexBytesPerWord) + words/int64(max(m.Buckets, 1))*bucketBytesPerCell
 }
 
-// stripeMemory returns the least that a thread needs. With less, the tally would
-// leave room only for batches too small to be worth a run.
-func (m *matrixJob) stripeMemory() int64 { return 2 * m.tallySize() }
+// leastMemory returns what a thread needs. With less, its batches would be too
+// small to be worth a run.
+func (m stripeMethod) leastMemory() int64 { return 2 * m.fixedMemory() }
+
+func (o Options) choosesBuckets() bool { return o.Method == Auto && o.Buckets == 0 }
 
 // bucketWidth returns how many columns of a row go in one record.
 func (m stripeMethod) bucketWidth(left uint32) uint32 {
 	columns, buckets := uint64(m.vocabulary.size()), uint64(max(m.Buckets, 1))
-	if m.Method == Auto && m.Buckets == 0 {
+	if m.choosesBuckets() {
 		mostCells := min(min(m.vocabulary.entries[left].count, columns)*2*uint64(m.window.reach), columns)
 		buckets = mostCells/bucketCells + 1
 	}
@@ -41,27 +50,24 @@ func (m stripeMethod) isWhole(left uint32) bool {
 func (stripeMethod) order() engine.Order { return engine.Order{Combine: addStripes, ByBytes: true} }
 
 func (m stripeMethod) newCounter(t *engine.Task) counter {
-	batchSize := min((t.Memory().Available()-m.tallySize())/batchBytesPerToken, largestBatch)
+	batchSize := min((t.Memory().Available()-m.fixedMemory())/batchBytesPerToken, largestBatch)
 	var key, value []byte
-	var row []stripeCell
+	var bucket []stripeCell
 	return counter{int(batchSize), func(tokens []uint32) error {
 		sums, run := newTally(t.Memory(), m.vocabulary.size()), t.NewRun()
 		defer run.Close()
 		defer sums.close()
 		return m.window.eachRow(tokens, sums, func(left uint32) error {
-			row = sums.take(row[:0], sums.sorted())
+			columns, width := sums.sorted(), m.bucketWidth(left)
 			if m.Measure == Relative && !m.isWhole(left) {
-				key, value = appendRowKey(key[:0], left), appendAmount(value[:0], totalOf(row))
+				key, value = appendRowKey(key[:0], left), appendAmount(value[:0], sums.total(columns))
 				run.Add(key, value)
 			}
-			for rest, width := row, m.bucketWidth(left); len(rest) > 0; {
-				first, cells := rest[0].column-rest[0].column%width, 1
-				for cells < len(rest) && rest[cells].column < first+width {
-					cells++
-				}
-				key, value = appendCellKey(key[:0], left, first), appendPiece(value[:0], rest[:cells])
+			for ; len(columns) > 0; columns = columns[len(bucket):] {
+				first := columns[0] - columns[0]%width
+				bucket = sums.take(bucket[:0], columns, first+width)
+				key, value = appendCellKey(key[:0], left, first), appendPiece(value[:0], bucket)
 				run.Add(key, value)
-				rest = rest[cells:]
 			}
 			return t.Err()
 		})

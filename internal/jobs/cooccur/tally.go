@@ -97,15 +97,31 @@ func takeWord(words []uint64, i int) (word uint64) {
 	return word
 }
 
-// take appends the cells of the given columns, and empties them.
-func (t *tally) take(cells []stripeCell, columns []uint32) []stripeCell {
+func (t *tally) sum(column uint32) amount {
+	sum := amount{low: t.sums[column]}
+	if t.carried {
+		sum = sum.plus(amount{t.carries[column] >> 2, t.carries[column] << 62})
+	}
+	return sum
+}
+
+func (t *tally) total(columns []uint32) (total amount) {
 	for _, column := range columns {
-		sum := amount{low: takeWord(t.sums, int(column))}
-		if t.carried {
-			carries := takeWord(t.carries, int(column))
-			sum = sum.plus(amount{carries >> 2, carries << 62})
+		total = total.plus(t.sum(column))
+	}
+	return total
+}
+
+// take empties the cells of the sorted columns up to end, and appends them.
+func (t *tally) take(cells []stripeCell, columns []uint32, end uint32) []stripeCell {
+	for _, column := range columns {
+		if column >= end {
+			break
 		}
-		cells = append(cells, stripeCell{column, sum})
+		cells = append(cells, stripeCell{column, t.sum(column)})
+		if t.sums[column] = 0; t.carried {
+			t.carries[column] = 0
+		}
 	}
 	return cells
 }
