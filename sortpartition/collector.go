@@ -219,19 +219,14 @@ func (c *Collector) flush() {
 	clear(c.slots)
 }
 
-// write touches a batch of records before it copies them, so that their cache
-// misses overlap.
+// write asks for each record well before it copies it, so that cache misses overlap.
 func (c *Collector) write(entries []Entry) {
-	const batch = 32
-	for len(entries) > 0 {
-		next := entries[:min(batch, len(entries))]
-		for i := range next {
-			next[i].Window = uint64(c.arena[next[i].Ref])
+	const ahead = 12
+	for i, entry := range entries {
+		if i+ahead < len(entries) {
+			prefetchAt(c.arena, int(entries[i+ahead].Ref))
 		}
-		for _, entry := range next {
-			c.writer.Add(c.record(entry.Ref))
-		}
-		entries = entries[len(next):]
+		c.writer.Add(c.record(entry.Ref))
 	}
 }
 

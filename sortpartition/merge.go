@@ -80,6 +80,7 @@ func (m *Merger) step(r *reader) uint64 {
 	}
 	key, value, end := recordAt(r.data, r.offset)
 	r.key, r.value, r.offset = r.data[key:value], r.data[value:end:end], end
+	prefetchAt(r.data, end+64) // the processor follows only a few runs by itself
 	return keyStart(r.key)
 }
 
