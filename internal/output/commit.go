@@ -44,8 +44,8 @@ func (d *Destination) Commit(ctx context.Context) (rows int64, err error) {
 	return total[0], nil
 }
 
-func (d *Destination) gatherInventories(ctx context.Context, pieces []piece, shared bool) ([]inventory, error) {
-	held := inventory{make([]extent, len(pieces)), shared}
+func (d *Destination) gatherInventories(ctx context.Context, pieces []piece) ([]inventory, error) {
+	held := inventory{make([]extent, len(pieces)), d.shared}
 	for i, piece := range pieces {
 		held.Extents[i] = piece.extent
 	}
@@ -53,11 +53,13 @@ func (d *Destination) gatherInventories(ctx context.Context, pieces []piece, sha
 }
 
 func (d *Destination) commitFiles(ctx context.Context, pieces []piece) (rows int64, err error) {
-	stage, shared, err := d.agreeOnStaging(ctx)
-	if err != nil {
-		return 0, err
+	if d.stage == nil {
+		if err := d.agreeOnStaging(ctx); err != nil {
+			return 0, err
+		}
 	}
-	inventories, err := d.gatherInventories(ctx, pieces, shared)
+	stage := d.stage
+	inventories, err := d.gatherInventories(ctx, pieces)
 	if err != nil {
 		return 0, err
 	}
@@ -82,13 +84,13 @@ func (d *Destination) commitFiles(ctx context.Context, pieces []piece) (rows int
 	}
 	if !stage.keeper { // from here on, a failure on this rank must not disturb the keeper
 		d.mutex.Lock()
-		d.staging = nil
+		d.unfinished = nil
 		d.mutex.Unlock()
 	}
 	if err := d.comm.Barrier(ctx); err != nil || !stage.keeper {
 		return rows, err
 	}
-	return rows, d.unlessAborted(stage.publish)
+	return rows, d.unlessAborted(func() error { return stage.publish(d.options.Overwrite) })
 }
 
 // firstCause waits a little for the job's failure if the staging folder has gone:
@@ -106,41 +108,42 @@ func firstCause(ctx context.Context, err error) error {
 }
 
 // agreeOnStaging makes the staging folder on rank 0, and on each host that keeps
-// its own parts. It reports whether this rank sees rank 0's.
-func (d *Destination) agreeOnStaging(ctx context.Context) (stage *staging, shared bool, err error) {
+// its own parts.
+func (d *Destination) agreeOnStaging(ctx context.Context) (err error) {
 	rank := d.comm.Rank()
 	var agreed struct{ Token, Folder string }
-	create := func() error {
-		d.staging = stage
-		return stage.create(d.options.Overwrite)
-	}
 	if rank == 0 {
 		agreed.Token = rand.Text()
-		stage = d.target.staging(agreed.Token)
-		if err := d.unlessAborted(create); err != nil {
-			return nil, false, err
+		if err := d.adopt(d.target.staging(agreed.Token), true); err != nil {
+			return err
 		}
-		agreed.Folder = stage.folder
+		agreed.Folder = d.stage.folder
 	}
 	if agreed, err = cluster.BroadcastValue(ctx, d.comm, agreed); err != nil {
-		return nil, false, err
+		return err
 	}
-	if shared = rank == 0 || exists(agreed.Folder); rank != 0 {
-		stage = &staging{target: d.target, folder: agreed.Folder}
-	}
+	d.shared = rank == 0 || exists(agreed.Folder)
 	if d.partsStayLocal() {
 		// No host may make a folder until all have looked for rank 0's.
 		if err := d.comm.Barrier(ctx); err != nil {
-			return nil, false, err
+			return err
 		}
-		if !shared {
-			if stage = d.target.staging(agreed.Token); d.comm.Leaders()[rank] == rank {
-				return stage, false, d.unlessAborted(create)
-			}
+		if !d.shared {
+			return d.adopt(d.target.staging(agreed.Token), d.comm.Leaders()[rank] == rank)
 		}
 	}
-	return stage, shared, d.unlessAborted(func() error {
-		d.staging = stage // so that any rank tidies up after one that dies
+	if rank == 0 {
+		return nil
+	}
+	return d.adopt(&staging{target: d.target, folder: agreed.Folder}, false)
+}
+
+// adopt lets Abort remove the folder on any rank, since its maker may have died.
+func (d *Destination) adopt(stage *staging, create bool) error {
+	return d.unlessAborted(func() error {
+		if d.stage, d.unfinished = stage, stage; create {
+			return stage.create(d.options.Overwrite)
+		}
 		return nil
 	})
 }

@@ -28,6 +28,7 @@ type Options struct {
 	JobFormats []string  // which of MatrixMarket and GloVe the job can write
 	Overwrite  bool      // replace the parts of a folder that is not empty
 	NewFolder  bool      // without Overwrite, refuse even an empty folder, as Hadoop does
+	WholeParts bool      // most parts of a folder will be one piece, which then goes straight to disk
 	RawCells   bool      // do not guard CSV cells that look like formulas
 	Local      bool      // hosts that do not share the folder each keep their own parts
 	Threads    int       // writers on this rank; 0 is GOMAXPROCS
@@ -82,19 +83,22 @@ type Destination struct {
 	stream   io.Writer // on rank 0, when the target is not a regular file or folder
 	schema   Schema
 	jsonKeys []string
+	stage    *staging  // once the ranks have agreed on it
+	shared   bool      // this rank sees rank 0's
 	buffers  sync.Pool // of *[]byte
 
-	mutex   sync.Mutex
-	pieces  []piece
-	staging *staging
-	device  *os.File // the stream, if Open opened it
-	aborted bool
+	mutex      sync.Mutex
+	pieces     []piece
+	unfinished *staging // what Abort removes
+	device     *os.File // the stream, if Open opened it
+	aborted    bool
 }
 
 var errAborted = errors.New("the output was abandoned")
 
 // Open checks that the result can be written, so that a job is refused before
-// it does any work. It leaves nothing on disk. Every rank must call it.
+// it does any work. Without WholeParts it leaves nothing on disk. Every rank must
+// call it.
 func Open(ctx context.Context, comm *cluster.Comm, options Options, newSpool func() Spool) (*Destination, error) {
 	if options.Threads <= 0 {
 		options.Threads = runtime.GOMAXPROCS(0)
@@ -122,6 +126,11 @@ func Open(ctx context.Context, comm *cluster.Comm, options Options, newSpool fun
 	if err == nil {
 		d.target = verdict.Target
 		err = d.inspectOtherHosts(ctx)
+	}
+	if err == nil && options.WholeParts && d.target.Kind == folder {
+		if err = d.agreeOnStaging(ctx); d.shared {
+			d.newSpool = func() Spool { return d.stage.newSpoolFile(ctx) }
+		}
 	}
 	if err != nil {
 		d.Abort()
@@ -214,9 +223,9 @@ func (d *Destination) Abort() {
 	d.aborted = true
 	releaseAll(d.pieces)
 	d.pieces = nil
-	if d.staging != nil {
-		d.staging.remove()
-		d.staging = nil
+	if d.unfinished != nil {
+		d.unfinished.remove()
+		d.unfinished = nil
 	}
 	if d.device != nil {
 		_ = d.device.Close() // writes to a device report their own errors

@@ -37,6 +37,7 @@ func TestWhatIsOnDiskAfterwards(t *testing.T) {
 		"an earlier file": {options: Options{Path: "out"}, before: tree{"out": "much longer"}, after: tree{"out": "0\n1\n"}},
 		"a new folder":    {options: Options{Path: "a/b/out/"}, after: parts("a/b/out/", tree{})},
 		"an empty folder": {options: Options{Path: "out"}, before: tree{"out/": ""}, after: parts("out/", tree{})},
+		"whole parts":     {options: Options{Path: "a/out/", WholeParts: true}, after: parts("a/out/", tree{})},
 		"this folder":     {options: Options{Path: "."}, after: parts("", tree{})},
 		"local parts":     {options: Options{Path: "out/", Local: true}, after: parts("out/", tree{})},
 		"overwriting": {

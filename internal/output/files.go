@@ -50,14 +50,18 @@ func (f *stagedFiles) change(name string, flags int, write func(*os.File) error)
 	if err != nil {
 		return f.staging.target.writeError(name, err)
 	}
-	f.mutex.Lock()
-	f.written[name] = true
-	f.mutex.Unlock()
+	f.noteWritten(name)
 	err = write(file)
 	if closeErr := file.Close(); err == nil && closeErr != nil {
 		return f.staging.target.writeError(name, closeErr)
 	}
 	return err
+}
+
+func (f *stagedFiles) noteWritten(name string) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.written[name] = true
 }
 
 // create makes each file at its full size, with its head and tail in place.
@@ -106,28 +110,25 @@ func (f *stagedFiles) sync(ctx context.Context) error {
 }
 
 func (f *stagedFiles) writePiece(ctx context.Context, piece piece, at placement) error {
+	if at.Whole {
+		f.noteWritten(at.Name)
+		return f.staging.target.writeError(at.Name, os.Rename(piece.spool.(*spoolFile).path, filepath.Join(f.staging.folder, at.Name)))
+	}
 	if piece.Size == 0 {
 		return nil
 	}
 	return f.change(at.Name, 0, func(file *os.File) error {
-		unflushed := at.Offset
+		position := flusher{at.Offset, at.Offset}
 		return piece.copyTo(func(data []byte) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			_, err := file.WriteAt(data, at.Offset)
-			if at.Offset += int64(len(data)); at.Offset-unflushed >= flushStep {
-				startFlush(file, unflushed, at.Offset-unflushed)
-				unflushed = at.Offset
-			}
+			n, err := file.WriteAt(data, position.offset)
+			position.wrote(file, n)
 			return f.staging.target.writeError(at.Name, err)
 		})
 	})
 }
-
-// flushStep is how much is written before the disk is set to work on it, so that
-// the final sync finds little left.
-const flushStep = 4 << 20
 
 func (f *stagedFiles) writeRelayed(ctx context.Context, comm *cluster.Comm, incoming int64) (err error) {
 	var message []byte

@@ -2,6 +2,7 @@ package output
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -10,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/parallel"
 )
 
@@ -64,7 +66,19 @@ func TestOneOfTheHostsThatShareAFolderKeepsIt(t *testing.T) {
 	if diff := cmp.Diff([]bool{true, false}, []bool{first.keeper, second.keeper}); diff != "" {
 		t.Error(diff)
 	}
-	must(t, first.publish())
+	must(t, first.publish(false))
 	first.remove()
 	tree{"part-00000": "", "_SUCCESS": ""}.expectAt(t, shared.Path)
+}
+
+func TestASecondJobLeavesTheFirstAlone(t *testing.T) {
+	root := t.TempDir()
+	options := Options{Path: root + "/out/", WholeParts: true}
+	_, _, err := testJob{options: options, fill: func(rank int, d *Destination) error {
+		_, _, err := testJob{options: options, fill: func(int, *Destination) error { return errors.New("stopped") }}.run(t)
+		expectError(t, err, fault.Plain, "stopped")
+		return oneRowEach(rank, d)
+	}}.run(t)
+	must(t, err)
+	tree{"out/part-00000": "0\n", "out/_SUCCESS": ""}.expectAt(t, root)
 }

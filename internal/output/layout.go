@@ -14,6 +14,7 @@ type extent struct {
 	Order  int64
 	Size   int64
 	Rows   int64
+	OnDisk bool       // in a spoolFile
 	Groups []rowGroup // in Parquet
 }
 
@@ -152,7 +153,8 @@ type assignment struct {
 type placement struct {
 	Name   string
 	Offset int64
-	Writer int // the rank that can reach the file
+	Whole  bool // the piece is on disk already, and is all of the file
+	Writer int  // the rank that can reach the file
 }
 
 // assign shares the writing out. A file lies in rank 0's folder, unless it
@@ -173,6 +175,11 @@ func assign(files []plannedFile, inventories []inventory, leaders []int) []assig
 		}
 	}
 	for _, file := range files {
+		if len(file.extents) == 1 && file.extents[0].OnDisk && file.extents[0].Size == file.Size {
+			held := file.extents[0]
+			assignments[held.rank].Placements[held.index] = placement{Name: file.Name, Whole: true, Writer: held.rank}
+			continue
+		}
 		owner := 0
 		if len(file.extents) > 0 {
 			owner = max(folderOf[file.extents[0].rank], 0)
@@ -185,7 +192,7 @@ func assign(files []plannedFile, inventories []inventory, leaders []int) []assig
 				writer = owner
 				assignments[owner].Incoming += held.Size
 			}
-			assignments[held.rank].Placements[held.index] = placement{file.Name, offset, writer}
+			assignments[held.rank].Placements[held.index] = placement{Name: file.Name, Offset: offset, Writer: writer}
 			offset += held.Size
 		}
 	}

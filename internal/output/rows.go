@@ -246,6 +246,10 @@ func (r *Rows) Close() error {
 		return r.err
 	}
 	r.drain()
+	if file, onDisk := r.piece.spool.(*spoolFile); onDisk {
+		r.piece.OnDisk = true
+		r.fail(file.finish())
+	}
 	used := r.buffer
 	r.destination.buffers.Put(&used)
 	r.closed, r.buffer, r.packed, r.table = true, nil, nil, nil

@@ -95,7 +95,7 @@ func TestAnyPiecesOnAnyRanksReadBackInOrder(t *testing.T) {
 		job := testJob{ranks: rapid.IntRange(1, 5).Draw(r, "ranks"), schema: sampleSchema, options: Options{
 			Path:     rapid.SampledFrom([]string{"", root + "/file", root + "/"}).Draw(r, "path"),
 			Format:   rapid.SampledFrom([]string{"tsv", "csv", "jsonl", "parquet", "tsv.gz", "csv.zst", "jsonl.gz", "jsonl.zst"}).Draw(r, "format"),
-			RawCells: true,
+			RawCells: true, WholeParts: rapid.Bool().Draw(r, "whole parts"),
 		}}
 		pieces := rapid.SliceOfN(rapid.SliceOf(anySample), 0, 8).Draw(r, "pieces")
 		holders := rapid.SliceOfN(rapid.IntRange(0, job.ranks-1), len(pieces), len(pieces)).Draw(r, "holders")

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 const stagingSuffix = ".rankfold-partial"
@@ -22,6 +24,7 @@ type staging struct {
 	target  target
 	folder  string
 	keeper  bool     // this rank made the folder, and will publish it
+	lock    *os.File // the keeper's
 	parents []string // the folders made on the way to it, innermost first
 }
 
@@ -46,29 +49,49 @@ func (s *staging) create(overwrite bool) error {
 	leftovers, _ := os.ReadDir(outer) // usually there is no such folder
 	for _, leftover := range leftovers {
 		if leftover.Name() != filepath.Base(s.folder) {
-			_ = os.RemoveAll(filepath.Join(outer, leftover.Name())) // it is only in the way of free space
+			removeUnlessLocked(filepath.Join(outer, leftover.Name()))
 		}
 	}
 	err := os.MkdirAll(outer, 0o777)
 	if err == nil {
 		err = os.Mkdir(s.folder, 0o777)
 	}
-	if s.keeper = err == nil; errors.Is(err, fs.ErrExist) {
+	if s.keeper = err == nil; s.keeper {
+		s.lock, _ = lock(s.folder)
+	} else if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
 	return s.target.writeError("", err)
 }
 
+// lock marks a folder as that of a running job, where the file system has locks.
+func lock(folder string) (held *os.File, busy bool) {
+	held, err := os.Open(folder)
+	return held, err == nil && errors.Is(unix.Flock(int(held.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK)
+}
+
+func removeUnlessLocked(folder string) {
+	held, busy := lock(folder)
+	if !busy {
+		_ = os.RemoveAll(folder) // it only takes up space
+	}
+	_ = held.Close()
+}
+
 // remove does its best: it runs when the job has ended, one way or the other.
 func (s *staging) remove() {
 	_ = os.RemoveAll(s.folder)
+	_ = s.lock.Close()
 	for _, emptied := range append([]string{filepath.Dir(s.folder)}, s.parents...) {
 		_ = os.Remove(emptied)
 	}
 }
 
 // publish gives the finished files their real names.
-func (s *staging) publish() error {
+func (s *staging) publish(overwrite bool) error {
+	if err := s.target.refuseOccupied(overwrite); err != nil { // another job may have come first
+		return err
+	}
 	if s.target.Kind == oneFile {
 		return s.target.writeError("", s.moveFiles(filepath.Dir(s.target.Path), filepath.Base(s.target.Path)))
 	}

@@ -40,7 +40,7 @@ func (d *Destination) openStream(ctx context.Context) error {
 
 // commitStream passes all pieces, in order, through rank 0.
 func (d *Destination) commitStream(ctx context.Context, pieces []piece) (rows int64, err error) {
-	inventories, err := d.gatherInventories(ctx, pieces, false)
+	inventories, err := d.gatherInventories(ctx, pieces)
 	if err != nil {
 		return 0, err
 	}

@@ -20,7 +20,8 @@ type mapper struct {
 	lines    lineReader
 	keyed    rejoiner
 	task     task
-	repeats  *repeats  // nil where it could upset the order
+	batch    [batchSize]pair
+	repeats  repeats
 	combiner *combiner // nil without -combiner
 	record   recordBuffer
 	err      error // the combiner's
@@ -36,8 +37,8 @@ func (j *job) newMapper(t *engine.Task) (engine.Mapper, error) {
 		m.combiner = newCombiner(&m.thread)
 	}
 	// Under a comparator different keys may tie, and must then keep their order too.
-	if !j.mapOnly() && j.layout.sortSpecs == nil {
-		m.repeats = newRepeats(t.Memory(), m.emit)
+	if m.repeats.emit = m.emit; !j.mapOnly() && j.layout.sortSpecs == nil {
+		m.repeats.enable(t.Memory())
 	}
 	return m, nil
 }
@@ -52,9 +53,7 @@ func (m *mapper) Map(split int) error {
 			return err
 		}
 	}
-	if m.repeats != nil {
-		m.repeats.flush()
-	}
+	m.repeats.flush()
 	if m.combiner != nil && m.err == nil {
 		m.err = m.combiner.flush(m.task)
 	}
@@ -118,13 +117,14 @@ func (m *mapper) take(block []byte) error {
 	}
 	splitter := m.job.mapped()
 	for len(block) > 0 {
-		var line []byte
-		line, block = cutLine(block)
-		if key, value := splitter.split(line); m.repeats != nil {
-			m.repeats.add(key, value)
-		} else {
-			m.emit(key, value, 1)
+		batch := m.batch[:0]
+		for len(block) > 0 && len(batch) < cap(batch) {
+			var line []byte
+			line, block = cutLine(block)
+			key, value := splitter.split(line)
+			batch = append(batch, pair{key, value})
 		}
+		m.repeats.add(batch)
 	}
 	if m.err != nil {
 		return m.err
@@ -147,9 +147,7 @@ func (m *mapper) Flush() error { return nil }
 // Close frees the buffers.
 func (m *mapper) Close() {
 	m.reader.Close()
-	if m.repeats != nil {
-		memory.Free(m.Memory(), m.repeats.slots)
-	}
+	memory.Free(m.Memory(), m.repeats.slots)
 	if m.combiner != nil {
 		m.combiner.close()
 	}

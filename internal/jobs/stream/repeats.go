@@ -3,6 +3,7 @@ package stream
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -10,6 +11,7 @@ import (
 )
 
 const (
+	batchSize       = 32
 	repeatSlots     = 1 << 16
 	longestRepeated = 28 // so that a slot has 32 bytes
 )
@@ -19,9 +21,10 @@ const (
 // A key always has the same slot, and any other line for it turns out the one that
 // is there. So the values of a key keep their order, and no reducer can tell.
 type repeats struct {
-	emit  func(key, value []byte, count int)
-	slots []repeatSlot
-	used  []uint16
+	emit    func(key, value []byte, count int)
+	slots   []repeatSlot
+	used    []uint16
+	touched uint16 // keeps the compiler from dropping those loads
 }
 
 type repeatSlot struct {
@@ -33,27 +36,47 @@ type repeatSlot struct {
 func (s *repeatSlot) key() []byte   { return s.text[:s.keySize] }
 func (s *repeatSlot) value() []byte { return s.text[s.keySize:][:s.valueSize] }
 
-func newRepeats(budget *memory.Budget, emit func(key, value []byte, count int)) *repeats {
+// enable gives it slots; without them every line passes.
+func (r *repeats) enable(budget *memory.Budget) {
 	slots := repeatSlots
 	for slots > 1 && int64(slots)*32 > budget.Limit()/8 {
 		slots /= 2
 	}
-	return &repeats{emit: emit, slots: memory.Alloc[repeatSlot](budget, slots)}
+	r.slots = memory.Alloc[repeatSlot](budget, slots)
 }
 
-func (r *repeats) add(key, value []byte) {
-	fits := len(key)+len(value) <= longestRepeated
-	if !fits && (len(r.used) == 0 || len(key) > longestRepeated) {
-		r.emit(key, value, 1)
+type pair struct{ key, value []byte }
+
+func (p *pair) fits() bool { return len(p.key)+len(p.value) <= longestRepeated }
+
+// add touches the slots of a whole batch first, so that their cache misses overlap.
+func (r *repeats) add(batch []pair) {
+	if r.slots == nil || len(r.used) == 0 && !slices.ContainsFunc(batch, func(p pair) bool { return p.fits() }) {
+		for i := range batch {
+			r.emit(batch[i].key, batch[i].value, 1)
+		}
 		return
 	}
-	at := uint16(xxh3.Hash(key)) & uint16(len(r.slots)-1)
+	var places [batchSize]uint16
+	for i := range batch {
+		places[i] = uint16(xxh3.Hash(batch[i].key)) & uint16(len(r.slots)-1)
+	}
+	for _, at := range places[:len(batch)] {
+		r.touched += r.slots[at].count
+	}
+	for i := range batch {
+		r.addAt(places[i], &batch[i])
+	}
+}
+
+func (r *repeats) addAt(at uint16, p *pair) {
+	key, value := p.key, p.value
 	slot := &r.slots[at]
 	sameKey := slot.count > 0 && bytes.Equal(slot.key(), key)
 	switch {
 	case sameKey && slot.count < math.MaxUint16 && bytes.Equal(slot.value(), value):
 		slot.count++
-	case !fits && !sameKey:
+	case !p.fits() && !sameKey:
 		r.emit(key, value, 1)
 	default:
 		r.replace(at, key, value)

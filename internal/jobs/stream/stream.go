@@ -42,6 +42,7 @@ func (a *Arguments) Prepare(options *engine.Options) (engine.Work, error) {
 		result.Path, result.NewFolder = strings.TrimSuffix(c.output, "/")+"/", true
 		result.Format = cmp.Or(result.Format, output.TSV) // whatever the folder is called
 	}
+	result.WholeParts = c.reducer != nil || c.mapOnly()
 	if c.compression != "" {
 		result.Format = cmp.Or(result.Format, output.TSV) + c.compression
 	}
