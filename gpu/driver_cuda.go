@@ -16,6 +16,8 @@ import (
 // Linked reports whether this program was built with CUDA.
 const Linked = true
 
+var errDeviceFull = errors.New("the GPU is out of memory; use fewer ranks or --threads on it, or end the programs that nvidia-smi lists")
+
 type cudaDriver struct {
 	context cu.CUContext
 	loading sync.Mutex
@@ -71,6 +73,11 @@ func (d *cudaDriver) call(calls func() error) error {
 		return explain(err)
 	}
 	return explain(calls())
+}
+
+func (d *cudaDriver) freeBytes() (free int64, err error) {
+	err = d.call(func() (err error) { free, _, err = cu.MemInfo(); return })
+	return free, err
 }
 
 func (d *cudaDriver) load(ptx string) (module cu.Module, err error) {

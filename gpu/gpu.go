@@ -6,10 +6,7 @@
 // needs the driver and no toolkit.
 package gpu
 
-import (
-	"errors"
-	"unsafe"
-)
+import "unsafe"
 
 // Device is one GPU. It is safe for concurrent use; what is made from it
 // belongs to one goroutine.
@@ -27,12 +24,11 @@ func Open(localRank int) (*Device, error) { return open(localRank) }
 // Name returns the device's model and number.
 func (d *Device) Name() string { return d.name }
 
-var errDeviceFull = errors.New("the GPU is out of memory; use fewer ranks or --threads on it, or end the programs that nvidia-smi lists")
-
 // address is a place in the device's memory.
 type address = uint64
 
 type driver interface {
+	freeBytes() (int64, error)
 	// newQueue loads ptx, once for each device, and allocates zeroed device
 	// memory and pinned host memory, which last as long as the queue.
 	newQueue(ptx string, deviceBytes, pinnedBytes int) (q queue, memory address, pinned []byte, err error)

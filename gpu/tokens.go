@@ -3,7 +3,6 @@ package gpu
 import (
 	"bytes"
 	_ "embed"
-	"errors"
 	"unsafe"
 )
 
@@ -63,12 +62,17 @@ type TokenCounter struct {
 // NewTokenCounter returns a counter that lowers ASCII capitals unless keepCase
 // is set, and pins at most hostBytes of memory.
 func (d *Device) NewTokenCounter(sink TokenSink, keepCase bool, hostBytes int64) (*TokenCounter, error) {
-	for batch := largestBatch; ; batch /= 4 {
-		c, err := d.newTokenCounter(sink, keepCase, ringBytes(hostBytes), batch, batch/batchBytesPerSlot)
-		if !errors.Is(err, errDeviceFull) || batch <= smallestBatch {
-			return c, err
-		}
+	free, err := d.freeBytes()
+	if err != nil {
+		return nil, err
 	}
+	// Taking a small part of what is left leaves room for any number of threads.
+	const part, bytesPerBatchByte = 32, 3 + slotBytes/batchBytesPerSlot
+	batch := largestBatch
+	for batch > smallestBatch && int64(batch*bytesPerBatchByte) > free/part {
+		batch /= 2
+	}
+	return d.newTokenCounter(sink, keepCase, ringBytes(hostBytes), batch, batch/batchBytesPerSlot)
 }
 
 func (d *Device) newTokenCounter(sink TokenSink, keepCase bool, ringSize, batch, slots int) (*TokenCounter, error) {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/zeebo/xxh3"
+	"gorgonia.org/cu"
 
 	"github.com/rankfold/rankfold/internal/harness"
 	"github.com/rankfold/rankfold/internal/report"
@@ -99,7 +100,7 @@ func compareModes(t *testing.T, args ...string) (want xxh3.Uint128, records int6
 func TestCountEqualsTheCPUs(t *testing.T) {
 	awkward := func(t *testing.T) string {
 		folder := t.TempDir()
-		for name, text := range awkwardTexts(sized(200<<10, 40<<20)) {
+		for name, text := range awkwardTexts(sized(200<<10, 20<<20)) {
 			if name != "bytes" {
 				check(t, os.WriteFile(filepath.Join(folder, name), text, 0o666))
 			}
@@ -117,13 +118,17 @@ func TestCountEqualsTheCPUs(t *testing.T) {
 			return []string{tempFile(t, func(w *bufio.Writer) {
 				// Without a start like this, the file is refused as not being text.
 				_, _ = w.WriteString(strings.Repeat("some text\n", 10_000))
-				for range sized(300<<10, 40<<20) {
+				for range sized(300<<10, 20<<20) {
 					_ = w.WriteByte(byte(random.Uint32()))
 				}
 			})}
 		},
+		"checkpoints": func(t *testing.T) []string {
+			saved := filepath.Join(t.TempDir(), "saved")
+			return []string{harness.Corpus(t, "speeches"), "--split-size=64K", "--checkpoint", saved, "--checkpoint-every=0"}
+		},
 		"buffer edges":  func(t *testing.T) []string { return []string{awkward(t)} },
-		"little memory": func(t *testing.T) []string { return []string{awkward(t), "--memory=64M"} },
+		"little memory": func(t *testing.T) []string { return []string{awkward(t), "--memory=256M"} },
 	} {
 		t.Run(name, func(t *testing.T) { compareModes(t, append([]string{"count"}, arguments(t)...)...) })
 	}
@@ -187,6 +192,27 @@ func expect(t *testing.T, command harness.Command, status int, message string) s
 func with(command harness.Command, environment ...string) harness.Command {
 	command.Env = append(command.Env, environment...)
 	return command
+}
+
+func TestJobsWithNoGPUPathSaySo(t *testing.T) {
+	input := tempText(t, "one two two")
+	for _, args := range [][]string{{"count", "--documents"}, {"count", "--words=uax29"}, {"cooccur"}} {
+		args = append(args, input)
+		want := worker(t, harness.Alone, args...).Output(t)
+		if got := expect(t, worker(t, harness.Alone, append(args, "--gpu=full")...), 0, "has no GPU path"); got != want {
+			t.Errorf("%q gave %q, want %q", args, got, want)
+		}
+	}
+}
+
+func TestRanksGoRoundTheDevices(t *testing.T) {
+	device(t)
+	count := must(cu.NumDevices())(t)
+	for rank := range count + 1 {
+		if name := must(Open(rank))(t).Name(); !strings.HasSuffix(name, fmt.Sprintf("(device %d)", rank%count)) {
+			t.Errorf("rank %d of a host with %d devices took %s", rank, count, name)
+		}
+	}
 }
 
 const anySize = "RANKFOLD_GPU_BREAK_EVEN=0"

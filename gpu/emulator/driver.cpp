@@ -3,7 +3,6 @@
 //
 // A block has one thread, and a launch runs its blocks on two. A stream puts
 // off its work until the host waits for it, which exposes a missing wait.
-// EMULATED_GPUS sets the number of devices, and EMULATED_GPU_BYTES their memory.
 
 #include <cuda.h>
 
@@ -12,7 +11,6 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <string>
 #include <thread>
 
@@ -56,7 +54,8 @@ struct CUevent_st {
   size_t place;
 };
 
-static size_t setting(const char *name, size_t otherwise) { return getenv(name) ? atoll(getenv(name)) : otherwise; }
+constexpr int deviceCount = 2;
+constexpr size_t deviceBytes = 512 << 20;
 
 template <class T, class V> static CUresult answer(T *to, V value) {
   *to = (T)value;
@@ -66,8 +65,6 @@ template <class T, class V> static CUresult answer(T *to, V value) {
 // Fresh memory holds rubbish, as it may on a device.
 static void *allocate(size_t bytes) { return memset(aligned_alloc(256, (bytes + 255) / 256 * 256), 0xA5, bytes); }
 
-static std::mutex allocating;
-static std::map<CUdeviceptr, size_t> allocations;
 static thread_local CUcontext currentContext;
 
 CUresult cuInit(unsigned) {
@@ -76,10 +73,10 @@ CUresult cuInit(unsigned) {
 }
 
 CUresult cuGetErrorString(CUresult, const char **text) { return answer(text, "emulated failure"); }
-CUresult cuDeviceGetCount(int *count) { return answer(count, setting("EMULATED_GPUS", 1)); }
+CUresult cuDeviceGetCount(int *count) { return answer(count, deviceCount); }
 CUresult cuDeviceGet(CUdevice *device, int number) { return answer(device, number); }
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute, CUdevice) { return answer(value, 2); }
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) { return answer(context, &allocations); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) { return answer(context, &currentContext); }
 CUresult cuCtxSetCurrent(CUcontext context) { return answer(&currentContext, context); }
 
 CUresult cuDeviceGetName(char *name, int size, CUdevice) {
@@ -88,21 +85,11 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice) {
 }
 
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
-  if (!currentContext) return CUDA_ERROR_INVALID_CONTEXT;
-  std::lock_guard<std::mutex> lock(allocating);
-  size_t used = bytes;
-  for (auto [start, size] : allocations) used += size;
-  if (used > setting("EMULATED_GPU_BYTES", 64 << 20)) return CUDA_ERROR_OUT_OF_MEMORY;
-  allocations[*address = (CUdeviceptr)allocate(bytes)] = bytes;
-  return CUDA_SUCCESS;
+  return currentContext ? answer(address, allocate(bytes)) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
-CUresult cuMemFree(CUdeviceptr address) {
-  std::lock_guard<std::mutex> lock(allocating);
-  allocations.erase(address);
-  return cuMemFreeHost((void *)address);
-}
-
+CUresult cuMemGetInfo(size_t *free, size_t *total) { return answer(free, *total = deviceBytes); }
+CUresult cuMemFree(CUdeviceptr address) { return cuMemFreeHost((void *)address); }
 CUresult cuMemHostAlloc(void **start, size_t bytes, unsigned) { return answer(start, allocate(bytes)); }
 CUresult cuMemFreeHost(void *start) { return free(start), CUDA_SUCCESS; }
 

@@ -10,7 +10,7 @@ import cupy
 TERMS = 100_000_000
 SERIES = {
     "roots": ("sqrt(x)", cupy.sqrt),
-    "alternating": ("((long long)x & 1 ? 1.0 : -1.0) / x", lambda x: (-1.0) ** (x + 1) / x),
+    "alternating": ("((long long)x & 1 ? 1.0 : -1.0) / x", lambda x: (x % 2 * 2 - 1) / x),
 }
 
 
@@ -27,12 +27,12 @@ def main() -> None:
     source, term = SERIES[sys.argv[1]]
     stored = cupy.arange(1, TERMS + 1, dtype=cupy.float64)
     terms = cupy.empty_like(stored)
-    fused = cupy.fuse(lambda x: cupy.sum(term(x)))
+    fused = cupy.fuse(kernel_name="fused")(lambda x: term(x))
     generate = cupy.ElementwiseKernel("", "float64 y", f"double x = i + 1; y = {source}", "make_terms")
     reduce = cupy.ReductionKernel("float64 x", "float64 y", source, "a + b", "y = a", "0", "sum_terms")
     forms: dict[str, Callable[[], cupy.ndarray]] = {
         "array expression": lambda: term(cupy.arange(1, TERMS + 1, dtype=cupy.float64)).sum(),
-        "fuse, indexes stored": lambda: fused(stored),
+        "fuse, then sum, indexes stored": lambda: fused(stored).sum(),
         "ElementwiseKernel, then sum": lambda: generate(terms).sum(),
         "ReductionKernel, indexes stored": lambda: reduce(stored),
         "ReductionKernel by rows, indexes stored": lambda: reduce(stored.reshape(2000, -1), axis=1).sum(),

@@ -33,9 +33,11 @@ type Work float64
 const (
 	// defaultBreakEven is the work for each thread from which a GPU pays, as
 	// measured in docs/gpu.md. Most of it is starting and stopping the driver.
-	defaultBreakEven Work = 0.6
+	defaultBreakEven Work = 0.8
 	// The driver starts for the ranks of a host one after another.
 	breakEvenPerRank = 0.4
+	// driverBytes is about how much of the host's memory the driver holds.
+	driverBytes = 160 << 20
 )
 
 var errTooSmall = errors.New("the job is too small for a GPU to pay")
@@ -109,6 +111,9 @@ func Run[T closer](job *engine.Job, r Request, work Work, openLane func(*gpu.Dev
 	} else if start(); g.err != nil {
 		return fmt.Errorf("--gpu=%s cannot run: %w (--gpu=auto falls back to the CPU)", r.mode, g.err)
 	}
+	if !g.optional {
+		job.Memory().Charge(driverBytes)
+	}
 	if err := body(g); err != nil || !g.optional {
 		return err
 	}
@@ -119,6 +124,9 @@ func (r Request) open(job *engine.Job, work Work) (*gpu.Device, error) {
 	index, ranksOnHost := job.OnHost()
 	if r.mode == Auto && !pays(work, job.Threads()*job.Comm().Size(), ranksOnHost) {
 		return nil, errTooSmall
+	}
+	if r.mode == Auto && job.MemoryLimit() < 3*driverBytes {
+		return nil, errors.New("--memory leaves too little room for the GPU's driver")
 	}
 	if r.obstacle != nil {
 		return nil, r.obstacle
