@@ -116,16 +116,19 @@ type tableReader struct {
 }
 
 func (r *tableReader) read(split int, record *Record, each func(Record) error) error {
-	rows := 0
+	rows, at := 0, record.at
 	return r.from.Read(split, func(row *table.Row) error {
-		if r.row = row; r.arrangement != nil {
+		if r.arrangement != nil {
 			r.arranged.Arrange(row, r.arrangement)
-			r.row = &r.arranged
+			row = &r.arranged
+		}
+		if at.row != row {
+			at.row, r.row = row, row
 		}
 		if rows++; rows%4096 == 0 && r.task.Err() != nil {
 			return r.task.Err()
 		}
-		return each(*record)
+		return each(Record{at: at})
 	})
 }
 
@@ -144,12 +147,11 @@ func (r *tableReader) close() { r.from.Close() }
 type Row struct{ row *table.Row }
 
 // Row returns the row of a record that comes from a table.
-func (r Record) Row() Row {
-	from, isTable := r.at.reader.(*tableReader)
-	if !isTable {
+func (r *Record) Row() Row { // a copy of the record would cost more than reading the row
+	if r.at.row == nil {
 		panic("the record has no Row, since the job's Input is not a table")
 	}
-	return Row{from.row}
+	return Row{r.at.row}
 }
 
 // Len returns the number of cells.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"math/rand/v2"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -82,8 +83,12 @@ func TestSumsAreRoundedOnce(t *testing.T) {
 			if nearest, _ := value.Float64(); n.Float() != nearest {
 				t.Fatalf("%v is %v, want %v", value, n.Float(), nearest)
 			}
-			for i := range n.Terms() {
-				total.Add(n.Term(i))
+			if term, _, ok := n.Usual(); ok {
+				total.Add(0, term)
+			} else {
+				for i := range n.Terms() {
+					total.Add(n.Term(i))
+				}
 			}
 			want.Add(want, value)
 			count := rapid.Int64Range(1, math.MaxInt64).Draw(t, "count")
@@ -119,20 +124,34 @@ func TestKeysSortAsNumbers(t *testing.T) {
 	})
 }
 
+func TestQuickParsingAgreesWithThePlain(t *testing.T) {
+	const alphabet = "-.,079/:\xb0"
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 20_000 {
+		text := make([]byte, random.IntN(11))
+		for i := range text {
+			text[i] = []byte{alphabet[random.IntN(len(alphabet))], '1', '8'}[random.IntN(3)]
+		}
+		checkParse(t, text, random.IntN(2) == 0)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"-1.5", "1,234", "1.234,5e-7", "00.100", "12345678901234567890123"} {
 		f.Add([]byte(seed), false)
 	}
-	f.Fuzz(func(t *testing.T, text []byte, comma bool) {
-		mark := map[bool]Mark{true: Comma}[comma]
-		var fast, plain Number
-		err := fast.Parse(text, mark)
-		if other := plain.parseAny(text, mark); !errors.Is(err, other) {
-			t.Fatalf("%q: %v, but plainly %v", text, err, other)
-		}
-		if err == nil && (exact(&fast).Cmp(exact(&plain)) != 0 || fast.Float() != plain.Float() ||
-			!bytes.Equal(fast.AppendKey(nil), plain.AppendKey(nil))) {
-			t.Fatalf("%q: %+v, but plainly %+v", text, fast, plain)
-		}
-	})
+	f.Fuzz(checkParse)
+}
+
+func checkParse(t *testing.T, text []byte, comma bool) {
+	mark := map[bool]Mark{true: Comma}[comma]
+	var fast, plain Number
+	err := fast.Parse(text, mark)
+	if other := plain.parseAny(text, mark); !errors.Is(err, other) {
+		t.Fatalf("%q: %v, but plainly %v", text, err, other)
+	}
+	if err == nil && (exact(&fast).Cmp(exact(&plain)) != 0 || fast.Float() != plain.Float() ||
+		!bytes.Equal(fast.AppendKey(nil), plain.AppendKey(nil))) {
+		t.Fatalf("%q: %+v, but plainly %+v", text, fast, plain)
+	}
 }

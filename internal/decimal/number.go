@@ -4,7 +4,9 @@ package decimal
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"math"
 	"math/bits"
 	"strconv"
 )
@@ -37,7 +39,7 @@ var powers = [wordDigits + 1]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1
 
 // Number is an exact decimal. Parse reuses its storage.
 type Number struct {
-	negative bool
+	sign     uint64 // all ones if negative, else zero
 	digits   uint64 // the first 19 significant digits
 	exponent int    // the power of ten of the last of those
 	tail     []byte // any further digits, in ASCII, not ending in zero
@@ -46,21 +48,54 @@ type Number struct {
 
 // Parse reads text such as -12.5, 1e-3, 2,6 or 1,234,567.89.
 func (n *Number) Parse(text []byte, mark Mark) error {
-	rest, negative := text, false
-	if len(rest) > 1 {
-		// Signs are a coin toss in real data, so this avoids a branch.
-		sign := 0
-		if rest[0] == '-' {
-			sign = 1
-		}
-		rest, negative = rest[sign:], sign == 1
-	}
-	if len(rest) == 0 || len(rest) > wordDigits {
-		return n.parseAny(text, mark)
-	}
 	usual := byte('.')
 	if mark == Comma {
 		usual = ','
+	}
+	size := len(text)
+	if size < 2 || size > 8 {
+		return n.parsePlain(text, usual, mark)
+	}
+	// The signs and lengths of real numbers are too random to branch on, so a
+	// short one is read as one word, with its last byte at the top.
+	second, third := min(2, size-2), min(4, size-2)
+	word := pair(text, 0) | pair(text, second) | pair(text, third) | pair(text, size-2)
+	var sign uint64
+	if text[0] == '-' {
+		sign = 1
+	}
+	word = (word ^ '0'*ones ^ ('-'^'0')*sign) << (uint(64-8*size) & 63)
+	others := (word + (0x80-10)*ones | word) & (0x80 * ones) // the bytes that are no digits
+	places := 0
+	if others != 0 {
+		at := uint(bits.TrailingZeros64(others)) & 56
+		if others&(others-1) != 0 || byte(word>>at) != usual^'0' || at == 56 {
+			return n.parseAny(text, mark)
+		}
+		word, places = word&(1<<at-1)<<8|word>>at>>8<<8<<at, int(7-at/8)
+	}
+	word = (word*10 + word>>8) & 0x00FF00FF00FF00FF
+	word = (word*100 + word>>16) & 0x0000FFFF0000FFFF
+	n.sign, n.digits, n.exponent, n.tail = -sign, (word*10000+word>>32)&0xFFFFFFFF, -places, n.tail[:0]
+	return nil
+}
+
+const ones = 0x0101010101010101
+
+// pair returns two bytes of text at their place in a little-endian word.
+func pair(text []byte, at int) uint64 {
+	return uint64(binary.LittleEndian.Uint16(text[at:at+2])) << (8 * uint(at) & 63)
+}
+
+// parsePlain is Parse, and quick for up to 19 digits with a sign and a mark.
+func (n *Number) parsePlain(text []byte, usual byte, mark Mark) error {
+	var sign uint64
+	if len(text) > 0 && text[0] == '-' {
+		sign = 1
+	}
+	rest := text[sign:]
+	if len(rest) == 0 || len(rest) > wordDigits {
+		return n.parseAny(text, mark)
 	}
 	digits, places := uint64(0), 0
 	for i, c := range rest {
@@ -73,13 +108,16 @@ func (n *Number) Parse(text []byte, mark Mark) error {
 			return n.parseAny(text, mark)
 		}
 	}
-	n.negative, n.digits, n.exponent, n.tail = negative, digits, -places, n.tail[:0]
+	n.sign, n.digits, n.exponent, n.tail = -sign, digits, -places, n.tail[:0]
 	return nil
 }
 
 // parseAny is Parse for every form.
 func (n *Number) parseAny(text []byte, mark Mark) error {
-	text, n.negative = cutSign(text)
+	text, negative := cutSign(text)
+	if n.sign = 0; negative {
+		n.sign = math.MaxUint64
+	}
 	text, exponent, err := cutExponent(text)
 	if err != nil {
 		return err
@@ -212,22 +250,14 @@ func Shown(text []byte) Mark {
 // Float returns the float64 nearest to n, an infinity if n is beyond them all,
 // and never a negative zero.
 func (n *Number) Float() float64 {
-	if places := uint(-n.exponent); n.digits < 1<<53 && places < wordDigits {
-		signed := int64(n.digits)
-		if n.negative {
-			signed = -signed
-		}
-		return float64(signed) / float64(int64(powers[places]))
+	if _, nearest, ok := n.Usual(); ok {
+		return nearest
 	}
-	return n.slowFloat()
-}
-
-func (n *Number) slowFloat() float64 {
 	var space [32]byte
 	text := append(strconv.AppendUint(space[:0], n.digits, 10), n.tail...)
 	text = strconv.AppendInt(append(text, 'e'), int64(n.exponent-len(n.tail)), 10)
 	size, _ := strconv.ParseFloat(string(text), 64) // out of range gives the infinity
-	if n.negative && size != 0 {
+	if n.sign != 0 && size != 0 {
 		return -size
 	}
 	return size
@@ -248,7 +278,7 @@ func (n *Number) AppendKey(dst []byte) []byte {
 	dst = append(dst, byte(size>>8), byte(size), byte(d>>56), byte(d>>48), byte(d>>40),
 		byte(d>>32), byte(d>>24), byte(d>>16), byte(d>>8), byte(d))
 	dst = append(append(dst, n.tail...), 0)
-	if n.negative {
+	if n.sign != 0 {
 		for i := start; i < len(dst); i++ {
 			dst[i] = ^dst[i]
 		}

@@ -47,11 +47,18 @@ func (n *Number) Term(i int) (Band, Sum) {
 	const bias = 64 // bands below zero, to make the division round down
 	place := uint(exponent + wordDigits - 1 + bias*wordDigits)
 	high, low := bits.Mul64(digits, powers[place%wordDigits])
-	var mask uint64
-	if n.negative {
-		mask = math.MaxUint64
+	return Band(int(place/wordDigits) - bias), Sum{low, high, 0}.negatedIf(n.sign)
+}
+
+// Usual returns n as a sum in band 0 and as Float does, if it is as short as
+// most numbers are. It is quicker than Term and Float.
+func (n *Number) Usual() (_ Sum, nearest float64, ok bool) {
+	places := uint(-n.exponent)
+	if n.digits >= 1<<53 || places >= wordDigits {
+		return Sum{}, 0, false
 	}
-	return Band(int(place/wordDigits) - bias), Sum{low, high, 0}.negatedIf(mask)
+	high, low := bits.Mul64(n.digits, powers[wordDigits-1-places])
+	return Sum{low, high, 0}.negatedIf(n.sign), float64(int64(n.digits^n.sign-n.sign)) / float64(int64(powers[places])), true
 }
 
 // Total gathers the sums of all bands. Its zero value is zero.

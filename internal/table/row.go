@@ -49,7 +49,13 @@ func (r *Row) Cell(column int) []byte {
 }
 
 // Trimmed is Cell without the spaces and tabs around it.
-func (r *Row) Trimmed(column int) []byte { return trim(r.Cell(column)) }
+func (r *Row) Trimmed(column int) []byte {
+	start, end := r.cells[column].start, r.cells[column].end
+	if start < end && r.data[start] > ' ' && r.data[end-1] > ' ' {
+		return r.data[start:end:end]
+	}
+	return trim(r.data[start:end:end])
+}
 
 // DecimalMark returns the mark that the column uses in this row's file.
 func (r *Row) DecimalMark(column int) decimal.Mark { return r.marks[column] }

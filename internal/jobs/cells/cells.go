@@ -17,10 +17,13 @@ import (
 // AppendKey appends the trimmed cells of some columns as a key.
 func AppendKey(key []byte, row mapreduce.Row, columns []int) []byte {
 	for _, column := range columns {
-		key = append(appendPlus(key, row.Trimmed(column), ones), 0)
+		key = AppendKeyCell(key, row.Trimmed(column))
 	}
 	return key
 }
+
+// AppendKeyCell appends one cell to a key.
+func AppendKeyCell(key, cell []byte) []byte { return append(appendPlus(key, cell, ones), 0) }
 
 const (
 	ones      = 0x0101010101010101

@@ -166,7 +166,7 @@ func (o *order) appendKey(key []byte, row mapreduce.Row) (_ []byte, err error) {
 		t, err = o.format.Parse(cell)
 		key = t.AppendKey(key)
 	default:
-		key = cells.AppendKey(key, row, []int{o.column})
+		key = cells.AppendKeyCell(key, cell)
 	}
 	if err != nil {
 		if errors.Is(err, decimal.ErrSyntax) || errors.Is(err, timestamp.ErrSyntax) {

@@ -3,7 +3,6 @@
 package stats
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -32,14 +31,13 @@ type summary struct {
 
 func noValues() summary { return summary{min: math.Inf(1), max: math.Inf(-1)} }
 
+func (s *summary) add(count int64, sum decimal.Sum, least, greatest float64) {
+	s.count, s.sum = s.count+count, s.sum.Plus(sum)
+	s.min, s.max = min(s.min, least), max(s.max, greatest)
+}
+
 func combine(total, more summary) summary {
-	total.count, total.sum = total.count+more.count, total.sum.Plus(more.sum)
-	if more.min < total.min {
-		total.min = more.min
-	}
-	if more.max > total.max {
-		total.max = more.max
-	}
+	total.add(more.count, more.sum, more.min, more.max)
 	return total
 }
 
@@ -52,9 +50,10 @@ func (p Program) Run(d *mapreduce.Driver) error {
 	keys, value := input.Needed()[:len(p.Keys)], input.Needed()[len(p.Keys)]
 	return mapreduce.Job[[]byte, summary]{
 		Input: input,
-		NewMapper: func(_ *mapreduce.Task, emit func([]byte, summary)) (func(mapreduce.Record) error, error) {
-			m := &mapper{keys: keys, value: value, name: input.Columns()[value], missing: p.Missing, emit: emit}
-			return m.add, nil
+		NewMapper: func(task *mapreduce.Task, emit func([]byte, summary)) (func(mapreduce.Record) error, error) {
+			m := &mapper{keys: keys, value: value, name: input.Columns()[value], missing: p.Missing, emit: emit, recent: caches.Get().(*cache)}
+			task.OnClose(m.close)
+			return func(record mapreduce.Record) error { return m.add(record.Row()) }, nil
 		},
 		Combine:    combine,
 		KeyCodec:   mapreduce.Codec[[]byte]{Group: func(key []byte) int { return len(key) - 1 }},
@@ -62,54 +61,6 @@ func (p Program) Run(d *mapreduce.Driver) error {
 		Columns: append(cells.TextColumns(input.Columns(), keys), mapreduce.Int("count"),
 			mapreduce.Float("sum"), mapreduce.Float("mean"), mapreduce.Float("min"), mapreduce.Float("max")),
 	}.Run(d)
-}
-
-type mapper struct {
-	keys    []int
-	value   int
-	name    string
-	missing cells.Missing
-	emit    func([]byte, summary)
-
-	key    []byte
-	number decimal.Number
-}
-
-func (m *mapper) add(record mapreduce.Record) error {
-	row := record.Row()
-	m.key = append(cells.AppendKey(m.key[:0], row, m.keys), 0)
-	cell := row.Trimmed(m.value)
-	err := m.number.Parse(cell, decimal.Mark(row.DecimalMark(m.value)))
-	if m.missing.Has(cell) || err != nil && (cells.Missing{"NA", "NULL"}).Has(cell) {
-		m.emit(m.key, noValues())
-		return nil
-	}
-	if err != nil {
-		return m.refuse(row, err)
-	}
-	nearest := m.number.Float()
-	if math.Abs(nearest) > math.MaxFloat64 {
-		return m.refuse(row, errTooLarge)
-	}
-	band, term := m.number.Term(0)
-	m.key[len(m.key)-1] = byte(band)
-	m.emit(m.key, summary{1, term, nearest, nearest})
-	for i := 1; i < m.number.Terms(); i++ {
-		further := noValues()
-		band, further.sum = m.number.Term(i)
-		m.key[len(m.key)-1] = byte(band)
-		m.emit(m.key, further)
-	}
-	return nil
-}
-
-var errTooLarge = errors.New("is too large for a 64-bit float")
-
-func (m *mapper) refuse(row mapreduce.Row, cause error) error {
-	if errors.Is(cause, decimal.ErrSyntax) {
-		cause = fmt.Errorf("%w; if it stands for no value, name it with --missing", cause)
-	}
-	return row.Errorf("%s in column %q %w", table.Quote(row.Trimmed(m.value)), m.name, cause)
 }
 
 func (p Program) newReducer(_ *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, summary]) error, error) {
