@@ -7,6 +7,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/table"
 )
 
 // Input is where a mapper's records come from.
@@ -42,6 +43,7 @@ type Record struct {
 type cursor struct {
 	task   *engine.Task
 	reader reader
+	row    *table.Row // the current one, if the input is a table
 }
 
 // Document returns the name of the file, or of the document within a file, that

@@ -101,7 +101,7 @@ func (m *mapThread) Map(split int) error {
 		if err != nil {
 			return err
 		}
-		m.current, m.cursor, m.newMapper = input, cursor{m.task.engine, reader}, m.feeds[input].bind(m.task.engine)
+		m.current, m.cursor, m.newMapper = input, cursor{task: m.task.engine, reader: reader}, m.feeds[input].bind(m.task.engine)
 	}
 	return m.task.run(func() error {
 		mapRecord, err := m.newMapper(&m.task)
