@@ -16,8 +16,9 @@ mkdir -p dist
 scripts/install.sh "$stage/$binary"
 CGO_ENABLED=0 go build -ldflags "$GO_LDFLAGS" -o "$stage/$binary/bin/worker-nompi" ./cmd/worker
 documents=$stage/$binary/share/doc/rankfold
-mkdir -p "$documents/licenses/go"
-cp -R LICENSE README.md docs hostfile.example scripts/job.* "$documents"
+mkdir -p "$documents/licenses/go" "$documents/scripts"
+cp -R LICENSE ./*.md docs hostfile.example "$documents"
+cp scripts/job.* "$documents/scripts"
 cp "$(go env GOROOT)/LICENSE" "$documents/licenses/go"
 tags=$([[ ! -e worker-cuda ]] || echo cuda)
 go list -deps -tags "$tags" -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... | sort -u |

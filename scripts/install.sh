@@ -25,6 +25,7 @@ manual() {
 			print ".TP\n.B " term "\n\\&" meaning; next
 		}
 		section ~ /usage|examples/ { sub(/^  /, ""); print ".nf" }
+		!section && /^ / { print ".nf\n" $0 "\n.fi"; next }
 		{ print "\\&" $0 }
 		END { print ".fi\n.SH SEE ALSO\n.BR worker (1),\n.BR launcher (1)" }'
 }

@@ -2,7 +2,7 @@
 # test-install.sh dist/rankfold-VERSION: installs in every documented way as the
 # user nobody, outside the checkout, and counts with each result. Needs root.
 # With OTHER_MPICC=PATH it also builds against that MPI. USER_GOCACHE
-# names a build cache of that user’s, to save time. `make test-install` runs this.
+# names a build cache of that user's, to save time. `make test-install` runs this.
 set -euo pipefail
 
 dist=$(realpath -m "$1")
