@@ -43,7 +43,7 @@ done
 # gompi always links with -lmpi. Where the library has another name, as in
 # Debian's MPICH, that must not fail or find some other MPI.
 if [[ " ${libraries[*]} " != *" -lmpi "* ]]; then
-	alias_folder=$(cd "$(dirname "$0")/.." && pwd)/build/mpi-$(cksum <<<"$shown" | cut -d' ' -f1)
+	alias_folder=${XDG_CACHE_HOME:-$HOME/.cache}/rankfold/mpi-$(cksum <<<"$shown" | cut -d' ' -f1)
 	mkdir -p "$alias_folder"
 	echo "INPUT(${libraries[*]})" >"$alias_folder/libmpi.so"
 	link=("'-L$alias_folder'" "${link[@]}")

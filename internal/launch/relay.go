@@ -132,13 +132,30 @@ func (r *relay) close() {
 	}
 }
 
-// results is standard output when it may share the terminal with the bar.
-type results struct {
-	io.Writer
-	relay *relay
+// silence drops all that follows, when the job is being ended on purpose.
+func (r *relay) silence() {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.out, r.render = io.Discard, func([]byte) {}
 }
 
-func (w results) Write(data []byte) (int, error) {
-	w.relay.endBar()
-	return w.Writer.Write(data)
+// results passes on a job's standard output. mpirun itself would lose the error
+// of a full disk, and crash at a closed pipe.
+type results struct {
+	out   io.Writer
+	relay *relay
+	stop  func()
+	err   error
+}
+
+func (w *results) Write(data []byte) (int, error) {
+	if w.err != nil {
+		return len(data), nil
+	}
+	w.relay.endBar() // they may share a terminal
+	if _, w.err = w.out.Write(data); w.err != nil {
+		w.relay.silence()
+		w.stop()
+	}
+	return len(data), nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -52,25 +53,31 @@ func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRet
 		if log.columns != nil || mayRetry {
 			job.Args = job.Args.with("--progress")
 		}
-		if log.columns != nil && !isRegularFile(stdout) {
-			p.stdout = results{stdout, log}
-		}
 	}
 	var err error
 	if p.line, err = c.Command(job); err != nil {
 		return outcome{}, err
 	}
-	drawing, stopDrawing := context.WithCancel(ctx)
+	running, stop := context.WithCancel(ctx)
+	output := &results{out: stdout, relay: log, stop: stop}
+	if p.line[0] != c.Program.Path || log.columns != nil {
+		p.stdout = output
+	}
 	go func() {
-		for drawing.Err() == nil {
+		for running.Err() == nil {
 			time.Sleep(barInterval)
 			log.drawBar()
 		}
 		log.endBar()
 	}()
-	status, err := p.run(ctx)
-	stopDrawing()
+	status, err := p.run(running)
+	stop()
 	log.close()
+	if errors.Is(output.err, syscall.EPIPE) { // the reader has all that it wants
+		err = ErrReported
+	} else if output.err != nil {
+		err = fault.File("write", "standard output", output.err)
+	}
 	return outcome{status, log.failure, log.bar.now}, err
 }
 
@@ -97,15 +104,6 @@ func wantsBar(args Arguments) bool {
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
-func isRegularFile(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	if !ok {
-		return false
-	}
-	info, err := file.Stat()
-	return err == nil && info.Mode().IsRegular()
-}
 
 func (o outcome) err(ctx context.Context) error {
 	switch {

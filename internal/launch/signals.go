@@ -23,6 +23,8 @@ func UntilSignal() context.Context {
 			signal.Notify(signals, kind)
 		}
 	}
+	// A closed pipe must be an error, not death, so that the job is ended in order.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
 		<-signals
 		cause := interruption{again: make(chan struct{})}
