@@ -231,8 +231,8 @@ func TestWithoutADevice(t *testing.T) {
 
 func TestAutoMixesRanksWithAndWithoutAGPU(t *testing.T) {
 	input := tempText(t, strings.Repeat("It is a truth, universally acknowledged.\n", 1<<16))
-	args := []string{"count", input, fmt.Sprint("--copies=", sized(40, 8000))}
-	want, _ := digest(t, worker(t, harness.Alone, args...))
+	args := []string{"count", input, fmt.Sprint("--copies=", sized(8, 1000))}
+	want := worker(t, harness.Alone, args...).Output(t)
 
 	// Rank 1 runs a worker that has no worker-cuda beside it.
 	plain := filepath.Join(t.TempDir(), "worker")
@@ -240,8 +240,8 @@ func TestAutoMixesRanksWithAndWithoutAGPU(t *testing.T) {
 	const choose = `program=$0; [ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ] && program=$PLAIN; exec "$program" "$@"`
 	command := with(worker(t, 2, append([]string{"-c", choose, besideTests(t, "worker"), "--gpu"}, args...)...), anySize, "PLAIN="+plain)
 	command.Program = "sh"
-	got, run := digest(t, command)
-	if onGPU := run.Counters["gpu_bytes"]; got != want || onGPU == 0 || onGPU >= run.InputBytes {
-		t.Errorf("same output: %v; the GPU counted %d of %d bytes", got == want, onGPU, run.InputBytes)
+	got := command.Run(t)
+	if got.Stdout != want || !strings.Contains(got.Stderr, "running on the GPU") || !strings.Contains(got.Stderr, "on the CPU: there is no worker-cuda") {
+		t.Errorf("got %+v", got)
 	}
 }

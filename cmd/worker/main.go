@@ -48,6 +48,9 @@ counts words, and without inputs those of a built-in sample.`,
 func withCommand(root *cobra.Command, arguments []string) []string {
 	if len(arguments) > 0 {
 		first := arguments[0]
+		if first == "--gpu" { // or the search for a command would skip the next word as its value
+			arguments = append([]string{"--gpu=auto"}, arguments[1:]...)
+		}
 		if slices.Contains([]string{"-h", "--help", "-v", "--version"}, first) || strings.HasPrefix(first, cobra.ShellCompRequestCmd) {
 			return arguments
 		}

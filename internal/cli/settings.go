@@ -68,8 +68,10 @@ func (s *Settings) check(flags *pflag.FlagSet) error {
 		return fault.Usagef("--log-level is %q; choose debug, info, warn or error", s.logLevel)
 	case s.logFormat != "console" && s.logFormat != "json":
 		return fault.Usagef("--log-format is %q; choose console or json", s.logFormat)
-	case !slices.Contains([]string{"auto", "sum", "full", "off"}, s.gpu):
+	case !slices.Contains(gpuModes, s.gpu):
 		return fault.Usagef("--gpu is %q; choose auto, sum, full or off", s.gpu)
+	case s.gpu == "auto" && slices.ContainsFunc(flags.Args(), isStrayGPUMode):
+		return fault.Usagef("--gpu takes its mode after an equals sign, as in --gpu=full")
 	case s.Threads < 1 && flags.Changed("threads"):
 		return fault.Usagef("--threads must be at least 1")
 	case s.Copies < 1:
@@ -87,6 +89,16 @@ func (s *Settings) check(flags *pflag.FlagSet) error {
 		s.Explain = os.Stderr
 	}
 	return nil
+}
+
+var gpuModes = []string{"auto", "sum", "full", "off"}
+
+func isStrayGPUMode(argument string) bool {
+	if !slices.Contains(gpuModes, argument) {
+		return false
+	}
+	_, err := os.Lstat(argument)
+	return err != nil
 }
 
 // GPU returns --gpu: auto, sum, full or off. A job that asks has a use for it.
