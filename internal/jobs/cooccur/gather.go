@@ -54,7 +54,8 @@ func (g *gatherer) add(places []uint32) {
 	count, coming := 0, places[:cap(places)] // the places of the next words follow
 	for i, place := range places {
 		if i+prefetchDistance < len(coming) {
-			prefetchAround(&tokens[coming[i+prefetchDistance]], before)
+			next := coming[i+prefetchDistance]
+			prefetchAround(&tokens[next], before, &g.stops[next/8])
 		}
 		at := int(place)
 		if at+gatheredReach >= len(tokens) || tokens[at] >= borrowed {

@@ -1,6 +1,6 @@
 package cooccur
 
-// prefetchAround starts to load what a gatherer copies for a token.
+// prefetchAround starts to load what a gatherer reads for a token.
 //
 //go:noescape
-func prefetchAround(token *uint32, before int)
+func prefetchAround(token *uint32, before int, stops *byte)

@@ -2,4 +2,4 @@
 
 package cooccur
 
-func prefetchAround(*uint32, int) {}
+func prefetchAround(*uint32, int, *byte) {}

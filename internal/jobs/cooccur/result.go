@@ -33,6 +33,8 @@ func (m *matrixJob) schema() output.Schema {
 	return schema
 }
 
+const heldCells = 256
+
 // cellWriter turns sums into the chosen measure, and writes them. It works on
 // many cells at a time, so that the cache misses of their words overlap.
 type cellWriter struct {
@@ -41,8 +43,10 @@ type cellWriter struct {
 	marginals *marginals
 	rowSum    float64 // of the current row, for relative frequencies
 
-	cells [256]cell
-	held  int
+	cells   [heldCells]cell
+	held    int
+	values  [heldCells]float64
+	encoded []byte
 }
 
 type cell struct {
@@ -59,17 +63,28 @@ func (w *cellWriter) add(left, right uint32, sum amount) {
 }
 
 func (w *cellWriter) flush() {
-	cells, ids, integers := w.cells[:w.held], w.writesIDs(), w.writesIntegers()
-	w.held = 0
-	var values [len(w.cells)]float64
-	if !integers {
-		cells = w.measure(cells, values[:0])
+	cells, values := w.cells[:w.held], w.values[:0]
+	if w.held = 0; !w.writesIntegers() {
+		cells, values = w.measure(cells, values)
 	}
-	if !ids {
+	if !w.writesIDs() {
 		touchWords(w.vocabulary, cells)
 	}
-	for i := range cells {
-		c := &cells[i]
+	switch format := w.job.Output().Format(); {
+	case format == output.GloVe:
+		w.encoded = appendGloVe(w.encoded[:0], cells, values)
+		w.out.Raw(w.encoded, len(cells))
+	case format == output.TSV && !w.vocabulary.hasBreaks:
+		w.writeTSV(cells, values)
+	default:
+		w.writeAny(cells, values)
+	}
+}
+
+// writeAny writes cells with their values, or with their sums if there are none.
+func (w *cellWriter) writeAny(cells []cell, values []float64) {
+	ids := w.writesIDs()
+	for i, c := range cells {
 		if ids {
 			w.out.Int(int64(c.left) + 1)
 			w.out.Int(int64(c.right) + 1)
@@ -77,7 +92,7 @@ func (w *cellWriter) flush() {
 			w.out.Text(w.vocabulary.word(c.left))
 			w.out.Text(w.vocabulary.word(c.right))
 		}
-		if integers {
+		if len(values) == 0 {
 			w.out.Int(int64(c.sum.low))
 		} else {
 			w.out.Float(values[i])
@@ -87,7 +102,7 @@ func (w *cellWriter) flush() {
 }
 
 // measure returns the cells that are to be written, and appends their values.
-func (w *cellWriter) measure(cells []cell, values []float64) []cell {
+func (w *cellWriter) measure(cells []cell, values []float64) ([]cell, []float64) {
 	switch w.Measure {
 	case Count:
 		for _, c := range cells {
@@ -106,7 +121,7 @@ func (w *cellWriter) measure(cells []cell, values []float64) []cell {
 			}
 		}
 	}
-	return cells[:len(values)]
+	return cells[:len(values)], values
 }
 
 // touchWords loads the right-hand words into the cache.

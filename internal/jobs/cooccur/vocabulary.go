@@ -22,8 +22,9 @@ type vocabulary struct {
 	budget *memory.Budget
 	limit  memory.Size // --memory
 
-	text    []byte
-	entries []entry
+	text      []byte
+	entries   []entry
+	hasBreaks bool // some word holds a tab or line end
 
 	// slots is a half-full hash table of ids plus one. The bits that idMask leaves
 	// hold some of the hash, which spares most comparisons.
@@ -97,6 +98,7 @@ func (v *vocabulary) index() (repeated []byte) {
 	v.text, v.entries = resized(v.budget, v.text, len(v.text)), resized(v.budget, v.entries, v.size())
 	memory.Free(v.budget, v.slots)
 	v.slots = memory.Alloc[uint32](v.budget, 2*v.size()+1)
+	v.hasBreaks = bytes.ContainsAny(v.text, "\t\r\n")
 	v.idMask = 1<<bits.Len(uint(v.size())) - 1
 	for id, e := range v.entries {
 		slot, tag := v.slot(v.spelling(e))
