@@ -26,7 +26,7 @@ type batch struct {
 	count  func(tokens []uint32) error // takes tokens that start and end with contextEnd
 
 	tokens   []uint32
-	limit    int // the most tokens to hold
+	limit    int // the most tokens to hold, unless one window needs more
 	open     int // where the last context starts
 	borrowed int // how many tokens at its end are borrowed
 }
@@ -34,12 +34,9 @@ type batch struct {
 // firstBatch is how many tokens a batch has room for until it grows.
 const firstBatch = 4 << 10
 
-// smallestBatch returns the fewest tokens with which counting moves forward.
-func smallestBatch(w *window) int { return 2*w.reach + 4 }
-
 func newBatch(w *window, budget *memory.Budget, limit int, count func([]uint32) error) *batch {
-	b := &batch{window: w, budget: budget, count: count, limit: max(limit, smallestBatch(w)), open: 1}
-	b.tokens = append(memory.Alloc[uint32](budget, min(firstBatch, b.limit))[:0], contextEnd)
+	b := &batch{window: w, budget: budget, count: count, limit: limit, open: 1}
+	b.tokens = append(memory.Alloc[uint32](budget, min(firstBatch, limit))[:0], contextEnd)
 	return b
 }
 
@@ -82,11 +79,15 @@ func (b *batch) endContext() {
 }
 
 func (b *batch) makeRoom() error {
-	if cap(b.tokens) == b.limit {
-		return b.flush()
+	if cap(b.tokens) < b.limit {
+		b.tokens = resized(b.budget, b.tokens, min(8*cap(b.tokens), b.limit+2))
+		return nil
 	}
-	b.tokens = resized(b.budget, b.tokens, min(8*cap(b.tokens), b.limit))
-	return nil
+	err := b.flush()
+	if len(b.tokens) > cap(b.tokens)/2 {
+		b.tokens = resized(b.budget, b.tokens, 2*cap(b.tokens))
+	}
+	return err
 }
 
 // flush counts the pairs of every word whose window is complete, and keeps the rest.

@@ -76,7 +76,7 @@ func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
 		w := windows[rapid.IntRange(0, len(windows)-1).Draw(t, "window")]
 		texts := rapid.SliceOfN(rapid.SliceOfN(id, rapid.IntRange(0, 60).Draw(t, "shortest"), 120), 1, 3).Draw(t, "texts")
 		pairs, rows, marginals := matrix{}, matrix{}, matrix{}
-		b := newBatch(w, budget, rapid.IntRange(30, 200).Draw(t, "limit"), func(tokens []uint32) error {
+		b := newBatch(w, budget, rapid.IntRange(8, 200).Draw(t, "limit"), func(tokens []uint32) error {
 			w.eachPair(tokens, func(left, right uint32, weight uint64) { pairs.add(left, right, amount{low: weight}) })
 			w.eachMarginal(tokens, func(id uint32, row, column amount) {
 				marginals.add(id, contextEnd, row)
@@ -112,7 +112,7 @@ func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
 
 func TestOnlyAnUnboundedWindowRefusesALongContext(t *testing.T) {
 	for reach, want := range map[int]error{0: errContextTooLong, math.MaxInt32: errContextTooLong, 5: nil} {
-		b := newBatch(newWindow(reach, false, false), memory.NewBudget(1<<30), 0, func([]uint32) error { return nil })
+		b := newBatch(newWindow(reach, false, false), memory.NewBudget(1<<30), 100, func([]uint32) error { return nil })
 		for range longestContext {
 			if err := b.add(1); err != nil {
 				t.Fatalf("window %d: %v", reach, err)

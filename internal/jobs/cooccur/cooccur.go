@@ -44,6 +44,8 @@ type counter struct {
 // Run counts the pairs in the inputs and writes the matrix.
 func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	m := &matrixJob{Options: options, job: job, window: newWindow(options.Window, options.Ordered, options.Harmonic)}
+	job.Memory().Charge(m.window.bytes())
+	defer job.Memory().Charge(-m.window.bytes())
 	m.vocabulary = newVocabulary(job.Memory(), job.MemoryLimit())
 	defer m.vocabulary.close()
 	if err := m.readVocabFile(); err != nil {

@@ -50,7 +50,7 @@ func (m stripeMethod) isWhole(left uint32) bool {
 func (stripeMethod) order() engine.Order { return engine.Order{Combine: addStripes, ByBytes: true} }
 
 func (m stripeMethod) newCounter(t *engine.Task) counter {
-	batchSize := min((t.Memory().Available()-m.fixedMemory())/batchBytesPerToken, largestBatch)
+	batchSize := min(max((t.Memory().Available()-m.fixedMemory())/batchBytesPerToken, emittingBatch), largestBatch)
 	var key, value []byte
 	var bucket []stripeCell
 	return counter{int(batchSize), func(tokens []uint32) error {

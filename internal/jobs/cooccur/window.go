@@ -38,6 +38,8 @@ func newWindow(reach int, ordered, harmonic bool) *window {
 	return w
 }
 
+func (w *window) bytes() int64 { return int64(8*len(w.weights) + 16*len(w.within)) }
+
 // harmonicUnit returns a number that every distance divides, which makes
 // harmonic sums exact. There is one up to a reach of 42; beyond that, weights
 // are rounded to 62 binary places.
