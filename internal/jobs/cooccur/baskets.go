@@ -50,15 +50,15 @@ func (r *basketReader) scanLines(document *input.Document, chunk []byte) error {
 	for start := 0; start < len(chunk); {
 		line, rest := input.CutLine(chunk[start:])
 		cells, err := r.splitter.Split(line)
-		if err == nil {
-			r.doubtSeparator(document, line, len(cells))
-			err = r.visit(r.distinctItems(cells))
-		}
-		if errors.Is(err, errContextTooLong) {
-			err = fmt.Errorf("a basket has over %d items, whose pairs would take too long to count", longestContext)
-		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", document.Where(start), err)
+			return fmt.Errorf("%s: %w; each basket must be one line of CSV", document.Where(start), err)
+		}
+		r.doubtSeparator(document, line, len(cells))
+		if err := r.visit(r.distinctItems(cells)); errors.Is(err, errContextTooLong) {
+			return fmt.Errorf("%s: a basket has over %d items, whose pairs would take too long to count; keep fewer with --min-count",
+				document.Where(start), longestContext)
+		} else if err != nil {
+			return err
 		}
 		start = len(chunk) - len(rest)
 	}

@@ -10,7 +10,8 @@ import (
 // faster, unless the user or a rank's memory calls for pairs.
 func (m *matrixJob) chooseMethod() (method, error) {
 	share := m.job.Memory().Available() / int64(m.job.Threads())
-	need := stripeMethod{m}.leastMemory()
+	stripes := m.newStripeMethod()
+	need := stripes.leastMemory()
 	var tooSmall int64
 	if m.Method != Pairs && need > share {
 		if !m.choosesBuckets() {
@@ -23,7 +24,7 @@ func (m *matrixJob) chooseMethod() (method, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, chosen := Stripes, method(stripeMethod{m})
+	name, chosen := Stripes, method(stripes)
 	if m.Method == Pairs || ranksTooSmall[0] > 0 {
 		name, chosen = Pairs, pairMethod{m}
 	}

@@ -8,22 +8,44 @@ const (
 	// bucketBytesPerCell counts a cell both read and encoded.
 	bucketBytesPerCell = 40
 	largestBatch       = 32 << 20
-	// bucketCells is about how many cells the auto method puts in one record, so
-	// that ranks and threads can share the row of a frequent word.
-	bucketCells = 1024
+
+	// The auto method cuts only the rows that could otherwise keep one thread busy
+	// while others wait. It aims at buckets that are each this part of the matrix,
+	// within bounds: more would cost a record each in every run.
+	bucketsInMatrix   = 8 << 10
+	fewestBucketCells = 1 << 10
+	mostBucketCells   = 32 << 10
 )
 
 // stripeMethod adds up each row of a batch in a tally, and hands the engine its
 // buckets as a sorted run.
-type stripeMethod struct{ *matrixJob }
+type stripeMethod struct {
+	*matrixJob
+	bucketCells uint64 // what auto aims at; it depends on neither ranks nor memory
+}
+
+func (m *matrixJob) newStripeMethod() stripeMethod {
+	var cells uint64
+	for left := range uint32(m.vocabulary.size()) {
+		cells += m.mostCells(left)
+	}
+	return stripeMethod{m, min(max(cells/bucketsInMatrix, fewestBucketCells), mostBucketCells)}
+}
+
+// mostCells returns how many cells a row can have.
+func (m *matrixJob) mostCells(left uint32) uint64 {
+	columns := uint64(m.vocabulary.size())
+	return min(min(m.vocabulary.entries[left].count, columns)*2*uint64(m.window.reach), columns)
+}
 
 // fixedMemory returns what a thread holds besides its batch.
 func (m stripeMethod) fixedMemory() int64 {
 	words := int64(m.vocabulary.size())
+	bucket := words / int64(max(m.Buckets, 1))
 	if m.choosesBuckets() {
-		return words * (tallyBytesPerWord + indexBytesPerWord)
+		bucket = min(bucket, int64(m.bucketCells))
 	}
-	return words*(tallyBytesPerWord+indexBytesPerWord) + words/int64(max(m.Buckets, 1))*bucketBytesPerCell
+	return words*(tallyBytesPerWord+indexBytesPerWord) + bucket*bucketBytesPerCell
 }
 
 // leastMemory returns what a thread needs. With less, its batches would be too
@@ -34,12 +56,11 @@ func (o Options) choosesBuckets() bool { return o.Method == Auto && o.Buckets ==
 
 // bucketWidth returns how many columns of a row go in one record.
 func (m stripeMethod) bucketWidth(left uint32) uint32 {
-	columns, buckets := uint64(m.vocabulary.size()), uint64(max(m.Buckets, 1))
+	buckets := uint64(max(m.Buckets, 1))
 	if m.choosesBuckets() {
-		mostCells := min(min(m.vocabulary.entries[left].count, columns)*2*uint64(m.window.reach), columns)
-		buckets = mostCells/bucketCells + 1
+		buckets = m.mostCells(left)/m.bucketCells + 1
 	}
-	return uint32((columns-1)/buckets + 1)
+	return uint32(uint64(m.vocabulary.size()-1)/buckets + 1)
 }
 
 // isWhole reports whether a row is one record, which then gives its own sum.
