@@ -20,6 +20,7 @@ type quietTask struct{ budget *memory.Budget }
 func (quietTask) Warn(_, _ string)         {}
 func (quietTask) Advance(int64)            {}
 func (quietTask) Count(string, int64)      {}
+func (quietTask) WarnCount(string, int64)  {}
 func (t quietTask) Memory() *memory.Budget { return t.budget }
 
 func TestEachRunIsFoundOnceWhereverTheFileIsSplit(t *testing.T) {
