@@ -3,6 +3,7 @@ package jsonline
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"strings"
@@ -44,7 +45,7 @@ func checkAgainstLibrary(t *testing.T, line string) {
 		want[name] = text
 	}
 	if err != nil || !maps.Equal(got, want) {
-		t.Fatalf("%s\ngives %q, %v\nwant  %q", line, got, err, want)
+		t.Fatalf("%.300s\ngives %.300q, %v\nwant  %.300q", line, got, err, want)
 	}
 }
 
@@ -57,7 +58,7 @@ func FuzzScanner(f *testing.F) {
 func TestStringsDecodeAsInTheStandardLibrary(t *testing.T) {
 	atoms := []string{
 		"a", "word ", strings.Repeat("x", 31), "é", "中", `\n`, `\"`, `\\`, `\/`, `\b\f\r\t`, `\u0000`, `\u007f`, `\u0080`,
-		`\u07FF`, `\u0800`, `\ud7ff`, `\uE000`, `\uffff`, `\ud83d\ude00`, `\ud83d`, `\ude00`,
+		`\u07FF`, `\u0416`, `\u4E2d`, `\u003c`, `\\\\`, "u0041", "0", "d", `\u0800`, `\ud7ff`, `\uE000`, `\uffff`, `\ud83d\ude00`, `\ud83d`, `\ude00`,
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
@@ -71,6 +72,27 @@ func TestStringsDecodeAsInTheStandardLibrary(t *testing.T) {
 		}
 		checkAgainstLibrary(t, line)
 	}
+}
+
+func TestEveryWrongEscapeIsAnError(t *testing.T) {
+	for offset := range 40 {
+		for _, escape := range []string{`\%c `, `\u%c123`, `\u1%c23`, `\u12%c3`, `\u123%c`} {
+			for b := range rune(0x100) {
+				line := `{"a": "` + strings.Repeat(" ", offset) + fmt.Sprintf(escape, b) + strings.Repeat(" ", 80) + `"}`
+				if _, err := scanLine(line); (err == nil) != json.Valid([]byte(line)) {
+					t.Fatalf("%q gives %v", line, err)
+				}
+			}
+		}
+	}
+}
+
+func TestEveryCharacterDecodes(t *testing.T) {
+	var text strings.Builder
+	for unit := range 0x10000 {
+		fmt.Fprintf(&text, `\u%04x\u%04[1]X `, unit)
+	}
+	checkAgainstLibrary(t, `{"a": "`+text.String()+`"}`)
 }
 
 func TestEveryTruncationIsAnError(t *testing.T) {

@@ -1,116 +1,216 @@
 #include "textflag.h"
 
-#define BROADCAST(byte, x, y) MOVL $byte, AX; VMOVD AX, x; VPBROADCASTB x, y
+#define VECTOR(name, low, high) \
+	DATA  name<>+0(SB)/8, $low; DATA name<>+8(SB)/8, $high; \
+	DATA  name<>+16(SB)/8, $low; DATA name<>+24(SB)/8, $high; \
+	GLOBL name<>(SB), RODATA|NOPTR, $32
 
-// DIGIT adds the hex digit at an offset to DX, and clears R12's mark if it is none.
-#define DIGIT(offset) \
-	MOVBLZX offset(SI), AX; MOVBLZX (R11)(AX*1), AX; \
-	ANDL    AX, R12; SHLL $4, DX; ADDL AX, DX
+#define REPEATED(name, byte) VECTOR(name, (byte*0x0101010101010101), (byte*0x0101010101010101))
 
-// func unescapeAVX2(dst, src *byte, size int) (written, read int)
+REPEATED(x03, 0x03)
+REPEATED(x05, 0x05)
+REPEATED(x08, 0x08)
+REPEATED(x09, 0x09)
+REPEATED(x0a, 0x0a)
+REPEATED(x0d, 0x0d)
+REPEATED(x0f, 0x0f)
+REPEATED(x20, 0x20)
+REPEATED(x3f, 0x3f)
+REPEATED(x40, 0x40)
+REPEATED(x80, 0x80)
+REPEATED(xe0, 0xe0)
+REPEATED(quote, 0x22)
+REPEATED(backslash, 0x5c)
+REPEATED(digit0, 0x30)
+REPEATED(letterA, 0x61)
+REPEATED(letterD, 0x64)
+REPEATED(letterU, 0x75)
+
+// The bytes that may follow a backslash, and what they stand for, at the index
+// that their two halves give by XOR. There is no room for \f.
+VECTOR(escapeNames, 0x0000726274750022, 0x00002f0000005c6e)
+VECTOR(escapeValues, 0x00000d0809000022, 0x00002f0000005c0a)
+
+// STOPS marks the quotes and control characters of text.
+#define STOPS(text, marks) \
+	VPMINUB  x0d<>(SB), text, Y6; VPCMPEQB text, Y6, Y6; \
+	VPCMPEQB quote<>(SB), text, marks; VPOR Y6, marks, marks
+
+// HEX gives the value of each hex digit at an offset, and leaves in Y6 and Y7 how
+// far the byte is above 0 and above a.
+#define HEX(offset, value) \
+	VMOVDQU offset(SI), value; VPSUBB digit0<>(SB), value, Y6; \
+	VPOR    x20<>(SB), value, Y7; VPSUBB letterA<>(SB), Y7, Y7; \
+	VPADDB  x0a<>(SB), Y7, value; VPMINUB Y6, value, value
+
+// KEEP stores those of the first 8 bytes that the low 8 bits of R11 choose.
+#define KEEP(bytes) \
+	MOVBLZX R11, AX; SHRL $8, R11; VMOVQ (R8)(AX*8), X6; \
+	VPSHUFB X6, bytes, X6; VMOVQ X6, (DI); POPCNTL AX, AX; ADDQ AX, DI
+
+// func unescapeAVX2(dst, src *byte, size int, shuffles *shuffleTable) (written, read int)
 //
-// It copies 32 bytes at a time and then steps back to the first special one.
-// Decoding never lengthens text, so the limit on SI also bounds DI.
-TEXT ·unescapeAVX2(SB), NOSPLIT, $0-40
+// Each step decodes all the escapes in 32 bytes at once. It puts the UTF-8 of an
+// escape over its first bytes, then squeezes out the others. Decoding never
+// lengthens text, so the limit on SI also bounds DI.
+//
+// One bit a byte: BX escapes' starts, R10 where to leave the rest to the caller,
+// R11 bytes to drop, R12 where the next step starts.
+TEXT ·unescapeAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ size+16(FP), R9
+	MOVQ shuffles+24(FP), R8
 	ADDQ SI, R9
-	LEAQ ·simpleEscapes(SB), R10
-	LEAQ ·hexDigits(SB), R11
-	BROADCAST(0x22, X1, Y1)
-	BROADCAST(0x5c, X2, Y2)
-	BROADCAST(0x0d, X3, Y3)
 
-copy:
+step:
 	CMPQ      SI, R9
 	JAE       done
 	VMOVDQU   (SI), Y0
-	VMOVDQU   Y0, (DI)
-	VPCMPEQB  Y0, Y1, Y4
-	VPCMPEQB  Y0, Y2, Y5
-	VPMINUB   Y0, Y3, Y6
-	VPCMPEQB  Y0, Y6, Y6
-	VPOR      Y4, Y5, Y4
-	VPOR      Y4, Y6, Y4
-	VPMOVMSKB Y4, AX
+	VMOVDQU   32(SI), Y1
+	VPCMPEQB  backslash<>(SB), Y0, Y2
+	VPCMPEQB  backslash<>(SB), Y1, Y4
+	STOPS(Y0, Y3)
+	STOPS(Y1, Y5)
+	VPOR      Y4, Y5, Y5
+	VPOR      Y2, Y3, Y4
+	VPOR      Y4, Y5, Y5
+	VPMOVMSKB Y5, AX
 	TESTL     AX, AX
-	JNZ       special
-	ADDQ      $32, SI
-	ADDQ      $32, DI
-	JMP       copy
+	JNZ       escapes
+	VMOVDQU   Y0, (DI)
+	VMOVDQU   Y1, 32(DI)
+	ADDQ      $64, SI
+	ADDQ      $64, DI
+	JMP       step
 
-special:
-	TZCNTL AX, AX
-	ADDQ   AX, SI
-	ADDQ   AX, DI
-	CMPB   (SI), $0x5c
-	JNE    done
+escapes:
+	// The step ends after the first \\, so up to there every backslash that
+	// follows no other starts an escape. It ends before one that may not fit.
+	VPMOVMSKB Y2, AX
+	LEAQ      (AX)(AX*1), DX
+	ANDNQ     AX, DX, BX
+	ANDQ      DX, AX
+	MOVL      $0xf8000000, R12
+	ANDL      BX, R12
+	MOVL      AX, AX
+	ADDQ      AX, AX
+	ORQ       AX, R12
+	BTSQ      $32, R12
 
-	MOVBLZX 1(SI), AX
-	MOVBLZX (R10)(AX*1), DX
-	TESTL   DX, DX
-	JZ      notSimple
-	MOVB    DX, (DI)
-	ADDQ    $2, SI
-	INCQ    DI
-	JMP     copy
+	VMOVDQU   1(SI), Y1
+	VPSRLW    $4, Y1, Y4
+	VPXOR     Y1, Y4, Y4
+	VPAND     x0f<>(SB), Y4, Y4
+	VMOVDQU   escapeNames<>(SB), Y5
+	VPSHUFB   Y4, Y5, Y5
+	VPCMPEQB  Y1, Y5, Y5
+	VPMOVMSKB Y5, AX
+	VMOVDQU   escapeValues<>(SB), Y5
+	VPSHUFB   Y4, Y5, Y5
+	VPBLENDVB Y2, Y5, Y0, Y8 // the output
 
-notSimple:
-	CMPL AX, $0x75
-	JNE  done
+	LEAQ      (BX)(BX*1), R11
+	VPMOVMSKB Y3, R10
+	ANDNQ     R10, R11, R10
+	ANDNQ     BX, AX, AX
+	ORQ       AX, R10
 
-unicode:
-	XORL  DX, DX
-	MOVL  $0x10, R12
-	DIGIT(2)
-	DIGIT(3)
-	DIGIT(4)
-	DIGIT(5)
-	TESTL R12, R12
-	JZ    done
-	SUBL  $0x11110, DX // the four marks
-	CMPL  DX, $0x800
-	JAE   threeBytes
-	CMPL  DX, $0x80
-	JB    oneByte
-	MOVL  $0x1f3f, AX
-	PDEPL AX, DX, DX
-	ORL   $0xc080, DX
-	ROLW  $8, DX
-	MOVW  DX, (DI)
-	ADDQ  $2, DI
+	VPCMPEQB  letterU<>(SB), Y1, Y3
+	VPAND     Y2, Y3, Y3
+	VPMOVMSKB Y3, AX
+	ANDL      AX, BX         // from here on, the starts of \uXXXX
+	JZ        squeeze
 
-	// Text that has one such escape is mostly made of them.
-next:
-	ADDQ $6, SI
-	CMPQ SI, R9
-	JAE  done
-	CMPW (SI), $0x755c
-	JEQ  unicode
-	JMP  copy
+	// An escape's first byte sees digit 1 in Y4, its second sees digits 2 and 3
+	// in Y4 and Y5, and its third sees digits 3 and 4 there.
+	HEX(3, Y5)
+	HEX(2, Y4)
+	VPMINUB   x09<>(SB), Y6, Y9
+	VPCMPEQB  Y6, Y9, Y6
+	VPMINUB   x05<>(SB), Y7, Y9
+	VPCMPEQB  Y7, Y9, Y7
+	VPOR      Y6, Y7, Y6
+	VPMOVMSKB Y6, AX
+	RORXQ     $1, AX, DX
+	ANDQ      DX, AX
+	RORXQ     $2, AX, DX
+	ANDQ      DX, AX         // four digits follow
+	VMOVDQU   x08<>(SB), Y9
+	VPCMPGTB  Y4, Y9, Y9
+	VPOR      x20<>(SB), Y1, Y6
+	VPCMPEQB  letterD<>(SB), Y6, Y6
+	VPANDN    Y6, Y9, Y6
+	VPMOVMSKB Y6, DX
+	SHRL      $1, DX         // a surrogate
+	ANDNQ     AX, DX, AX
+	ANDNQ     BX, AX, AX
+	ORQ       AX, R10
 
-oneByte:
-	MOVB DX, (DI)
-	INCQ DI
-	JMP  next
+	VPCMPEQB  digit0<>(SB), Y1, Y10
+	VPAND     Y9, Y10, Y10   // at the second byte: it is below U+0800
+	VPCMPEQB  digit0<>(SB), Y0, Y11
+	VPAND     Y10, Y11, Y11  // at the third: it is below U+0080
+	LEAQ      (BX)(BX*1), CX
+	ANDNQ     R11, CX, R11
+	IMUL3Q    $0x38, BX, AX  // the last three bytes
+	ORQ       AX, R11
+	VPMOVMSKB Y10, AX
+	SHRL      $1, AX
+	ANDL      BX, AX
+	ORQ       AX, R11
+	VPMOVMSKB Y11, AX
+	SHRL      $1, AX
+	ANDL      CX, AX
+	ORQ       AX, R11
 
-threeBytes:
-	LEAL   -0xd800(DX), AX
-	CMPL   AX, $0x800
-	JB     done
-	MOVL   $0x0f3f3f00, AX
-	PDEPL  AX, DX, DX
-	ORL    $0xe0808000, DX
-	BSWAPL DX
-	MOVL   DX, (DI)
-	ADDQ   $3, DI
-	JMP    next
+	VPOR       xe0<>(SB), Y4, Y6
+	VPBLENDVB  Y3, Y6, Y8, Y8
+	VPERM2I128 $0x08, Y3, Y3, Y12
+	VPADDB     Y4, Y4, Y4
+	VPADDB     Y4, Y4, Y4
+	VPSRLW     $2, Y5, Y6
+	VPAND      x03<>(SB), Y6, Y6
+	VPAND      x40<>(SB), Y10, Y10
+	VPOR       x80<>(SB), Y10, Y10
+	VPOR       Y4, Y6, Y6
+	VPOR       Y10, Y6, Y6
+	VPALIGNR   $15, Y12, Y3, Y7
+	VPBLENDVB  Y7, Y6, Y8, Y8
+	VPADDB     Y4, Y4, Y4
+	VPADDB     Y4, Y4, Y4
+	VPOR       Y5, Y4, Y4
+	VPAND      x3f<>(SB), Y4, Y6
+	VPOR       x80<>(SB), Y6, Y6
+	VPBLENDVB  Y11, Y4, Y6, Y6
+	VPALIGNR   $14, Y12, Y3, Y7
+	VPBLENDVB  Y7, Y6, Y8, Y8
+
+squeeze:
+	ORQ          R12, R10
+	TZCNTQ       R12, R12
+	TZCNTQ       R10, R10
+	NOTQ         R11
+	BZHIQ        R10, R11, R11
+	VEXTRACTI128 $1, Y8, X9
+	VPSRLDQ      $8, X8, X10
+	VPSRLDQ      $8, X9, X11
+	KEEP(X8)
+	KEEP(X10)
+	KEEP(X9)
+	KEEP(X11)
+	CMPQ         R10, R12
+	JB           stopped
+	ADDQ         R12, SI
+	JMP          step
+
+stopped:
+	ADDQ R10, SI
 
 done:
 	VZEROUPPER
 	SUBQ dst+0(FP), DI
 	SUBQ src+8(FP), SI
-	MOVQ DI, written+24(FP)
-	MOVQ SI, read+32(FP)
+	MOVQ DI, written+32(FP)
+	MOVQ SI, read+40(FP)
 	RET
