@@ -27,6 +27,7 @@ type jsonRecords struct {
 	fields   []jsonField // the text, then the name and the group if they are asked for
 	id, kind *jsonField
 
+	warned bool
 	count  int64 // of records so far, bad ones too
 	before int64 // records in the earlier pieces, once name needs it; else -1
 }
@@ -116,6 +117,10 @@ func (j *jsonRecords) checkNames() error {
 		switch {
 		case field.firstMiss == "":
 		case field.wasFound || !j.part.First:
+			if j.warned {
+				continue
+			}
+			j.warned = true
 			j.part.Warn("missing field", func() string { return field.firstMiss + "; it is read as empty" })
 		default:
 			return fmt.Errorf("%s; name the right one with %s", field.firstMiss, field.flag)

@@ -3,7 +3,8 @@ package input
 import (
 	"bytes"
 	"fmt"
-	"unicode/utf8"
+
+	"github.com/segmentio/asm/utf8"
 
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/table"

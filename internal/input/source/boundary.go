@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -33,6 +34,17 @@ var (
 
 // Between cuts between any two characters that canCut allows.
 func Between(canCut func(before, after rune) bool) Boundary {
+	// A search that goes on for long repays a table of the ASCII pairs.
+	const long = 1 << 10
+	asciiCuts := sync.OnceValue(func() (cuts *[utf8.RuneSelf][utf8.RuneSelf]bool) {
+		cuts = new([utf8.RuneSelf][utf8.RuneSelf]bool)
+		for before := range cuts {
+			for after := range cuts[before] {
+				cuts[before][after] = canCut(rune(before), rune(after))
+			}
+		}
+		return cuts
+	})
 	first := func(text []byte) int {
 		before, at := utf8.DecodeRune(text)
 		for at < len(text) {
@@ -40,7 +52,11 @@ func Between(canCut func(before, after rune) bool) Boundary {
 			if canCut(before, after) {
 				return at
 			}
-			before, at = after, at+size
+			if before, at = after, at+size; at > long && before < utf8.RuneSelf {
+				for cuts := asciiCuts(); at < len(text) && text[at] < utf8.RuneSelf && !cuts[before][text[at]]; at++ {
+					before = rune(text[at])
+				}
+			}
 		}
 		return -1
 	}

@@ -53,7 +53,7 @@ func (r *Reader) readStored(c content) error {
 // readStream reads content that has no offsets.
 func (r *Reader) readStream(c content, stream io.Reader) error {
 	if c.depth > deepestNesting {
-		return r.refuse(c.name, c.named, true, "it is packed in too many layers; unpack it first")
+		return r.refuse(c.name, c.named, "it is packed in too many layers; unpack it first")
 	}
 	head := r.head(c.depth)
 	n, err := fill(stream, head)

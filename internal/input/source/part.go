@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/rankfold/rankfold/internal/memory"
 )
@@ -62,35 +61,6 @@ func (p *Part) Stored() (*io.SectionReader, error) {
 		return p.reader.hold(p.Name, kindParquet, &p.replay)
 	}
 	return io.NewSectionReader(p.file, 0, p.size), nil
-}
-
-// Refuse returns the error for a part that cannot be read for the given reason
-// if the user named it. Otherwise it warns that the part is skipped and returns nil.
-func (p *Part) Refuse(reason Unreadable) error {
-	return p.reader.refuse(p.Name, p.Named, p.First, reason)
-}
-
-// Warn passes on a warning about the part, unless this process has already given
-// one on the topic for its file.
-func (p *Part) Warn(topic string, message func() string) {
-	if p.reader.isNews(topic, p.Name) {
-		p.reader.observer.Warn(topic, message())
-	}
-}
-
-// WarnOfEach passes on a warning that is to be counted every time. Only the first
-// of a topic is shown, so later ones reuse its message.
-func (p *Part) WarnOfEach(topic string, message func() string) {
-	if p.reader.observer != nil {
-		first, _ := p.reader.plan.messages.LoadOrStore(topic, sync.OnceValue(message))
-		p.reader.observer.Warn(topic, first.(func() string)())
-	}
-}
-
-// Repair returns text with the bytes that are not UTF-8 read as Windows-1252, and warns.
-func (p *Part) Repair(text []byte) []byte {
-	p.warnOfDecoding(true)
-	return decodeAll(text, utf8Charset)
 }
 
 // Begin chooses where chunks end. It is called once, before reading.
@@ -198,16 +168,4 @@ func (p *Part) read(into []byte) (int, error) {
 	p.window.stop, p.warned = p.size, true // the next piece's reader warns of the rest
 	decoder.reset(&p.window, p.charset)
 	return 0, errPieceEnd
-}
-
-func (p *Part) warnOfDecoding(faulty bool) {
-	switch {
-	case p.warned:
-	case faulty && p.charset.encoding == nil:
-		p.warned = true
-		p.reader.warnOnce("encoding", p.Name, "%s has bytes that are not UTF-8, which were read as Windows-1252; --encoding names another encoding")
-	case faulty:
-		p.warned = true
-		p.reader.warnOnce("undecodable", p.Name, "%s has bytes that are not "+p.charset.name+", which were read as U+FFFD")
-	}
 }

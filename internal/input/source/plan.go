@@ -48,7 +48,7 @@ type Plan struct {
 	// CopiesPerSplit is above 1 only when all the input is one small batch.
 	CopiesPerSplit int
 
-	warned   sync.Map // by warning
+	warned   sync.Map // by warning, for files that are cut
 	messages sync.Map // by topic, for WarnOfEach
 	counted  sync.Map // by pieceKey, for CountBefore
 	zips     zipCache

@@ -2,7 +2,6 @@ package source
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"math"
@@ -168,30 +167,4 @@ func (r *Reader) reportProgress() {
 		r.observer.Advance(done - r.reported)
 		r.reported = done
 	}
-}
-
-// warnOnce warns of a file, whose name the format takes, unless a reader of the
-// same plan already has: a file may have many pieces and copies.
-func (r *Reader) warnOnce(topic, name, format string) {
-	if r.isNews(topic, name) {
-		r.observer.Warn(topic, fmt.Sprintf(format, name))
-	}
-}
-
-func (r *Reader) isNews(topic, name string) bool {
-	if r.observer == nil {
-		return false
-	}
-	_, isRepeat := r.plan.warned.LoadOrStore(warning{topic, name}, true)
-	return !isRepeat
-}
-
-func (r *Reader) refuse(name string, named, isFirst bool, reason Unreadable) error {
-	if named {
-		return fmt.Errorf("cannot read %s: %w", name, reason)
-	}
-	if isFirst {
-		r.warnOnce("not text", name, "skipped %s: "+strings.ReplaceAll(string(reason), "%", "%%"))
-	}
-	return nil
 }

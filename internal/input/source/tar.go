@@ -3,35 +3,50 @@ package source
 import (
 	"archive/tar"
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
 	"path"
+	"strconv"
 	"strings"
 	"sync/atomic"
 )
 
 const tarBlock = 512
 
-// tarCutPoints returns offsets of members that are about pieceSize apart.
+// tarCutPoints returns offsets of members that are about pieceSize apart. One
+// thread walks all the headers, so it reads only their sizes, and leaves
+// whatever follows an unusual one to the last piece.
 func tarCutPoints(ctx context.Context, file storedFile, size, pieceSize int64) (cuts []int64, _ error) {
-	section := io.NewSectionReader(file, 0, size)
-	archive := tar.NewReader(section)
-	var pieceStart int64
-	for ctx.Err() == nil {
-		header, err := archive.Next()
-		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
-			return cuts, nil // the reader of the last piece reports any damage
+	const sizeField, typeField = 124, 156
+	buffer := make([]byte, 2*tarBlock)
+	for at, pieceStart := int64(0), int64(0); at+2*tarBlock <= size && ctx.Err() == nil; {
+		if _, err := file.ReadAt(buffer, at); err != nil {
+			return nil, err
 		}
-		if header.Typeflag != tar.TypeReg || header.PAXRecords["GNU.sparse.major"]+header.PAXRecords["GNU.sparse.size"] != "" {
-			continue // its stored size is not header.Size
+		length, err := strconv.ParseUint(strings.Trim(string(buffer[sizeField:sizeField+12]), " \x00"), 8, 40)
+		if err != nil || kindOf(buffer) != kindTar {
+			break
 		}
-		data, _ := section.Seek(0, io.SeekCurrent)
-		if end := data + divideUp(header.Size, tarBlock)*tarBlock; end-pieceStart >= pieceSize && end < size {
-			cuts, pieceStart = append(cuts, end), end
+		at += tarBlock + divideUp(int64(length), tarBlock)*tarBlock
+		switch buffer[typeField] {
+		case tar.TypeReg:
+			if at-pieceStart >= pieceSize && at < size {
+				cuts, pieceStart = append(cuts, at), at
+			}
+		case tar.TypeXHeader: // it may override the next header's size
+			if length > tarBlock || bytes.Contains(buffer[tarBlock:], []byte(" size=")) {
+				return cuts, nil
+			}
+		case tar.TypeGNULongName, tar.TypeGNULongLink, tar.TypeXGlobalHeader:
+		default:
+			if length > 0 {
+				return cuts, nil
+			}
 		}
 	}
-	return nil, ctx.Err()
+	return cuts, ctx.Err()
 }
 
 // readTar reads the members in a stream that starts at one of them. It goes on

@@ -73,7 +73,7 @@ func (r *Reader) readZip(c content, stream io.Reader) error {
 		return err
 	}
 	if index.isOffice {
-		return r.refuse(c.name, c.named, piece.Start == 0, officeDocument)
+		return r.refuse(c.name, c.named, officeDocument)
 	}
 	first := sort.Search(len(index.starts), func(i int) bool { return index.starts[i] >= piece.Start })
 	for i := first; i < len(index.starts) && index.starts[i] < piece.End; i++ {
@@ -117,11 +117,11 @@ func (r *Reader) readZipMember(archive content, stored *zip.File) error {
 		return nil
 	}
 	if stored.Flags&encrypted != 0 {
-		return r.refuse(member.name, true, true, "it is encrypted; unpack the archive first")
+		return r.refuse(member.name, true, "it is encrypted; unpack the archive first")
 	}
 	data, err := stored.Open()
 	if errors.Is(err, zip.ErrAlgorithm) {
-		return r.refuse(member.name, true, true, "it is packed by a method other than deflate; unpack the archive first")
+		return r.refuse(member.name, true, "it is packed by a method other than deflate; unpack the archive first")
 	} else if err != nil {
 		return damaged(member.name, kindZip, err)
 	}
