@@ -20,7 +20,7 @@ func (p *plan[K, V]) combiner() func(key, total, value []byte) []byte {
 		returned := false
 		defer func() {
 			if !returned {
-				panic(parallel.Stop{Err: fmt.Errorf("combining the key %q: %w", p.describe(key), panicError(recover()))})
+				p.failToCombine(key, recover())
 			}
 		}()
 		if flat { // the supported processors need no alignment
@@ -39,6 +39,14 @@ func (p *plan[K, V]) combiner() func(key, total, value []byte) []byte {
 		returned = true
 		return total
 	}
+}
+
+// failToCombine ends the job for a panic that is being recovered.
+func (p *plan[K, V]) failToCombine(key []byte, cause any) {
+	if _, named := cause.(parallel.Stop); named {
+		panic(cause)
+	}
+	panic(parallel.Stop{Err: fmt.Errorf("combining the key %q: %w", p.describe(key), panicError(cause))})
 }
 
 // foldAsTold combines each key's values in the order that a test has asked for.

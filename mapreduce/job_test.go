@@ -299,3 +299,21 @@ func TestASpoolLargerThanMemoryIsReadTwice(t *testing.T) {
 		Columns: []mapreduce.Column{mapreduce.Int("length"), mapreduce.Text("right")}, NoHeader: true,
 	}, "100000\ttrue\n100000\ttrue\n")
 }
+
+func TestMoreKeysOfEveryLengthThanMemoryHolds(t *testing.T) {
+	const keys = 20_000
+	padding := strings.Repeat("\x00", 30)
+	key := func(n int64) string { return fmt.Sprintf("%05d", n/30) + padding[:n%30] }
+	var want strings.Builder
+	for n := range int64(keys) {
+		fmt.Fprintf(&want, "%s\t%d\n", key(n), n+n+keys)
+	}
+	expect(t, mapreduce.Job[string, int64]{
+		Input: mapreduce.Range(0, 2*keys),
+		Map: func(r mapreduce.Record, emit func(string, int64)) error {
+			emit(key(r.Number%keys), r.Number)
+			return nil
+		},
+		Combine: mapreduce.Sum[int64],
+	}, want.String())
+}

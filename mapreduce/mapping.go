@@ -15,7 +15,13 @@ type newMapper func(*Task) (func(Record) error, error)
 type feed struct {
 	input Input
 	// bind is called once on each thread.
-	bind func(*engine.Task) newMapper
+	bind func(*engine.Task) (newMapper, holder)
+}
+
+// holder is what lies between a mapper and the engine.
+type holder interface {
+	flush()
+	close()
 }
 
 // mapperOf makes one form of the two in which a job may give its mapper. Out is
@@ -91,17 +97,20 @@ type mapThread struct {
 	current   int
 	cursor    cursor
 	newMapper newMapper
+	holder    holder
 }
 
 func (m *mapThread) Map(split int) error {
 	input, within := m.inputs.locate(split)
 	if input != m.current {
+		m.flush()
 		m.Close()
 		reader, err := m.inputs[input].newReader(m.task.engine)
 		if err != nil {
 			return err
 		}
-		m.current, m.cursor, m.newMapper = input, cursor{task: m.task.engine, reader: reader}, m.feeds[input].bind(m.task.engine)
+		m.current, m.cursor = input, cursor{task: m.task.engine, reader: reader}
+		m.newMapper, m.holder = m.feeds[input].bind(m.task.engine)
 	}
 	return m.task.run(func() error {
 		mapRecord, err := m.newMapper(&m.task)
@@ -129,11 +138,23 @@ func (m *mapThread) place(mapRecord func(Record) error, record Record) (err erro
 	return err
 }
 
-func (m *mapThread) Flush() error { return nil }
+func (m *mapThread) flush() {
+	if m.holder != nil {
+		m.holder.flush()
+	}
+}
+
+func (m *mapThread) Flush() error {
+	m.flush()
+	return nil
+}
 
 func (m *mapThread) Close() {
 	if m.cursor.reader != nil {
 		m.cursor.reader.close()
 	}
-	m.current, m.cursor = -1, cursor{}
+	if m.holder != nil {
+		m.holder.close()
+	}
+	m.current, m.cursor, m.holder = -1, cursor{}, nil
 }

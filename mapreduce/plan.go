@@ -137,43 +137,10 @@ func (p *plan[K, V]) mapped(d *Driver, order engine.Order) (*engine.Dataset, err
 		if (source.Map == nil) == (source.NewMapper == nil) {
 			return nil, errOneMapper
 		}
-		feeds = append(feeds, feed{source.Input, func(task *engine.Task) newMapper {
-			return mapperOf(source.Map, source.NewMapper, p.emitTo(task))
+		feeds = append(feeds, feed{source.Input, func(task *engine.Task) (newMapper, holder) {
+			e := p.newEmitter(task, order)
+			return mapperOf(source.Map, source.NewMapper, e.emit), e
 		}})
 	}
 	return d.mapFeeds(feeds, order)
-}
-
-// emitTo returns an emit function for one thread.
-func (p *plan[K, V]) emitTo(task *engine.Task) func(K, V) {
-	// The engine is given slices of these, which would move parameters to the heap.
-	var held struct {
-		key                      K
-		value                    V
-		encodedKey, encodedValue []byte
-	}
-	bareKey, flatValue, bareValue := p.keys.Bare() && p.Partition == nil, p.values.Flat(), p.values.Bare()
-	return func(key K, value V) {
-		held.key, held.value = key, value
-		var k, v []byte
-		if bareKey {
-			k = codec.Text(&held.key)
-		} else {
-			if k = held.encodedKey[:0]; p.Partition != nil {
-				k = codec.AppendInt(k, int64(p.Partition(key)))
-			}
-			k = p.keys.Append(k, &held.key, p.Leads != nil && p.Leads(key))
-			held.encodedKey = k
-		}
-		switch {
-		case flatValue:
-			v = codec.Memory(&held.value)
-		case bareValue:
-			v = codec.Text(&held.value)
-		default:
-			v = p.values.Append(held.encodedValue[:0], &held.value)
-			held.encodedValue = v
-		}
-		task.Emit(k, v)
-	}
 }

@@ -96,13 +96,13 @@ func (job MapOnly) Run(d *Driver) error {
 	if err := d.claimOutput(); err != nil {
 		return err
 	}
-	bind := func(thread *engine.Task) newMapper {
+	bind := func(thread *engine.Task) (newMapper, holder) {
 		out := &Rows{keeper: thread, columns: len(schema.Columns)}
 		setUp := mapperOf(job.Map, job.NewMapper, out)
 		return func(task *Task) (func(Record) error, error) {
 			task.OnClose(func() error { out.keep(); return out.checkEnded() })
 			return setUp(task)
-		}
+		}, nil
 	}
 	data, err := d.mapFeeds([]feed{{job.Input, bind}}, engine.Order{Unshuffled: true})
 	if err != nil {
@@ -134,10 +134,16 @@ func Chain[K, V, K2, V2 any](first Job[K, V], reduce func(group *Group[K, V], em
 			return nil, err
 		}
 		return data.Then(order, func(thread *engine.Task, in *engine.Records) error {
-			emit := to.emitTo(thread)
-			return from.reduceRange(d, thread, in, func(*Task) (func(*Group[K, V]) error, error) {
+			e := to.newEmitter(thread, order)
+			defer e.close()
+			emit := e.emit
+			err := from.reduceRange(d, thread, in, func(*Task) (func(*Group[K, V]) error, error) {
 				return func(group *Group[K, V]) error { return reduce(group, emit) }, nil
 			})
+			if err == nil {
+				e.flush()
+			}
+			return err
 		}), nil
 	}
 	return next

@@ -67,13 +67,14 @@ func panicError(cause any) error {
 	var callers [32]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
 	var places []string
-	for more := true; more && len(places) < 4; {
+	for more := true; more && len(places) < 3; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		if strings.Contains(frame.Function, "rankfold/mapreduce.") && len(places) > 0 {
+		ours := strings.Contains(frame.Function, "rankfold/mapreduce.")
+		if ours && len(places) > 0 {
 			break
 		}
-		if !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/") {
+		if !ours && !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/") {
 			places = append(places, fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line))
 		}
 	}
