@@ -3,6 +3,7 @@ package count
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/memory"
@@ -11,7 +12,7 @@ import (
 
 const (
 	fewestSorted = 1 << 9
-	mostSorted   = 1 << 19
+	mostSorted   = 1 << 18
 	// arenaPerWord is the room that a word and its count are given on average.
 	arenaPerWord  = 24
 	memoryPerWord = arenaPerWord + 2*16
@@ -26,6 +27,7 @@ type sorter struct {
 	run     *engine.RunWriter
 	arena   []byte // each word, then its count
 	entries []sortpartition.Entry
+	value   [amountSize]byte
 }
 
 func newSorter(t *engine.Task) *sorter { return &sorter{budget: t.Memory(), run: t.NewRun()} }
@@ -64,21 +66,31 @@ func (s *sorter) count(ref uint64) uint64 {
 func (s *sorter) flush() {
 	entries := s.entries
 	sortpartition.Sort(entries, entries[len(entries):2*len(entries)], s.word)
-	// A loop of its own lets the cache misses overlap.
-	for i := range entries {
-		entries[i].Window = s.count(entries[i].Ref)
-	}
-	var value [amountSize]byte
-	for len(entries) > 0 {
-		word, total := s.word(entries[0].Ref), entries[0].Window
-		for entries = entries[1:]; len(entries) > 0 && bytes.Equal(s.word(entries[0].Ref), word); entries = entries[1:] {
-			total += entries[0].Window
+	var word []byte
+	var total uint64
+	for batch := range slices.Chunk(entries, 64) {
+		// A loop of its own lets the cache misses overlap.
+		for i := range batch {
+			batch[i].Window = uint64(s.word(batch[i].Ref)[0]) + s.count(batch[i].Ref)
 		}
-		binary.LittleEndian.PutUint64(value[:], total)
-		s.run.Add(word, value[:])
+		for _, entry := range batch {
+			if next := s.word(entry.Ref); !bytes.Equal(next, word) {
+				s.write(word, total)
+				word, total = next, 0
+			}
+			total += s.count(entry.Ref)
+		}
 	}
+	s.write(word, total)
 	s.run.Close()
 	s.arena, s.entries = s.arena[:0], s.entries[:0]
+}
+
+func (s *sorter) write(word []byte, total uint64) {
+	if total > 0 {
+		binary.LittleEndian.PutUint64(s.value[:], total)
+		s.run.Add(word, s.value[:])
+	}
 }
 
 func (s *sorter) close() {
