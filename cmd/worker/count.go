@@ -39,6 +39,7 @@ Each row has a word and its count, in the order of the words.`,
 	flags.Uint64Var(&f.MinCount, "min-count", 1, "leave out words that occur fewer than `N` times in all")
 	flags.BoolVar(&f.Documents, "documents", false, "add how many documents hold each word")
 	flags.BoolVar(&f.ByDocument, "by-document", false, "write word, document and count, or with --format mtx a matrix")
+	f.Ngram.AddFlags(flags)
 	f.rule.AddFlags(flags)
 	f.Input.AddFlags(flags)
 	return cli.Job(f.command, f.prepare)
@@ -77,8 +78,10 @@ func (f *countFlags) check(settings *cli.Settings) error {
 		return fault.Usagef("--by-document goes with neither --top, --sort count nor --documents; --min-count leaves out rare words")
 	case format == output.MatrixMarket && !f.ByDocument:
 		return fault.Usagef("the mtx format is a matrix of documents by words; add --by-document")
+	case f.Ngram.N == 1 && f.command.Flags().Changed("context"):
+		return fault.Usagef("--context bounds n-grams; add --ngram 2 or more")
 	}
-	return nil
+	return f.Ngram.Check()
 }
 
 func (f *countFlags) countSample(job *engine.Job) error {

@@ -20,13 +20,13 @@ type cellSink struct {
 	key, value []byte
 }
 
-func (s *cellSink) begin(document *input.Document) {
+func (s *cellSink) Begin(document *input.Document) {
 	if s.name = document.Name(); s.listsAll {
-		s.add(nil, 0)
+		s.Add(nil, 0)
 	}
 }
 
-func (s *cellSink) add(word []byte, n uint64) {
+func (s *cellSink) Add(word []byte, n uint64) {
 	s.key, s.value = codec.AppendText(s.key[:0], word), AppendAmount(s.value[:0], n)
 	if s.totals {
 		s.task.Emit(s.key, s.value)
@@ -35,8 +35,8 @@ func (s *cellSink) add(word []byte, n uint64) {
 	s.task.Emit(s.key, s.value)
 }
 
-func (*cellSink) end()   {}
-func (*cellSink) close() {}
+func (*cellSink) End()   {}
+func (*cellSink) Close() {}
 
 // nextWord moves to the next word that reaches MinCount, or to the empty word.
 // NextInGroup then gives its cells.
@@ -54,7 +54,7 @@ func documentName(in *engine.Records) []byte { return in.Key()[len(in.Group())+1
 
 func (c counting) writeByDocument() error {
 	matrix := c.job.Output().Format() == output.MatrixMarket
-	cells := c.mapDocuments(func(t *engine.Task) documentSink {
+	cells := c.mapDocuments(byWord, func(t *engine.Task) DocumentSink {
 		return &cellSink{task: t, totals: c.MinCount > 1, listsAll: matrix}
 	})
 	if matrix {

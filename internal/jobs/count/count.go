@@ -10,6 +10,7 @@ import (
 	"github.com/rankfold/rankfold/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/ngram"
 	"github.com/rankfold/rankfold/internal/offload"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
@@ -19,6 +20,7 @@ import (
 type Options struct {
 	Rule  *words.Rule
 	Input input.Options
+	Ngram ngram.Options
 
 	MinCount   uint64
 	Top        int64 // 0 keeps every word
@@ -31,7 +33,7 @@ type Options struct {
 
 // Run counts the words of the inputs and writes the result.
 func Run(job *engine.Job, inputs []string, options Options) error {
-	if err := agreeOnRule(job, options.Rule); err != nil {
+	if err := AgreeOnRule(job, options.Rule); err != nil {
 		return err
 	}
 	plan, err := job.List(inputs, options.Input)
@@ -65,8 +67,8 @@ type counting struct {
 	Options
 }
 
-// agreeOnRule catches a list of stop words that is not the same on every rank.
-func agreeOnRule(job *engine.Job, rule *words.Rule) error {
+// AgreeOnRule catches a list of stop words that is not the same on every rank.
+func AgreeOnRule(job *engine.Job, rule *words.Rule) error {
 	rules, err := cluster.AllGatherValues(job.Context(), job.Comm(), xxh3.HashString(rule.Fingerprint()))
 	if err == nil && len(slices.Compact(rules)) > 1 {
 		return errors.New("the ranks read different words from --stopwords; name a regular file that is the same on every host")

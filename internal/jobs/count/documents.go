@@ -8,24 +8,33 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/tokens"
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 // byWord is Summed for keys that start with a word as a codec field.
 var byWord = engine.Order{Combine: addAmounts, Group: codec.TextSize}
 
-// documentSink makes records of each document's counts.
-type documentSink interface {
-	begin(document *input.Document)
-	// add may get a word of the document many times.
-	add(word []byte, n uint64)
-	end()
-	close()
+// DocumentSink makes records of each document's counts.
+type DocumentSink interface {
+	Begin(document *input.Document)
+	// Add may get a word of the document many times.
+	Add(word []byte, n uint64)
+	End()
+	Close()
 }
 
-func (c counting) mapDocuments(newSink func(*engine.Task) documentSink) *engine.Dataset {
-	return c.job.Map(c.plan, byWord, func(t *engine.Task) (engine.Mapper, error) {
+// MapDocuments returns the records that each thread's sink makes of a plan.
+func MapDocuments(job *engine.Job, plan *input.Plan, rule *words.Rule, order engine.Order, newSink func(*engine.Task) DocumentSink) *engine.Dataset {
+	return counting{job: job, plan: plan, Options: Options{Rule: rule}}.mapDocuments(order, newSink)
+}
+
+func (c counting) mapDocuments(order engine.Order, newSink func(*engine.Task) DocumentSink) *engine.Dataset {
+	return c.job.Map(c.plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		sink := newSink(t)
-		counter := newProcessorCounter(t, c.Rule, sink.add)
+		if c.Ngram.N > 1 {
+			return c.newDocumentGramMapper(t, sink), nil
+		}
+		counter := newProcessorCounter(t, c.Rule, sink.Add)
 		return &documentMapper{input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t), counter, sink}, nil
 	})
 }
@@ -34,7 +43,7 @@ func (c counting) mapDocuments(newSink func(*engine.Task) documentSink) *engine.
 type documentMapper struct {
 	reader  *input.Reader
 	counter Counter
-	sink    documentSink
+	sink    DocumentSink
 }
 
 func (m *documentMapper) Map(split int) error {
@@ -42,11 +51,11 @@ func (m *documentMapper) Map(split int) error {
 		if err != nil {
 			return err
 		}
-		m.sink.begin(document)
+		m.sink.Begin(document)
 		if err := m.count(document); err != nil {
 			return err
 		}
-		m.sink.end()
+		m.sink.End()
 	}
 	return nil
 }
@@ -71,12 +80,12 @@ func (*documentMapper) Flush() error { return nil }
 func (m *documentMapper) Close() {
 	m.reader.Close()
 	m.counter.Close()
-	m.sink.close()
+	m.sink.Close()
 }
 
 // wordsWithDocuments returns each word with its count and its number of documents.
 func (c counting) wordsWithDocuments() *engine.Dataset {
-	return c.mapDocuments(newSpreadSink).Then(Summed, func(t *engine.Task, in *engine.Records) error {
+	return c.mapDocuments(byWord, newSpreadSink).Then(Summed, func(t *engine.Task, in *engine.Records) error {
 		run := t.NewRun()
 		defer run.Close()
 		var value []byte
@@ -108,7 +117,7 @@ type spreadSink struct {
 	key, value []byte
 }
 
-func newSpreadSink(t *engine.Task) documentSink {
+func newSpreadSink(t *engine.Task) DocumentSink {
 	s := &spreadSink{task: t}
 	s.tally = tokens.NewTally(t.Memory(), func(word []byte, n uint64) {
 		s.whole = false
@@ -117,10 +126,10 @@ func newSpreadSink(t *engine.Task) documentSink {
 	return s
 }
 
-func (s *spreadSink) begin(d *input.Document)   { s.id, s.whole = d.ID, d.First && d.Last }
-func (s *spreadSink) add(word []byte, n uint64) { s.tally.Add(word, n) }
-func (s *spreadSink) end()                      { s.tally.Drain(s.emit) }
-func (s *spreadSink) close()                    { s.tally.Close() }
+func (s *spreadSink) Begin(d *input.Document)   { s.id, s.whole = d.ID, d.First && d.Last }
+func (s *spreadSink) Add(word []byte, n uint64) { s.tally.Add(word, n) }
+func (s *spreadSink) End()                      { s.tally.Drain(s.emit) }
+func (s *spreadSink) Close()                    { s.tally.Close() }
 
 func (s *spreadSink) emit(word []byte, n uint64) {
 	s.key = codec.AppendText(s.key[:0], word)

@@ -48,6 +48,9 @@ func (c counting) newCounter(t *engine.Task, emit func(word []byte, n uint64)) C
 // words returns each word with its count.
 func (c counting) words() *engine.Dataset {
 	return c.job.Map(c.plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
+		if c.Ngram.N > 1 {
+			return c.newGramMapper(t), nil
+		}
 		if c.GPU.Mode() == offload.Sum {
 			return c.newMatrixMapper(t)
 		}

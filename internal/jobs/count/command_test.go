@@ -1,0 +1,48 @@
+package count_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/rankfold/rankfold/internal/harness"
+)
+
+func TestCommand(t *testing.T) { harness.Scripts(t, "testdata") }
+
+func TestAgreesWithTheReference(t *testing.T) {
+	inputs := map[string][]string{
+		"speeches":  {harness.Corpus(t, "speeches")},
+		"languages": {harness.Corpus(t, "languages")},
+	}
+	for _, name := range []string{
+		"gutenberg-alice-bom-crlf", "latin1-french-udhr", "nfd-lingala-udhr",
+		"pdf-ligatures-geotopo", "pdf-soft-hyphens-court-opinion", "utf16le-bom-treaty",
+	} {
+		inputs["wild"] = append(inputs["wild"], harness.Corpus(t, "wild", name+".txt"))
+	}
+	const dictionary = "/usr/share/dictd/gcide.dict.dz" // Debian's dict-gcide
+	if _, err := os.Stat(dictionary); err == nil {
+		inputs["dictionary"] = []string{dictionary}
+	}
+	for name, paths := range inputs {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			args := append([]string{"count"}, paths...)
+			want := harness.Reference(t, args...)
+			for _, ranks := range []int{harness.Alone, 1, 2, 3, 8} {
+				if harness.Output(t, ranks, args...) != want {
+					t.Errorf("the count at %d ranks is not the reference's", ranks)
+				}
+			}
+		})
+	}
+}
+
+func TestWarnsOnceOfLongWordsAndUnspacedScripts(t *testing.T) {
+	text := strings.Repeat(strings.Repeat("a", 5000)+" ภาษาไทย ", 100) + strings.Repeat("z", 3<<20)
+	result := harness.Command{Args: []string{"count", "-"}, Stdin: strings.NewReader(text)}.Run(t)
+	if result.Stdout != "ภาษาไทย\t100\n" || strings.Count(result.Stderr, "skipped: 101\n") != 1 || strings.Count(result.Stderr, "Thai") != 1 {
+		t.Errorf("%.500q", []string{result.Stdout, result.Stderr})
+	}
+}

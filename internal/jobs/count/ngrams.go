@@ -1,0 +1,80 @@
+package count
+
+import (
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/ngram"
+	"github.com/rankfold/rankfold/internal/tokens"
+)
+
+// gramMapper is wordMapper for n-grams.
+type gramMapper struct {
+	scanner *ngram.Scanner
+	tally   *tokens.Tally
+	sorter  *sorter
+}
+
+func (c counting) newGramMapper(t *engine.Task) *gramMapper {
+	m := &gramMapper{sorter: newSorter(t)}
+	m.tally = tokens.NewTally(t.Memory(), m.sorter.add)
+	m.scanner = ngram.NewScanner(c.plan, c.Rule, c.Ngram, t, func(_ *input.Document, gram []byte) { m.tally.Add(gram, 1) })
+	return m
+}
+
+func (m *gramMapper) Map(split int) error { return m.scanner.Scan(split) }
+
+func (m *gramMapper) Flush() error {
+	m.tally.Drain(m.sorter.add)
+	m.sorter.flush()
+	m.scanner.Report()
+	return nil
+}
+
+func (m *gramMapper) Close() {
+	m.scanner.Close()
+	m.tally.Close()
+	m.sorter.close()
+}
+
+// documentGramMapper is documentMapper for n-grams.
+type documentGramMapper struct {
+	scanner *ngram.Scanner
+	sink    DocumentSink
+	current input.ID
+	begun   bool
+}
+
+func (c counting) newDocumentGramMapper(t *engine.Task, sink DocumentSink) *documentGramMapper {
+	m := &documentGramMapper{sink: sink}
+	m.scanner = ngram.NewScanner(c.plan, c.Rule, c.Ngram, t, func(document *input.Document, gram []byte) {
+		if !m.begun || document.ID != m.current {
+			m.endDocument()
+			m.current, m.begun = document.ID, true
+			sink.Begin(document)
+		}
+		sink.Add(gram, 1)
+	})
+	return m
+}
+
+func (m *documentGramMapper) endDocument() {
+	if m.begun {
+		m.sink.End()
+		m.begun = false
+	}
+}
+
+func (m *documentGramMapper) Map(split int) error {
+	defer m.endDocument()
+	return m.scanner.Scan(split)
+}
+
+func (m *documentGramMapper) Flush() error {
+	m.scanner.Report()
+	return nil
+}
+
+func (m *documentGramMapper) Close() {
+	m.scanner.Close()
+	m.sink.Close()
+}
