@@ -18,6 +18,8 @@ const pinnedShare = 4
 // withGPU calls run with the GPU that was asked for, if the options can use it.
 func (c counting) withGPU(run func(counting) error) error {
 	switch {
+	case c.Ngram.N > 1:
+		c.GPU = c.GPU.Decline(c.job, "--ngram")
 	case c.Documents:
 		c.GPU = c.GPU.Decline(c.job, "--documents")
 	case c.ByDocument:

@@ -35,7 +35,7 @@ func (c counting) newMatrixMapper(t *engine.Task) (engine.Mapper, error) {
 	t.Memory().Charge(summer.HostBytes() + share)
 	matrix := &matrixSink{task: t, summer: summer, sorter: newSorter(t), rows: map[string]uint32{}, mostHeap: share}
 	reader := input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t)
-	return &matrixMapper{documentMapper{reader, newProcessorCounter(t, c.Rule, matrix.add), matrix}, matrix}, nil
+	return &matrixMapper{documentMapper{reader, newProcessorCounter(t, c.Rule, matrix.Add), matrix}, matrix}, nil
 }
 
 func (m *matrixMapper) Map(split int) error { return cmp.Or(m.documentMapper.Map(split), m.matrix.err) }
@@ -60,9 +60,9 @@ type matrixSink struct {
 	column         []gpu.Cell
 }
 
-func (*matrixSink) begin(*input.Document) {}
+func (*matrixSink) Begin(*input.Document) {}
 
-func (s *matrixSink) add(word []byte, n uint64) {
+func (s *matrixSink) Add(word []byte, n uint64) {
 	row, known := s.rows[string(word)]
 	if !known {
 		if len(s.words) == mostRows || s.heap > s.mostHeap {
@@ -77,18 +77,18 @@ func (s *matrixSink) add(word []byte, n uint64) {
 		s.column = append(s.column, gpu.Cell{Row: row, Count: uint32(min(n, gpu.MaxCount))})
 	}
 	if len(s.column) >= columnCells {
-		s.end()
+		s.End()
 	}
 }
 
-func (s *matrixSink) end() {
+func (s *matrixSink) End() {
 	s.task.Count("gpu_cells", int64(len(s.column)))
 	s.err = cmp.Or(s.err, s.summer.AddColumn(s.column))
 	s.column = s.column[:0]
 }
 
 func (s *matrixSink) takeSums() {
-	s.end()
+	s.End()
 	var word []byte
 	s.err = cmp.Or(s.err, s.summer.Flush(len(s.words), func(row int, sum uint64) {
 		word = append(word[:0], s.words[row]...)
@@ -99,7 +99,7 @@ func (s *matrixSink) takeSums() {
 	s.words, s.heap = s.words[:0], 0
 }
 
-func (s *matrixSink) close() {
+func (s *matrixSink) Close() {
 	s.summer.Close()
 	s.sorter.close()
 }
