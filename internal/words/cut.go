@@ -58,7 +58,7 @@ func (r *Rule) shorten(text []byte) []byte {
 		if joint <= head+len(filler) {
 			return true
 		}
-		if visibleSize(text[start:start+joint]) > Longest {
+		if isTooLong(text[start : start+joint]) {
 			kept = append(append(kept, text[rest:start+head]...), filler...)
 			rest = start + joint
 		}
@@ -81,13 +81,14 @@ func (r *Rule) lastJoint(word []byte, limit int) int {
 	return 0
 }
 
-func visibleSize(word []byte) (size int) {
-	for len(word) > 0 {
+func isTooLong(word []byte) bool {
+	size := 0
+	for len(word) > 0 && size <= Longest {
 		c, width := firstClass(word)
 		if c != invisible {
 			size += width
 		}
 		word = word[width:]
 	}
-	return size
+	return size > Longest
 }

@@ -149,7 +149,12 @@ func (c *chunker) lateCut(limit int) int {
 	for tail, to := 64, limit; ; tail *= 4 {
 		from := c.runeStart(limit-tail, c.searched)
 		if at := c.boundary.First(c.buffer[from:to]); at >= 0 {
-			return from + at
+			// Go on to the last, or each word before a long record would be a chunk
+			// that costs a search of that record.
+			for ; at >= 0; at = c.boundary.First(c.buffer[from:to]) {
+				from += at
+			}
+			return from
 		}
 		if from+2*reach < to {
 			to = c.runeStart(from+2*reach, from)
