@@ -18,6 +18,9 @@ const (
 // only swell the table.
 const earlyTokens = 16 << 10
 
+// prefetchStep is small, since a processor drops the prefetches that it has no room for.
+const prefetchStep = 16
+
 // Index turns text into the ids of its words, for one thread. It remembers the
 // id of each token while the budget allows.
 type Index struct {
@@ -55,8 +58,11 @@ func (x *Index) Append(ids []uint32, text []byte, breaks []int) []uint32 {
 		if !x.known.makeRoom(len(keys)) {
 			x.known.drain(func(*slot) {})
 		}
-		x.known.prefetch(keys)
+		x.known.prefetch(keys[:min(prefetchStep, len(keys))])
 		for i := range keys {
+			if next := i + prefetchStep; i%prefetchStep == 0 && next < len(keys) {
+				x.known.prefetch(keys[next:min(next+prefetchStep, len(keys))])
+			}
 			for len(breaks) > 0 && breaks[0] < offset+int(x.cutter.starts[i]) {
 				ids, breaks = append(ids, Break), breaks[1:]
 			}
