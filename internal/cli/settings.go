@@ -40,6 +40,7 @@ func (s *Settings) addFlags(commandFlags *pflag.FlagSet) {
 	flags.BoolVar(&s.Output.Overwrite, "overwrite", false, "replace the parts in an output folder")
 	flags.BoolVar(&s.Output.RawCells, "raw-cells", false, "in CSV, do not guard text that a spreadsheet would run")
 	flags.Var(&s.Memory, "memory", "the most that one rank holds, such as 256M or 4G (default: its share of half the host's)")
+	flags.Lookup("memory").DefValue = "0" // or help would show it
 	flags.IntVar(&s.Threads, "threads", 0, "use `N` threads in each rank (default: its share of the cores)")
 	flags.StringVar(&s.Tmp, "tmp", "", "spill to `DIR` (default: $TMPDIR)")
 	flags.IntVar(&s.Copies, "copies", 1, "read every input `N` times, for experiments")
