@@ -93,7 +93,7 @@ func scanTails(ctx context.Context, path, text string, rule *words.Rule, kind Ki
 
 var fragments = rapid.SampledFrom([]string{
 	" ", " ", " ", "\t", "\n", "\n", "\r", "\r\n", "dog", "Cat", "U", "é", "7", ".", ". ", "!", "?", ",", ")", "\"",
-	"\u0301", "\u00a0", "\u2029", "猫", "。", "ב",
+	strings.Repeat(" ", 17), "\u0301", "\u00a0", "\u2029", "猫", "。", "ב",
 })
 
 func TestContextsDoNotDependOnSplits(t *testing.T) {
@@ -189,6 +189,13 @@ func TestUnicodeSentenceBreaks(t *testing.T) {
 	}
 	if checked < 300 {
 		t.Errorf("only %d cases were read", checked)
+	}
+}
+
+func TestPaddingAfterAFullStopIsReadOnce(t *testing.T) {
+	first := "End." + strings.Repeat(" ", 1<<20)
+	if got, err := cutInPieces(Sentence, first+"Next", false); err != nil || !slices.Equal(got, []string{first, "Next"}) {
+		t.Errorf("got %d sentences, %v", len(got), err)
 	}
 }
 

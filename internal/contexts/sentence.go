@@ -33,6 +33,7 @@ func (c *sentenceCutter) write(piece []byte) {
 	for at := range lineEnds(piece) {
 		c.spaced[earlier+at] = ' '
 	}
+	hidePadding(c.spaced[earlier:])
 	open := c.passSentences(false)
 	settled := open
 	if !bytes.ContainsFunc(c.held[open:], mayEndSentence) {
@@ -63,6 +64,17 @@ func (c *sentenceCutter) passSentences(atEnd bool) (start int) {
 		c.next.write(c.held[start : start+length])
 		c.next.end()
 		start += length
+	}
+}
+
+// hidePadding turns most of a long run of spaces into combining marks, which the
+// rules skip. The library would look to the run's end again from each space.
+func hidePadding(text []byte) {
+	const padding, mark = "                ", "\u0301"
+	for at := bytes.Index(text, []byte(padding)); at >= 0; at = bytes.Index(text, []byte(padding)) {
+		for text = text[at+1:]; bytes.HasPrefix(text, []byte(padding[:len(mark)])); {
+			text = text[copy(text, mark):]
+		}
 	}
 }
 
