@@ -22,7 +22,11 @@ type warning struct {
 	Message string `json:"message,omitempty"` // "" if the topic is a format for Count
 	Count   int64  `json:"count"`
 	Unit    int    `json:"unit"`
+	// Subjects count once each, however many splits meet them.
+	Subjects map[string]bool `json:"subjects,omitempty"`
 }
+
+func (w warning) total() int64 { return w.Count + int64(len(w.Subjects)) }
 
 func (t *tally) count(name string, n int64) {
 	if t.Counters == nil {
@@ -36,11 +40,14 @@ func (t *tally) warn(topic string, next warning) {
 		t.Warnings = map[string]warning{}
 	}
 	first, seen := t.Warnings[topic]
-	count := first.Count + next.Count
-	if !seen || next.Unit < first.Unit {
-		first = next
+	if !seen {
+		first.Subjects = map[string]bool{}
 	}
-	first.Count = count
+	if !seen || next.Unit < first.Unit {
+		first.Message, first.Unit = next.Message, next.Unit
+	}
+	first.Count += next.Count
+	maps.Copy(first.Subjects, next.Subjects)
 	t.Warnings[topic] = first
 }
 
@@ -70,7 +77,12 @@ func (t *Task) Count(name string, n int64) { *t.Counter(name) += n }
 // Warn notes a warning. The job logs the first on each topic, and how many there
 // were in all.
 func (t *Task) Warn(topic, message string) {
-	t.tally.warn(topic, warning{message, 1, t.tally.unit})
+	t.tally.warn(topic, warning{Message: message, Count: 1, Unit: t.tally.unit})
+}
+
+// WarnOf is Warn for a subject, such as a large file, that many splits may meet.
+func (t *Task) WarnOf(topic, subject, message string) {
+	t.tally.warn(topic, warning{Message: message, Unit: t.tally.unit, Subjects: map[string]bool{subject: true}})
 }
 
 // WarnCount adds n to a warning whose format has one %d, for the job's total.
@@ -109,7 +121,7 @@ func (j *Job) logWarnings() {
 	worst := map[string]warning{}
 	for _, stage := range slices.Sorted(maps.Keys(j.tallies)) {
 		for topic, w := range j.tallies[stage].Warnings {
-			if w.Count > worst[topic].Count {
+			if w.total() > worst[topic].total() {
 				worst[topic] = w
 			}
 		}
@@ -118,8 +130,8 @@ func (j *Job) logWarnings() {
 		w := worst[topic]
 		if w.Message == "" {
 			w.Message = fmt.Sprintf(topic, w.Count)
-		} else if w.Count > 1 {
-			w.Message += fmt.Sprintf(" (%d in all)", w.Count)
+		} else if w.total() > 1 {
+			w.Message += fmt.Sprintf(" (%d in all)", w.total())
 		}
 		j.Log().Warn().Msg(w.Message)
 	}
