@@ -55,7 +55,7 @@ func TestWhatIsOnDiskAfterwards(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			c.before.write(t, ".")
+			c.before.write(t)
 			job := testJob{ranks: 2, options: c.options, fill: oneRowEach}
 			if c.refusal == "" {
 				job.mustRun(t)
@@ -94,7 +94,7 @@ func TestEveryPartHasItsHeaderEvenWhenEmpty(t *testing.T) {
 
 func TestAFileKeepsItsLinkAndPermissions(t *testing.T) {
 	t.Chdir(t.TempDir())
-	tree{"real/private": "old"}.write(t, ".")
+	tree{"real/private": "old"}.write(t)
 	must(t, os.Chmod("real/private", 0o600))
 	must(t, os.Symlink("real/private", "link"))
 	must(t, os.Symlink("real/new", "dangling"))
@@ -151,7 +151,7 @@ func TestAFailureLeavesEarlierOutputAlone(t *testing.T) {
 	before := tree{"file": "old", "folder/part-00000": "old", "folder/_SUCCESS": ""}
 	for _, path := range []string{"file", "folder/", "new", "new/folder/"} {
 		t.Chdir(t.TempDir())
-		before.write(t, ".")
+		before.write(t)
 		job := testJob{ranks: 3, options: Options{Path: path, Overwrite: true}, fill: func(rank int, d *Destination) error {
 			if whole := d.newSpool; rank == 1 {
 				d.newSpool = func() Spool { return brokenSpool{whole()} }
@@ -175,7 +175,7 @@ func TestAFailureLeavesEarlierOutputAlone(t *testing.T) {
 
 func TestAnOutputThatIsAnInput(t *testing.T) {
 	t.Chdir(t.TempDir())
-	tree{"in": "", "other": "", "folder/part-00000": "", "folder/notes": ""}.write(t, ".")
+	tree{"in": "", "other": "", "folder/part-00000": "", "folder/notes": ""}.write(t)
 	must(t, os.Symlink("in", "link"))
 	for _, c := range []struct {
 		output, input string

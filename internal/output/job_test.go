@@ -104,10 +104,10 @@ func must(t testing.TB, err error) {
 // tree maps paths to contents. An empty folder's path ends in a slash.
 type tree map[string]string
 
-func (files tree) write(t testing.TB, root string) {
+func (files tree) write(t testing.TB) {
 	t.Helper()
 	for name, content := range files {
-		parent, base := filepath.Split(root + "/" + name)
+		parent, base := filepath.Split("./" + name)
 		must(t, os.MkdirAll(parent, 0o777))
 		if base != "" {
 			must(t, os.WriteFile(parent+base, []byte(content), 0o666))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -189,6 +190,10 @@ func (c *config) readPaths(a *Arguments) (err error) {
 	}
 	if len(c.inputs) == 0 {
 		return fault.Usagef("-input is missing")
+	}
+	first := c.inputs[0]
+	if c.inputs = slices.DeleteFunc(c.inputs, isHiddenFile); len(c.inputs) == 0 {
+		return fault.Usagef("-input %s leaves nothing to read: as in Hadoop, files that start with _ or . are skipped", first)
 	}
 	if a.has("-output") {
 		if c.output, err = localPath("-output", a.value("-output")); err != nil {

@@ -63,9 +63,10 @@ func expandBraces(pattern string) (patterns []string) {
 		return []string{pattern}
 	}
 	for end, depth := open, 0; end < len(pattern); end++ {
-		if pattern[end] == '{' {
+		switch pattern[end] {
+		case '{':
 			depth++
-		} else if pattern[end] == '}' {
+		case '}':
 			depth--
 		}
 		if depth == 0 {
@@ -76,6 +77,16 @@ func expandBraces(pattern string) (patterns []string) {
 		}
 	}
 	return []string{pattern}
+}
+
+// isHiddenFile catches what the shell has made of a pattern such as out/*. The
+// listing skips such names in folders and in patterns of its own.
+func isHiddenFile(path string) bool {
+	if name := filepath.Base(path); name[0] != '_' && name[0] != '.' {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 func exists(path string) bool {

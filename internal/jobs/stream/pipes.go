@@ -1,7 +1,7 @@
 package stream
 
 import (
-	"errors"
+	"cmp"
 	"os"
 	"syscall"
 	"time"
@@ -19,7 +19,7 @@ func newPipes() (*pipes, error) {
 	p.childEnds[0], p.input, errs[0] = os.Pipe()
 	p.output, p.childEnds[1], errs[1] = os.Pipe()
 	p.errors, p.childEnds[2], errs[2] = os.Pipe()
-	if err := errors.Join(errs[:]...); err != nil {
+	if err := cmp.Or(errs[:]...); err != nil {
 		p.close()
 		return nil, err
 	}
