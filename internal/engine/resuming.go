@@ -139,7 +139,9 @@ func (m *mapping) resume() (done []bool, err error) {
 			}
 		}
 		j.comm.AddProgress(resumed)
-		j.noteResumed(m.stage, resumed)
+		if j.account.resumedBytes += resumed; slices.Contains(accepted, true) {
+			j.Log().Info().Msgf("resuming stage %d from the checkpoint, which holds the work on %v of input", m.stage, memory.Size(resumed))
+		}
 		return accepted
 	})
 	for _, p := range kept {
@@ -174,8 +176,11 @@ func (d *Dataset) resumeReduced() (runs []sortpartition.Run, whole bool, err err
 	for stage, saved := range tallies {
 		if _, ran := j.tallies[stage]; !ran {
 			j.tallies[stage] = saved
-			j.noteResumed(stage, saved.InputBytes)
+			j.account.resumedBytes += saved.InputBytes
 		}
+	}
+	if len(tallies) > 0 && j.comm.Rank() == 0 {
+		j.Log().Info().Msgf("resuming after stage %d, which the checkpoint holds", d.stage)
 	}
 	for _, p := range kept {
 		runs = append(runs, p.runs...)
@@ -196,11 +201,4 @@ func wholeAttempt(notes []reducedNote) map[int]int {
 		}
 	}
 	return nil
-}
-
-func (j *Job) noteResumed(stage int, inputBytes int64) {
-	if j.comm.Rank() == 0 && inputBytes > 0 {
-		j.account.resumedBytes += inputBytes
-		j.Log().Info().Msgf("resuming: the checkpoint holds stage %d's work on %s of input", stage, memory.Size(inputBytes))
-	}
 }
