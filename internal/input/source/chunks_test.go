@@ -168,3 +168,11 @@ func TestTheLongestRecordIsReadAndALongerOneRefusedWithItsPlace(t *testing.T) {
 	_, err := readAll(list(t, source.Options{}, "fits"), source.Whole)
 	wantError(t, err, "fits:1: this document is longer than 64M")
 }
+
+func TestChunksAreFew(t *testing.T) {
+	prose := strings.Repeat("a word ", 100_000)
+	inFolder(t, map[string]string{"text": prose + strings.Repeat("a", 400_000) + " " + prose})
+	if seen := mustRead(t, list(t, source.Options{SplitSize: 1 << 30}, "text"), betweenWords); len(seen.chunks) > 20 {
+		t.Errorf("%d bytes came in %d chunks", len(seen.text()), len(seen.chunks))
+	}
+}

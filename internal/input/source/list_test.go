@@ -165,3 +165,11 @@ func TestTheFingerprintNoticesChanges(t *testing.T) {
 		t.Error("a change kept the fingerprint")
 	}
 }
+
+func TestTheFingerprintIsTheSameInEveryRelease(t *testing.T) {
+	inFolder(t, map[string]string{"a": "one\ntwo\n"})
+	must(t, unix.Utimes("a", make([]unix.Timeval, 2)))
+	if got := list(t, source.Options{Encoding: "koi8-r", Copies: 2, SplitSize: 4}, "a").Fingerprint(); got != "PIN" {
+		t.Errorf("the fingerprint is %s, so earlier checkpoints would be refused", got)
+	}
+}

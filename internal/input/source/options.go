@@ -10,7 +10,8 @@ import (
 	"github.com/rankfold/rankfold/internal/table"
 )
 
-// Options say how inputs are listed and read. They travel with the Plan.
+// Options say how inputs are listed and read. They travel with the Plan. One
+// that bears on the text belongs in settings too.
 type Options struct {
 	Copies    int    // read every input this many times; 0 means once
 	SplitSize int64  // bytes in a split; 0 chooses by the size of the input

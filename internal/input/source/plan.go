@@ -1,10 +1,7 @@
 package source
 
 import (
-	"fmt"
 	"sync"
-
-	"github.com/zeebo/xxh3"
 )
 
 // File is one listed input.
@@ -118,18 +115,6 @@ func (p *Plan) locate(split int) (batch Batch, from, to int) {
 	step := max(p.CopiesPerSplit, 1)
 	from = split / len(p.Batches) * step
 	return p.Batches[split%len(p.Batches)], from, min(from+step, p.Options.copies())
-}
-
-// Fingerprint changes whenever a path, size, time of change, option or split does.
-func (p *Plan) Fingerprint() string {
-	hash := xxh3.New()
-	options := p.Options
-	options.SpoolFolder = ""
-	_, _ = fmt.Fprintf(hash, "%#v %v %d\n", options, p.Batches, p.CopiesPerSplit)
-	for _, file := range p.Listed {
-		_, _ = fmt.Fprintf(hash, "%q %d %d %d\n", file.Path, file.Size, file.Modified, file.Argument)
-	}
-	return fmt.Sprintf("%x", hash.Sum128().Bytes())
 }
 
 // Join makes one plan of plans that were listed on different hosts with the
