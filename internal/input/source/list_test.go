@@ -169,7 +169,7 @@ func TestTheFingerprintNoticesChanges(t *testing.T) {
 func TestTheFingerprintIsTheSameInEveryRelease(t *testing.T) {
 	inFolder(t, map[string]string{"a": "one\ntwo\n"})
 	must(t, unix.Utimes("a", make([]unix.Timeval, 2)))
-	if got := list(t, source.Options{Encoding: "koi8-r", Copies: 2, SplitSize: 4}, "a").Fingerprint(); got != "PIN" {
+	if got := list(t, source.Options{Encoding: "koi8-r", Copies: 2, SplitSize: 4}, "a").Fingerprint(); got != "12db7e1c565163e4b111227b6240b44d" {
 		t.Errorf("the fingerprint is %s, so earlier checkpoints would be refused", got)
 	}
 }
