@@ -82,7 +82,7 @@ type cutter struct {
 	piece    []byte
 
 	keys      [pieceSize + lookAhead]slot
-	starts    [pieceSize + 8]uint16 // of each key, in piece
+	starts    [pieceSize + blockSize]uint16 // of each key, in piece
 	long      [pieceSize/keySize + 1]uint16
 	keyCount  int
 	longCount int

@@ -71,6 +71,32 @@ GLOBL seed<>(SB), RODATA|NOPTR, $16
 	LEAQ      (R8)(BX*2), R8;         \
 	VPADDW    X5, X6, X6
 
+// JOIN finds the starts and ends of a block's tokens. It takes the token bytes in
+// AX, the punctuation in BX and the forced starts in R12, stores the ends, and
+// leaves the starts in AX. Punctuation joins a token between two token bytes.
+#define JOIN \
+	LEAQ    (R9)(AX*2), CX;   \
+	ANDQ    CX, BX;           \
+	MOVBLZX 64(SI)(DX*1), CX; \
+	MOVBLZX (R13)(CX*1), CX;  \
+	SHLQ    $63, CX;          \
+	MOVQ    AX, R9;           \
+	SHRQ    $1, R9;           \
+	ORQ     R9, CX;           \
+	ANDQ    CX, BX;           \
+	SHRQ    $62, R9;          \
+	ORQ     AX, BX;           \
+	LEAQ  (R10)(BX*2), CX;    \
+	MOVQ  BX, R10;            \
+	SHRQ  $63, R10;           \
+	ANDNQ BX, CX, AX;         \
+	ORQ   R12, AX;            \
+	ANDNQ BX, R12, BX;        \
+	ANDNQ CX, BX, CX;         \
+	MOVQ  DX, BX;             \
+	SHRQ  $3, BX;             \
+	MOVQ  CX, ENDS(DI)(BX*1)
+
 // func markTokens(c *cutter, text *byte, size int) (count int, unfinished bool)
 TEXT ·markTokens(SB), NOSPLIT, $64-33
 	MOVQ c+0(FP), DI
@@ -117,29 +143,7 @@ block:
 	ORQ       CX, R12     // forced starts
 
 join:
-	// Punctuation joins a token when both its neighbours are token bytes.
-	LEAQ    (R9)(AX*2), CX
-	ANDQ    CX, BX
-	MOVBLZX 64(SI)(DX*1), CX
-	MOVBLZX (R13)(CX*1), CX
-	SHLQ    $63, CX
-	MOVQ    AX, R9
-	SHRQ    $1, R9
-	ORQ     R9, CX
-	ANDQ    CX, BX
-	SHRQ    $62, R9
-	ORQ     AX, BX           // in a token
-
-	LEAQ  (R10)(BX*2), CX      // after a byte in a token
-	MOVQ  BX, R10
-	SHRQ  $63, R10
-	ANDNQ BX, CX, AX
-	ORQ   R12, AX              // starts
-	ANDNQ BX, R12, BX
-	ANDNQ CX, BX, CX           // ends
-	MOVQ  DX, BX
-	SHRQ  $3, BX
-	MOVQ  CX, ENDS(DI)(BX*1)
+	JOIN
 
 	LIST; LIST; LIST; LIST; LIST; LIST; LIST; LIST
 
@@ -277,5 +281,107 @@ TEXT ·hashAES(SB), NOSPLIT, $0-16
 	VINSERTI128 $1, X1, Y0, Y0
 	HASH
 	VMOVQ       X0, ret+8(FP)
+	VZEROUPPER
+	RET
+
+DATA places<>+0(SB)/8, $0x0706050403020100
+DATA places<>+8(SB)/8, $0x0F0E0D0C0B0A0908
+DATA places<>+16(SB)/8, $0x1716151413121110
+DATA places<>+24(SB)/8, $0x1F1E1D1C1B1A1918
+DATA places<>+32(SB)/8, $0x2726252423222120
+DATA places<>+40(SB)/8, $0x2F2E2D2C2B2A2928
+DATA places<>+48(SB)/8, $0x3736353433323130
+DATA places<>+56(SB)/8, $0x3F3E3D3C3B3A3938
+GLOBL places<>(SB), RODATA|NOPTR, $64
+
+// BELOW is the comparison "less than".
+#define BELOW $1
+
+#define SPLAT512(value, z) \
+	MOVL         $(value), AX; \
+	VPBROADCASTB AX, z
+
+// func markTokens512(c *cutter, text *byte, size int) (count int, unfinished bool)
+TEXT ·markTokens512(SB), NOSPLIT, $0-33
+	MOVQ c+0(FP), DI
+	MOVQ text+8(FP), SI
+	LEAQ cutter_starts(DI), R8
+	LEAQ ·isTokenByte(SB), R13
+	XORL DX, DX                // offset of the block
+	XORL R9, R9                // 1 if the byte before it is a token byte
+	XORL R10, R10              // 1 if that byte is in a token
+
+	SPLAT512(0x20, Z16)
+	SPLAT512(0x61, Z17)
+	SPLAT512(26, Z18)
+	SPLAT512(0x30, Z19)
+	SPLAT512(10, Z20)
+	SPLAT512(0xE4, Z21)
+	SPLAT512(6, Z22)
+	SPLAT512(0xE3, Z23)
+	SPLAT512(0x81, Z24)
+	VPBROADCASTB    cutter_caseBit(DI), Z25
+	VBROADCASTI32X4 punctuation<>(SB), Z26
+	VMOVDQU8        places<>(SB), Z27
+
+block:
+	VMOVDQU8  (SI)(DX*1), Z0
+	VMOVDQU8  1(SI)(DX*1), Z1
+	VPORQ     Z16, Z0, Z2
+	VPSUBB    Z17, Z2, Z2
+	VPCMPUB   BELOW, Z18, Z2, K1        // letters
+	VPSUBB    Z19, Z0, Z2
+	VPCMPUB   BELOW, Z20, Z2, K2        // digits
+	VPMOVB2M  Z1, K3
+	KANDNQ    K1, K3, K3                // letters before ASCII
+	VPORQ     Z25, Z0, Z2
+	VPBLENDMB Z2, Z0, K3, Z2
+	VMOVDQU8  Z2, LOWERED(DI)(DX*1)
+	KORQ      K1, K2, K1
+	VPMOVB2M  Z0, K2
+	KMOVQ     K1, AX
+	KMOVQ     K2, R12
+	VPSHUFB   Z0, Z26, Z2
+	VPCMPEQB  Z0, Z2, K1
+	KMOVQ     K1, BX                    // punctuation
+	ORQ       R12, AX                   // token bytes
+
+	TESTQ    R12, R12
+	JZ       join
+	VPSUBB   Z21, Z0, Z2
+	VPCMPUB  BELOW, Z22, Z2, K1
+	VPCMPEQB Z23, Z0, K2
+	VPCMPEQB Z24, Z1, K2, K2
+	KORQ     K1, K2, K1
+	KMOVQ    K1, R12             // forced starts
+
+join:
+	JOIN
+
+	KMOVQ        AX, K1
+	VPCOMPRESSB.Z Z27, K1, Z2
+	VPBROADCASTW DX, Z3
+	VPMOVZXBW    Y2, Z4
+	VPADDW       Z3, Z4, Z4
+	VMOVDQU16    Z4, (R8)
+	POPCNTQ      AX, AX
+	CMPL         AX, $32
+	JBE          listed
+	VEXTRACTI64X4 $1, Z2, Y2
+	VPMOVZXBW    Y2, Z4
+	VPADDW       Z3, Z4, Z4
+	VMOVDQU16    Z4, 64(R8)
+
+listed:
+	LEAQ (R8)(AX*2), R8
+	ADDQ $64, DX
+	CMPQ DX, size+16(FP)
+	JB   block
+
+	LEAQ cutter_starts(DI), AX
+	SUBQ AX, R8
+	SHRQ $1, R8
+	MOVQ R8, count+24(FP)
+	MOVB R10, unfinished+32(FP)
 	VZEROUPPER
 	RET

@@ -42,10 +42,12 @@ func withoutZeros(text []byte) []byte {
 
 func onEachPath(t *testing.T, test func(*testing.T)) {
 	t.Helper()
-	available := useVectors
-	defer func() { useVectors = available }()
-	if available {
-		t.Run("vector", test)
+	defer func(vectors, wide bool) { useVectors, useAVX512 = vectors, wide }(useVectors, useAVX512)
+	if useAVX512 {
+		t.Run("AVX-512", test)
+	}
+	if useAVX512 = false; useVectors {
+		t.Run("AVX2", test)
 	}
 	useVectors = false
 	t.Run("portable", test)

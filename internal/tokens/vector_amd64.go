@@ -8,6 +8,8 @@ import (
 
 var useVectors = cpu.X86.HasAVX2 && cpu.X86.HasAES && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
+var useAVX512 = useVectors && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI2
+
 // vectorState is what the assembly passes from one step to the next.
 type vectorState struct {
 	lowered [pieceSize + blockSize]byte
@@ -36,6 +38,8 @@ func (c *cutter) cutVector(text []byte) (used int) {
 	mark := markTokens
 	if c.atSpaces {
 		mark = markSpaced
+	} else if useAVX512 {
+		mark = markTokens512
 	}
 	count, unfinished := mark(c, &source[0], size)
 	used = min(len(text), size)
@@ -69,6 +73,9 @@ func (c *cutter) endOfToken(start int) int {
 //
 //go:noescape
 func markTokens(c *cutter, text *byte, size int) (count int, unfinished bool)
+
+//go:noescape
+func markTokens512(c *cutter, text *byte, size int) (count int, unfinished bool)
 
 // markSpaced is markTokens for --words space. A zero byte counts as a space.
 //

@@ -2,7 +2,7 @@
 
 package tokens
 
-var useVectors = false
+var useVectors, useAVX512 bool
 
 type vectorState struct{}
 
