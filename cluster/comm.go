@@ -24,6 +24,7 @@ const (
 	TagFixup
 	TagOutput
 	TagCollect
+	TagListing
 )
 
 // AnyRank receives from whichever rank sends first.

@@ -53,6 +53,10 @@ func (j *Job) List(arguments []string, options source.Options) (plan *source.Pla
 		if plan, err = j.listHere(arguments, options); err != nil {
 			return nil, err
 		}
+	} else if !j.options.LocalInputs {
+		if _, err := j.measureTogether(j.ctx, nil); err != nil {
+			return nil, err
+		}
 	}
 	if len(j.listers) > 1 {
 		if plan, err = j.joinShards(plan); err != nil {
@@ -70,6 +74,7 @@ func (j *Job) List(arguments []string, options source.Options) (plan *source.Pla
 	if plan, err = cluster.BroadcastValue(j.ctx, j.comm, plan); err != nil {
 		return nil, err
 	}
+	j.memory.Charge(plan.Memory())
 	j.account.listedBytes += plan.Bytes()
 	return plan, nil
 }
@@ -79,7 +84,11 @@ func (j *Job) listHere(arguments []string, options source.Options) (*source.Plan
 	if j.saver != nil && slices.Contains(arguments, "-") {
 		return nil, fault.Usagef(cannotResume)
 	}
-	plan, err := source.List(j.ctx, arguments, options)
+	measure := j.measureTogether
+	if j.options.LocalInputs {
+		measure = source.Measure
+	}
+	plan, err := source.ListWith(j.ctx, arguments, options, measure)
 	if errors.Is(err, source.ErrNoInput) && len(j.listers) > 1 {
 		return &source.Plan{Options: options}, nil // other hosts may have some
 	}

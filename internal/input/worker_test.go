@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/rankfold/rankfold/internal/harness"
@@ -46,4 +47,18 @@ func textOfRecords(t *testing.T, path string) string {
 		t.Fatal(err)
 	}
 	return plain
+}
+
+func TestRanksMeasureManyFilesTogether(t *testing.T) {
+	const files = 2500 // enough for two of the three ranks
+	folder, words := t.TempDir(), 0
+	for i := range files {
+		words += i % 7
+		if err := os.WriteFile(filepath.Join(folder, strconv.Itoa(i)), bytes.Repeat([]byte("a "), i%7), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, want := harness.Output(t, 3, "count", folder), "a\t"+strconv.Itoa(words)+"\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

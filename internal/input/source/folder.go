@@ -18,16 +18,48 @@ const successMark = "_SUCCESS"
 // folder lists a folder and those below it in name order. The ancestors are the
 // folders on the way to it, itself included.
 func (l *lister) folder(path string, ancestors []identity) (listing, error) {
-	names, err := namesIn(path)
+	entries, err := entriesIn(path)
 	if err != nil {
 		return listing{}, err
 	}
-	isOutput := slices.Contains(names, successMark)
-	names = slices.DeleteFunc(names, func(name string) bool {
-		return isOutput && !strings.HasPrefix(name, "part-") || l.options.isHidden(name)
-	})
-	return l.gather(len(names), func(i int) (listing, error) {
-		return l.entry(within(path, names[i]), ancestors)
+	isOutput := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == successMark })
+	wanted := make([]sighting, 0, len(entries))
+	for _, entry := range entries {
+		if name := entry.Name(); !l.options.isHidden(name) && (!isOutput || strings.HasPrefix(name, "part-")) {
+			wanted = append(wanted, sighting{within(path, name), entry.Type().IsRegular()})
+		}
+	}
+	return l.sightings(wanted, ancestors)
+}
+
+// sighting is a path that was found rather than named.
+type sighting struct {
+	path      string
+	isRegular bool // its folder says so, which spares asking for now
+}
+
+// sightings lists each run of regular files at once, and all else by entry.
+func (l *lister) sightings(all []sighting, ancestors []identity) (listing, error) {
+	var starts []int
+	for i := range all {
+		if all[i].path == standardInput {
+			all[i].path = "./" + standardInput
+		}
+		if i == 0 || !all[i].isRegular || !all[i-1].isRegular {
+			starts = append(starts, i)
+		}
+	}
+	starts = append(starts, len(all))
+	return l.gather(len(starts)-1, func(i int) (listing, error) {
+		run := all[starts[i]:starts[i+1]]
+		if !run[0].isRegular {
+			return l.entry(run[0].path, ancestors)
+		}
+		files := make([]File, len(run))
+		for j := range run {
+			files[j] = File{Path: run[j].path, Size: unmeasured}
+		}
+		return listing{files: files}, nil
 	})
 }
 
@@ -46,26 +78,15 @@ func within(folder, name string) string {
 	return folder + "/" + name
 }
 
-// namesIn returns the sorted names in a folder.
-func namesIn(path string) ([]string, error) {
-	folder, err := os.Open(path)
+func entriesIn(path string) ([]fs.DirEntry, error) {
+	entries, err := os.ReadDir(path)
 	if err != nil {
 		return nil, fault.File("list", path, err)
 	}
-	defer folder.Close()
-	names, err := folder.Readdirnames(0)
-	if err != nil {
-		return nil, fault.File("list", path, err)
-	}
-	slices.Sort(names)
-	return names, nil
+	return entries, nil
 }
 
-// entry lists something that was found rather than named.
 func (l *lister) entry(path string, ancestors []identity) (listing, error) {
-	if path == standardInput {
-		path = "./" + path
-	}
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, syscall.ELOOP), err == nil && info.IsDir() && slices.Contains(ancestors, identityOf(info)):
@@ -102,19 +123,24 @@ func (l *lister) pattern(pattern string) (listing, error) {
 		return listing{}, fmt.Errorf("%w match %s", ErrNoInput, pattern)
 	}
 	slices.SortFunc(matches, inNameOrder)
-	matches = slices.Compact(matches)
-	return l.gather(len(matches), func(i int) (listing, error) { return l.entry(matches[i], nil) })
+	outermost := matches[:1] // **/* matches both a folder and what it holds
+	for _, match := range matches[1:] {
+		if !strings.HasPrefix(match.path+"/", outermost[len(outermost)-1].path+"/") {
+			outermost = append(outermost, match)
+		}
+	}
+	return l.sightings(outermost, nil)
 }
 
 // inNameOrder orders paths as a walk through their folders would.
-func inNameOrder(a, b string) int {
-	return strings.Compare(strings.ReplaceAll(a, "/", "\x00"), strings.ReplaceAll(b, "/", "\x00"))
+func inNameOrder(a, b sighting) int {
+	return strings.Compare(strings.ReplaceAll(a.path, "/", "\x00"), strings.ReplaceAll(b.path, "/", "\x00"))
 }
 
-func (l *lister) match(path string, steps []string) (matches []string, err error) {
+func (l *lister) match(path string, steps []string) (matches []sighting, err error) {
 	if len(steps) == 0 {
 		if exists(path) {
-			matches = []string{path}
+			matches = []sighting{{path: path}}
 		}
 		return matches, nil
 	}
@@ -122,7 +148,7 @@ func (l *lister) match(path string, steps []string) (matches []string, err error
 	if !isPattern(step) {
 		return l.match(within(path, step), rest)
 	}
-	names, err := namesIn(within(path, "."))
+	entries, err := entriesIn(within(path, "."))
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP) {
 		return nil, nil
 	} else if err != nil {
@@ -134,11 +160,15 @@ func (l *lister) match(path string, steps []string) (matches []string, err error
 		}
 		rest = steps
 	}
-	for _, name := range names {
-		if !l.stepMatches(step, path, name) {
+	for _, entry := range entries {
+		if !l.stepMatches(step, entry) {
 			continue
 		}
-		below, err := l.match(within(path, name), rest)
+		if len(rest) == 0 {
+			matches = append(matches, sighting{within(path, entry.Name()), entry.Type().IsRegular()})
+			continue
+		}
+		below, err := l.match(within(path, entry.Name()), rest)
 		if err != nil {
 			return nil, err
 		}
@@ -147,13 +177,13 @@ func (l *lister) match(path string, steps []string) (matches []string, err error
 	return matches, nil
 }
 
-func (l *lister) stepMatches(step, folder, name string) bool {
+func (l *lister) stepMatches(step string, entry fs.DirEntry) bool {
+	name := entry.Name()
 	if l.options.isHidden(name) && step[0] != name[0] {
 		return false
 	}
 	if step == "**" { // links are not followed, so it cannot loop
-		info, err := os.Lstat(within(folder, name))
-		return err == nil && info.IsDir()
+		return entry.IsDir()
 	}
 	matched, _ := filepath.Match(strings.ReplaceAll(step, "[!", "[^"), name)
 	return matched || name == step

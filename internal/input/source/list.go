@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/rankfold/rankfold/internal/fault"
 )
@@ -22,6 +21,12 @@ const standardInput = "-"
 // argument is a file, a folder, a pattern, @FILE for a list of those, or - for
 // standard input.
 func List(ctx context.Context, arguments []string, options Options) (*Plan, error) {
+	return ListWith(ctx, arguments, options, Measure)
+}
+
+// ListWith is List with another way to Measure the files that folders hold, which
+// is most of the work. If the listing succeeds, it has called measure exactly once.
+func ListWith(ctx context.Context, arguments []string, options Options, measure func(context.Context, []string) ([]Status, error)) (*Plan, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
@@ -42,6 +47,9 @@ func List(ctx context.Context, arguments []string, options Options) (*Plan, erro
 	if len(found.files) == 0 {
 		return nil, fmt.Errorf("%w in %s (names that start with a dot are left out)", ErrNoInput, strings.Join(arguments, ", "))
 	}
+	if err := measureFound(ctx, found.files, measure); err != nil {
+		return nil, err
+	}
 	if err := found.checkRepeats(options); err != nil {
 		return nil, err
 	}
@@ -59,26 +67,15 @@ func List(ctx context.Context, arguments []string, options Options) (*Plan, erro
 	return plan, nil
 }
 
-// identity tells one file from another, whatever paths lead to them.
-type identity struct{ device, inode uint64 }
-
-func identityOf(info fs.FileInfo) identity {
-	status := info.Sys().(*syscall.Stat_t)
-	return identity{uint64(status.Dev), status.Ino} //nolint:unconvert // Dev is narrower on macOS
-}
-
 type warning struct{ topic, message string }
 
 // listing is what one argument or folder holds.
 type listing struct {
-	files      []File
-	identities []identity // one a file; zero for standard input and built-in text
-	warnings   []warning
+	files    []File
+	warnings []warning
 }
 
-func single(file File, id identity) listing {
-	return listing{files: []File{file}, identities: []identity{id}}
-}
+func single(file File) listing { return listing{files: []File{file}} }
 
 func skipped(path, reason string) listing {
 	return listing{warnings: []warning{{reason, fmt.Sprintf("skipped %s: %s", path, reason)}}}
@@ -96,10 +93,16 @@ func (l *lister) gather(n int, list func(i int) (listing, error)) (all listing, 
 		parts[i], err = list(i)
 		return err
 	})
-	all.files, all.identities = make([]File, 0, n), make([]identity, 0, n)
+	if n == 1 {
+		return parts[0], err
+	}
+	total := 0
+	for _, part := range parts {
+		total += len(part.files)
+	}
+	all.files = make([]File, 0, total)
 	for _, part := range parts {
 		all.files = append(all.files, part.files...)
-		all.identities = append(all.identities, part.identities...)
 		all.warnings = append(all.warnings, part.warnings...)
 	}
 	return all, err
@@ -107,10 +110,10 @@ func (l *lister) gather(n int, list func(i int) (listing, error)) (all listing, 
 
 func (l *lister) argument(argument string) (listing, error) {
 	if text, ok := l.options.Builtin[argument]; ok {
-		return single(File{Path: argument, Size: int64(len(text)), Named: true, Builtin: true}, identity{}), nil
+		return single(File{Path: argument, Size: int64(len(text)), Named: true, Builtin: true}), nil
 	}
 	if argument == standardInput {
-		return single(File{Path: argument, Named: true, Stream: true}, identity{}), nil
+		return single(File{Path: argument, Named: true, Stream: true}), nil
 	}
 	if list, ok := strings.CutPrefix(argument, "@"); ok && (exists(list) || !exists(argument)) {
 		return l.listFile(list)
@@ -151,7 +154,7 @@ func (l *lister) pathOrPattern(path string) (listing, error) {
 	case info.IsDir():
 		return l.folder(path, []identity{identityOf(info)})
 	case !info.Mode().IsRegular() || isDescriptor(path):
-		return single(File{Path: path, Named: true, Stream: true}, identityOf(info)), nil
+		return single(File{Path: path, Named: true, Stream: true, Inode: identityOf(info).inode}), nil
 	}
 	found := regular(path, info)
 	found.files[0].Named = true
@@ -164,7 +167,8 @@ func isDescriptor(path string) bool {
 }
 
 func regular(path string, info fs.FileInfo) listing {
-	return single(File{Path: path, Size: info.Size(), Modified: info.ModTime().UnixNano()}, identityOf(info))
+	status := statusOf(info)
+	return single(File{Path: path, Size: status.Size, Modified: status.Modified, Inode: status.Inode})
 }
 
 func exists(path string) bool {
@@ -175,17 +179,18 @@ func exists(path string) bool {
 // checkRepeats refuses to read a stream twice, and warns of a file that is
 // listed twice.
 func (l *listing) checkRepeats(options Options) error {
-	firstPath := make(map[identity]string, len(l.files))
-	for i, file := range l.files {
+	firstPath := make(map[Status]string, len(l.files))
+	for _, file := range l.files {
 		if file.Builtin {
 			continue
 		}
-		earlier, repeated := firstPath[l.identities[i]]
+		status := Status{file.Size, file.Modified, file.Inode}
+		earlier, repeated := firstPath[status]
 		switch {
 		case file.Stream && (repeated || options.copies() > 1 && options.SpoolFolder == ""):
 			return fault.Usagef("%s can be read only once; save it to a file to read it again", file.Name())
 		case !repeated:
-			firstPath[l.identities[i]] = file.Path
+			firstPath[status] = file.Path
 		case options.Repeats:
 		case earlier == file.Path:
 			l.warnings = append(l.warnings, warning{"twice", file.Path + " is named twice, and is read twice"})

@@ -43,6 +43,7 @@ func TestArgumentsNameFiles(t *testing.T) {
 		"c/[!a_]*":         "c/b.txt",
 		"c/.h*":            "c/.hidden",
 		"**/[a-z].txt":     "c/a/z.txt c/a.txt c/b.txt",
+		"c/a/**/*":         "c/a/deep/y.md c/a/z.txt",
 		"c/a/**":           "c/a/deep/y.md c/a/z.txt",
 		"odd/[1].txt @at":  "odd/[1].txt @at",
 		"@list @wide-list": "c/b.txt c/a/z.txt out/part-00000 c/b.txt",

@@ -7,8 +7,9 @@ import (
 // File is one listed input.
 type File struct {
 	Path     string
-	Size     int64  // as stored; 0 for a stream that is not spooled
-	Modified int64  // in nanoseconds since 1970
+	Size     int64 // as stored; 0 for a stream that is not spooled
+	Modified int64 // in nanoseconds since 1970
+	Inode    uint64
 	Argument int    // the index of the argument that named it, or its folder or list
 	Named    bool   // named itself or by a list, not found in a folder or by a pattern
 	Stream   bool   // standard input or a pipe

@@ -31,11 +31,15 @@ func (f *File) open() (storedFile, error) {
 		case err == nil:
 			return storedFile{path, descriptor}, nil
 		case errors.Is(err, unix.ENOENT):
-			return storedFile{}, fmt.Errorf("cannot read %s: it was listed, but has vanished or is not on this host (for files on each host's own disk, use --local-inputs)", path)
+			return storedFile{}, vanished(path)
 		case !errors.Is(err, unix.EINTR):
 			return storedFile{}, fault.File("read", path, err)
 		}
 	}
+}
+
+func vanished(path string) error {
+	return fmt.Errorf("cannot read %s: it was listed, but has vanished or is not on this host (for files on each host's own disk, use --local-inputs)", path)
 }
 
 func (f storedFile) close() { _ = unix.Close(f.descriptor) }
