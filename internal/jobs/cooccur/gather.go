@@ -15,9 +15,9 @@ const (
 	stopsBefore = gatheredReach
 )
 
-// A gatherer is addNeighbours for a short window, at a third of its cost. It copies
-// the words around many places into one list, and then adds that up. No branch
-// of either loop depends on the text, so their cache misses overlap.
+// A gatherer is a faster addNeighbours for a short window. It copies the words
+// around many places into one list, and then adds that up. Neither loop has a
+// branch that is hard to predict, so their cache misses overlap.
 type gatherer struct {
 	window *window
 	tally  *tally
