@@ -11,24 +11,26 @@ const (
 	// fewestSlots leaves room for any one batch.
 	fewestSlots = 2 * pieceSize
 	mostSlots   = 1 << 31
-	smallBelow  = 1 << 18
-	// usesPerSlot is how much work must have passed for a table that is not small
-	// to grow. When few tokens repeat, emptying it is cheaper than fresh memory.
-	usesPerSlot = 8
-	moveBatch   = 256
+	sparseBelow = 1 << 18
+	// When few tokens repeat, emptying a table that fits the cache is cheaper than
+	// growing it. So it grows only once its tokens were used this often on average,
+	// or once so much has passed through it that the cost no longer matters.
+	usesPerToken = 3
+	usesPerSlot  = 128
+	moveBatch    = 256
 )
 
 // table maps short tokens to numbers, by linear probing.
 type table struct {
-	budget *memory.Budget
-	slots  []slot
-	used   []uint32 // the slots that are taken, oldest first
-	seen   int64
-	moving *[moveBatch + lookAhead]slot
+	budget           *memory.Budget
+	slots            []slot
+	used             []uint32 // the slots that are taken, oldest first
+	seen, seenLately int64    // keys, in all and since the last drain
+	moving           *[moveBatch + lookAhead]slot
 }
 
 func newTable(budget *memory.Budget, size int) table {
-	return table{budget, memory.Alloc[slot](budget, size), memory.Alloc[uint32](budget, size/2)[:0], 0, new([moveBatch + lookAhead]slot)}
+	return table{budget, memory.Alloc[slot](budget, size), memory.Alloc[uint32](budget, size/2)[:0], 0, 0, new([moveBatch + lookAhead]slot)}
 }
 
 func (t *table) mask() uint64 { return uint64(len(t.slots)-1) * slotSize }
@@ -81,18 +83,19 @@ func (t *table) prefetch(keys []slot) {
 // it should and can.
 func (t *table) makeRoom(keys int) bool {
 	fits := len(t.used)+keys <= cap(t.used)
-	t.seen += int64(keys)
-	if len(t.slots) < smallBelow {
-		// A probe that misses costs more than this little memory.
-		return len(t.used) <= len(t.slots)/4 && fits || t.grow() || fits
+	t.seen, t.seenLately = t.seen+int64(keys), t.seenLately+int64(keys)
+	// A probe that misses costs more than a little memory.
+	if fits && (len(t.slots) >= sparseBelow || len(t.used) <= len(t.slots)/4) {
+		return true
 	}
-	return fits || t.seen >= usesPerSlot*int64(len(t.slots)) && t.grow()
+	repeats := t.seenLately >= usesPerToken*int64(len(t.used))
+	return (repeats || t.seen >= usesPerSlot*int64(len(t.slots))) && t.grow() || fits
 }
 
 // grow makes the table larger, if the budget allows.
 func (t *table) grow() bool {
 	size := 2 * len(t.slots)
-	if size < smallBelow {
+	if size < sparseBelow {
 		size *= 2
 	}
 	// Half of what is left stays for the runs that a flush makes.
@@ -134,7 +137,7 @@ func (t *table) drain(visit func(*slot)) {
 			visit(&taken[i])
 		}
 	}
-	t.used = t.used[:0]
+	t.used, t.seenLately = t.used[:0], 0
 }
 
 func (t *table) free() {
