@@ -12,7 +12,7 @@ import (
 
 const (
 	fewestSorted = 1 << 9
-	mostSorted   = 1 << 18
+	mostSorted   = 1 << 17
 	// arenaPerWord is the room that a word and its count are given on average.
 	arenaPerWord  = 24
 	memoryPerWord = arenaPerWord + 2*16
@@ -38,7 +38,7 @@ func (s *sorter) add(word []byte, n uint64) {
 	}
 	start := len(s.arena)
 	s.arena = AppendAmount(append(s.arena, word...), n)
-	window := sortpartition.KeyWindow(s.arena[start : start+len(word)])
+	window := sortpartition.KeyWindow(word)
 	s.entries = append(s.entries, sortpartition.Entry{Window: window, Ref: uint64(start)<<lengthBits | uint64(len(word))})
 }
 
@@ -69,16 +69,17 @@ func (s *sorter) flush() {
 	var word []byte
 	var total uint64
 	for batch := range slices.Chunk(entries, 64) {
-		// A loop of its own lets the cache misses overlap.
+		// The windows have served. Reading the counts into them, in a loop of its
+		// own, lets the cache misses overlap.
 		for i := range batch {
-			batch[i].Window = uint64(s.word(batch[i].Ref)[0]) + s.count(batch[i].Ref)
+			batch[i].Window = s.count(batch[i].Ref)
 		}
 		for _, entry := range batch {
 			if next := s.word(entry.Ref); !bytes.Equal(next, word) {
 				s.write(word, total)
 				word, total = next, 0
 			}
-			total += s.count(entry.Ref)
+			total += entry.Window
 		}
 	}
 	s.write(word, total)
