@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/rankfold/rankfold/text"
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 // How DuckDB cuts a line into words.
@@ -35,13 +35,17 @@ func countSuite(b *bench) {
 	count := func(ranks int, args ...string) command {
 		return b.worker(ranks, append([]string{"count", "-o", ours}, args...)...)
 	}
+	const proseCopies = 25
+	checkProse := func() {
+		b.checkCounts(ours, must(charmap.Windows1252.NewDecoder().Bytes(must(os.ReadFile(b.prose(1))))), proseCopies)
+	}
 	if row := "1 GB of prose"; b.wants(row) {
-		const copies = 25
-		input := b.prose(copies)
-		b.compare(row, 15, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), func() {
-			decoded := must(charmap.Windows1252.NewDecoder().Bytes(must(os.ReadFile(b.prose(1)))))
-			b.checkCounts(ours, decoded, copies)
-		})
+		input := b.prose(proseCopies)
+		b.compare(row, 15, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), checkProse)
+	}
+	if row := "1 GB of prose, alone, against only reading it"; b.wants(row) {
+		input := b.prose(proseCopies)
+		b.compare(row, 0, count(alone, input), command{name: "cat", args: []string{"cat", input}}, checkProse)
 	}
 	if row := "10 million distinct words"; b.wants(row) {
 		input := b.distinctWords(10_000_000)
@@ -68,11 +72,11 @@ func countSuite(b *bench) {
 	}
 }
 
-// checkCounts compares a result with a plain count of the text that its input repeats.
+// checkCounts compares a result with a count, without vector code, of the text that its input repeats.
 func (b *bench) checkCounts(result string, unit []byte, copies int) {
 	counts := map[string]int{}
-	for word := range text.Words(unit) {
-		counts[word] += copies
+	for word := range words.Standard().NewScanner().Words(unit) {
+		counts[string(word)] += copies
 	}
 	var want bytes.Buffer
 	for _, word := range slices.Sorted(maps.Keys(counts)) {
