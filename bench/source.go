@@ -13,6 +13,7 @@ func sourceSuite(b *bench) {
 		check(os.Mkdir(folder, 0o755))
 		archive := filepath.Join(b.debian("linux-source-6.1"), "usr/src/linux-source-6.1.tar.xz")
 		command{args: []string{"tar", "-xf", archive, "--strip-components=1"}, folder: folder}.run()
+		command{args: []string{"find", ".", "-type", "l", "-delete"}, folder: folder}.run()
 	})
 	// DuckDB gets one file, with the same text, since it is slow to open many.
 	joined := b.cached("linux.txt", func(path string) {
