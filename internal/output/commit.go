@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -53,7 +54,7 @@ func (d *Destination) gatherInventories(ctx context.Context, pieces []piece) ([]
 }
 
 func (d *Destination) commitFiles(ctx context.Context, pieces []piece) (rows int64, err error) {
-	if d.stage == nil {
+	if !d.agreed {
 		if err := d.agreeOnStaging(ctx); err != nil {
 			return 0, err
 		}
@@ -79,7 +80,11 @@ func (d *Destination) commitFiles(ctx context.Context, pieces []piece) (rows int
 	if err != nil {
 		return 0, err
 	}
-	if err := newStagedFiles(stage, d.options.Threads).write(ctx, d.comm, pieces, mine); err != nil {
+	tidy, err := d.early.settle(pieces, mine.Placements)
+	if err == nil {
+		err = newStagedFiles(stage, d.options.Threads).write(ctx, d.comm, pieces, mine)
+	}
+	if tidy(); err != nil {
 		return 0, firstCause(ctx, err)
 	}
 	if !stage.keeper { // from here on, a failure on this rank must not disturb the keeper
@@ -110,32 +115,37 @@ func firstCause(ctx context.Context, err error) error {
 // agreeOnStaging makes the staging folder on rank 0, and on each host that keeps
 // its own parts.
 func (d *Destination) agreeOnStaging(ctx context.Context) (err error) {
-	rank := d.comm.Rank()
-	var agreed struct{ Token, Folder string }
+	rank, agreed := d.comm.Rank(), ""
 	if rank == 0 {
-		agreed.Token = rand.Text()
-		if err := d.adopt(d.target.staging(agreed.Token), true); err != nil {
+		if err := d.stageOnRankZero(); err != nil {
 			return err
 		}
-		agreed.Folder = d.stage.folder
+		agreed = d.stage.folder
 	}
 	if agreed, err = cluster.BroadcastValue(ctx, d.comm, agreed); err != nil {
 		return err
 	}
-	d.shared = rank == 0 || exists(agreed.Folder)
+	d.agreed, d.shared = true, rank == 0 || exists(agreed)
 	if d.partsStayLocal() {
 		// No host may make a folder until all have looked for rank 0's.
 		if err := d.comm.Barrier(ctx); err != nil {
 			return err
 		}
 		if !d.shared {
-			return d.adopt(d.target.staging(agreed.Token), d.comm.Leaders()[rank] == rank)
+			return d.adopt(d.target.staging(filepath.Base(agreed)), d.comm.Leaders()[rank] == rank)
 		}
 	}
 	if rank == 0 {
 		return nil
 	}
-	return d.adopt(&staging{target: d.target, folder: agreed.Folder}, false)
+	return d.adopt(&staging{target: d.target, folder: agreed}, false)
+}
+
+func (d *Destination) stageOnRankZero() error {
+	if d.stage != nil {
+		return nil
+	}
+	return d.adopt(d.target.staging(rand.Text()), true)
 }
 
 // adopt lets Abort remove the folder on any rank, since its maker may have died.

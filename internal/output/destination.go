@@ -83,14 +83,16 @@ type Destination struct {
 	stream   io.Writer // on rank 0, when the target is not a regular file or folder
 	schema   Schema
 	jsonKeys []string
-	stage    *staging  // once the ranks have agreed on it
+	early    *earlyFile // on rank 0, or nil
+	stage    *staging
+	agreed   bool      // all ranks know the staging folder
 	shared   bool      // this rank sees rank 0's
 	buffers  sync.Pool // of *[]byte
 
 	mutex      sync.Mutex
 	pieces     []piece
 	unfinished *staging // what Abort removes
-	device     *os.File // the stream, if Open opened it
+	opened     *os.File // the device or the early file
 	aborted    bool
 }
 
@@ -184,6 +186,11 @@ func (d *Destination) Begin(schema Schema) error {
 		d.jsonKeys = jsonKeys(schema.Columns)
 	}
 	d.schema = schema
+	// A preamble's length is not known until the rows are.
+	if d.comm.Rank() == 0 && !d.target.isStream() && !d.agreed && schema.Preamble == nil {
+		start := int64(len(d.head(0, false)))
+		d.early = &earlyFile{destination: d, flusher: flusher{start, start}}
+	}
 	return nil
 }
 
@@ -191,7 +198,11 @@ func (d *Destination) Begin(schema Schema) error {
 // result is all ranks' pieces by part, then by order. In a folder each part is a
 // file.
 func (d *Destination) Piece(part int, order int64) *Rows {
-	return d.newRows(d.encoding, extent{Part: part, Order: order})
+	rows := d.newRows(d.encoding, extent{Part: part, Order: order})
+	if d.early != nil && part == 0 {
+		rows.piece.spool = d.early.newSpool(order)
+	}
+	return rows
 }
 
 // Companion starts a stretch of the file whose name is the result's with suffix
@@ -227,8 +238,8 @@ func (d *Destination) Abort() {
 		d.unfinished.remove()
 		d.unfinished = nil
 	}
-	if d.device != nil {
-		_ = d.device.Close() // writes to a device report their own errors
-		d.device = nil
+	if d.opened != nil {
+		_ = d.opened.Close() // its writes have reported their errors
+		d.opened = nil
 	}
 }

@@ -68,7 +68,7 @@ func (f *stagedFiles) noteWritten(name string) {
 func (f *stagedFiles) create(ctx context.Context, frames []frame) error {
 	return parallel.Each(ctx, f.threads, len(frames), func(_ context.Context, _, i int) error {
 		frame := frames[i]
-		return f.change(frame.Name, os.O_CREATE|os.O_EXCL, func(file *os.File) error {
+		return f.change(frame.Name, os.O_CREATE, func(file *os.File) error {
 			err := reserve(file, frame.Size)
 			if err == nil {
 				_, err = file.WriteAt(frame.Head, 0)

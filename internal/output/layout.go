@@ -119,17 +119,25 @@ func (d *Destination) completeFrame(file *plannedFile, part, parts int) (rows in
 		// All numbers have one width, so that name order is key order.
 		file.Name = fmt.Sprintf("%s%0*d%s", partPrefix, max(5, len(fmt.Sprint(parts-1))), part, d.encoding.partExtension())
 	}
-	if d.encoding.format == Parquet {
-		file.Head = []byte(parquetMagic)
+	if file.Head = d.head(rows, file.Size == 0); d.encoding.format == Parquet {
 		file.Tail, err = parquetFooter(d.schema.Columns, groups)
-	} else if head := d.head(rows); len(head) > 0 || file.Size == 0 { // an empty file is not valid gzip
-		file.Head = compress(d.encoding.compression, nil, head)
 	}
 	file.Size += int64(len(file.Head) + len(file.Tail))
 	return rows, err
 }
 
-func (d *Destination) head(rows int64) []byte {
+// head returns the bytes that a file has before its pieces.
+func (d *Destination) head(rows int64, empty bool) []byte {
+	if d.encoding.format == Parquet {
+		return []byte(parquetMagic)
+	}
+	if text := d.headText(rows); len(text) > 0 || empty { // an empty file is not valid gzip
+		return compress(d.encoding.compression, nil, text)
+	}
+	return nil
+}
+
+func (d *Destination) headText(rows int64) []byte {
 	if d.schema.Preamble != nil {
 		return d.schema.Preamble(rows)
 	}

@@ -246,9 +246,14 @@ func (r *Rows) Close() error {
 		return r.err
 	}
 	r.drain()
-	if file, onDisk := r.piece.spool.(*spoolFile); onDisk {
+	switch spool := r.piece.spool.(type) {
+	case *spoolFile:
 		r.piece.OnDisk = true
-		r.fail(file.finish())
+		r.fail(spool.finish())
+	case *earlySpool:
+		if r.err == nil {
+			r.err = spool.finish()
+		}
 	}
 	used := r.buffer
 	r.destination.buffers.Put(&used)

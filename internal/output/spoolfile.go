@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/rankfold/rankfold/internal/fault"
 )
 
 // spoolFile is a spool in the staging folder. If its piece turns out to be a whole
@@ -42,13 +44,15 @@ func (s *spoolFile) finish() (err error) {
 	return s.target.writeError("", err)
 }
 
-func (s *spoolFile) WriteTo(to io.Writer) (int64, error) {
-	file, err := os.Open(s.path)
+func (s *spoolFile) WriteTo(to io.Writer) (int64, error) { return copyRange(to, s.path, 0, s.offset) }
+
+func copyRange(to io.Writer, path string, start, size int64) (int64, error) {
+	file, err := os.Open(path)
 	if err != nil {
-		return 0, s.target.writeError("", err)
+		return 0, fault.File("read back", path, err)
 	}
 	defer func() { _ = file.Close() }()
-	return io.Copy(to, file)
+	return io.CopyBuffer(to, io.NewSectionReader(file, start, size), make([]byte, min(size+1, longestChunk)))
 }
 
 func (s *spoolFile) Close() error {

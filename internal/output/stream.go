@@ -33,7 +33,7 @@ func (d *Destination) openStream(ctx context.Context) error {
 		if err != nil {
 			return fault.File("write", d.target.Shown, err)
 		}
-		d.device, d.stream = file, file
+		d.opened, d.stream = file, file
 		return nil
 	}
 }
