@@ -22,7 +22,7 @@ type stagedFiles struct {
 	threads int
 
 	mutex   sync.Mutex
-	written map[string]bool
+	written map[string]bool // the files to sync
 }
 
 func newStagedFiles(stage *staging, threads int) *stagedFiles {
@@ -50,7 +50,6 @@ func (f *stagedFiles) change(name string, flags int, write func(*os.File) error)
 	if err != nil {
 		return f.staging.target.writeError(name, err)
 	}
-	f.noteWritten(name)
 	err = write(file)
 	if closeErr := file.Close(); err == nil && closeErr != nil {
 		return f.staging.target.writeError(name, closeErr)
@@ -68,6 +67,9 @@ func (f *stagedFiles) noteWritten(name string) {
 func (f *stagedFiles) create(ctx context.Context, frames []frame) error {
 	return parallel.Each(ctx, f.threads, len(frames), func(_ context.Context, _, i int) error {
 		frame := frames[i]
+		if frame.Size > 0 {
+			f.noteWritten(frame.Name)
+		}
 		return f.change(frame.Name, os.O_CREATE, func(file *os.File) error {
 			err := reserve(file, frame.Size)
 			if err == nil {
@@ -98,8 +100,9 @@ func (f *stagedFiles) fill(ctx context.Context, comm *cluster.Comm, pieces []pie
 }
 
 func (f *stagedFiles) sync(ctx context.Context) error {
+	const sharedCommit = 8 // syncs that wait together share one commit of the journal
 	names := slices.Collect(maps.Keys(f.written))
-	return parallel.Each(ctx, f.threads, len(names), func(_ context.Context, _, i int) error {
+	return parallel.Each(ctx, max(f.threads, sharedCommit), len(names), func(_ context.Context, _, i int) error {
 		return f.change(names[i], 0, func(file *os.File) error {
 			if err := file.Sync(); !errors.Is(err, errors.ErrUnsupported) {
 				return f.staging.target.writeError(names[i], err)
@@ -110,12 +113,11 @@ func (f *stagedFiles) sync(ctx context.Context) error {
 }
 
 func (f *stagedFiles) writePiece(ctx context.Context, piece piece, at placement) error {
-	if at.Whole {
-		f.noteWritten(at.Name)
-		return f.staging.target.writeError(at.Name, os.Rename(piece.spool.(*spoolFile).path, filepath.Join(f.staging.folder, at.Name)))
-	}
 	if piece.Size == 0 {
 		return nil
+	}
+	if f.noteWritten(at.Name); at.Whole {
+		return f.staging.target.writeError(at.Name, os.Rename(piece.spool.(*spoolFile).path, filepath.Join(f.staging.folder, at.Name)))
 	}
 	return f.change(at.Name, 0, func(file *os.File) error {
 		position := flusher{at.Offset, at.Offset}
@@ -141,6 +143,7 @@ func (f *stagedFiles) writeRelayed(ctx context.Context, comm *cluster.Comm, inco
 			return err
 		}
 		incoming -= int64(len(data))
+		f.noteWritten(at.Name)
 		err = f.change(at.Name, 0, func(file *os.File) error {
 			_, err := file.WriteAt(data, at.Offset)
 			return f.staging.target.writeError(at.Name, err)

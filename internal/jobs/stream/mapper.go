@@ -70,6 +70,9 @@ func (m *mapper) mapPart(part *source.Part) error {
 		"mapreduce.map.input.start":  strconv.FormatInt(part.Piece.Start, 10),
 		"mapreduce.map.input.length": strconv.FormatInt(part.Piece.End-part.Piece.Start, 10),
 	}}
+	if head := part.Head(); part.First && (bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))) {
+		m.Warn("UTF-16", part.Name+" looks like UTF-16, but its bytes reach the mapper unchanged; convert it with iconv -f UTF-16 -t UTF-8")
+	}
 	if m.job.mapper == nil {
 		return eachBlock(part, m.take)
 	}
