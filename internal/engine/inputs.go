@@ -99,8 +99,8 @@ func (j *Job) listHere(arguments []string, options source.Options) (*source.Plan
 	if j.saver != nil && slices.ContainsFunc(files, func(file source.File) bool { return file.Stream }) {
 		return nil, fault.Usagef(cannotResume)
 	}
-	return plan, j.Output().RefuseInputs(func(yield func(string) bool) {
-		for i := 0; i < len(files) && yield(files[i].Path); i++ {
+	return plan, j.Output().RefuseInputs(func(yield func(string, uint64) bool) {
+		for i := 0; i < len(files) && yield(files[i].Path, files[i].Inode); i++ {
 		}
 	})
 }

@@ -3,9 +3,9 @@ package output
 import (
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -185,7 +185,8 @@ func TestAnOutputThatIsAnInput(t *testing.T) {
 		{"other", "in", false}, {"new", "in", false}, {"folder/", "folder/notes", false}, {"", "in", false},
 	} {
 		_, _, err := testJob{options: Options{Path: c.output, Overwrite: true}, fill: func(_ int, d *Destination) error {
-			return d.RefuseInputs(slices.Values([]string{c.input}))
+			identity, _ := identify(c.input)
+			return d.RefuseInputs(maps.All(map[string]uint64{c.input: identity[1]}))
 		}}.run(t)
 		if c.refused {
 			expectError(t, err, fault.Usage, "would replace the input "+c.input)

@@ -150,24 +150,27 @@ func (t target) writeError(name string, err error) error {
 	return err
 }
 
-// RefuseInputs returns an error if the result would replace one of the files at
-// paths, under whatever name. It looks at them only if there is anything to
-// replace. Call it on each rank that listed inputs.
-func (d *Destination) RefuseInputs(paths iter.Seq[string]) error {
+// RefuseInputs returns an error if the result would replace one of the inputs,
+// under whatever name. Each comes as its path and its inode number, or 0; the
+// number spares a look at nearly all. Call it on each rank that listed inputs.
+func (d *Destination) RefuseInputs(inputs iter.Seq2[string, uint64]) error {
 	if d.target.isStream() {
 		return nil
 	}
-	replaced := map[[2]uint64]bool{}
+	replaced, inodes := map[[2]uint64]bool{}, map[uint64]bool{0: true}
 	files, _ := d.target.replacedFiles() // a folder that is not there holds no input
 	for _, path := range files {
 		if identity, ok := identify(path); ok {
-			replaced[identity] = true
+			replaced[identity], inodes[identity[1]] = true, true
 		}
 	}
 	if len(replaced) == 0 {
 		return nil
 	}
-	for path := range paths {
+	for path, inode := range inputs {
+		if !inodes[inode] {
+			continue
+		}
 		if identity, ok := identify(path); ok && replaced[identity] {
 			return fault.Usagef("the output %s would replace the input %s; write somewhere else", d.target.Shown, path)
 		}
