@@ -29,6 +29,7 @@ type command struct {
 	args          []string
 	stdin, stdout string // files, if any
 	folder        string
+	result        string // removed before each run, so that freeing it is not timed
 }
 
 // timing is how one run went.
@@ -43,7 +44,13 @@ func (t timing) String() string {
 
 // worker returns a command that runs the worker on some ranks, or alone.
 func (b *bench) worker(ranks int, args ...string) command {
-	return underMPI(ranks, b.workerPath, args...)
+	c := underMPI(ranks, b.workerPath, args...)
+	for i := 1; i < len(args); i++ {
+		if (args[i-1] == "-o" || args[i-1] == "-output") && strings.HasPrefix(args[i], b.dataFolder+"/") {
+			c.result = args[i]
+		}
+	}
+	return c
 }
 
 // underMPI is worker for any program.
@@ -79,6 +86,10 @@ func (c command) run() timing {
 		defer func() { check(file.Close()) }()
 		process.Stdout = file
 	}
+	if c.result != "" {
+		check(os.RemoveAll(c.result))
+		syscall.Sync()
+	}
 	forgetOwnPeak()
 	start := time.Now()
 	if err := process.Run(); err != nil {
@@ -99,7 +110,7 @@ func forgetOwnPeak() {
 
 // measure runs the commands in turns, and returns the median run of each.
 func (b *bench) measure(commands ...command) []timing {
-	syscall.Sync() //nolint:errcheck // so that writing new data does not disturb the first run
+	syscall.Sync() // so that writing new data does not disturb the first run
 	all := make([][]timing, len(commands))
 	for round := range max(b.runs, 1) {
 		for i, c := range commands {

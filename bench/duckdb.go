@@ -3,13 +3,19 @@ package main
 import (
 	"fmt"
 	"os/exec"
+	"regexp"
 	"strings"
 )
 
 // duckdb returns a command that runs SQL, formatted as by fmt.Sprintf.
 func (b *bench) duckdb(format string, args ...any) command {
 	settings := fmt.Sprintf("SET threads = %d; SET temp_directory = %s; ", cores, sqlString(b.path("duckdb-spill")))
-	return command{name: "DuckDB", args: []string{b.findDuckDB(), "-bail", "-c", settings + fmt.Sprintf(format, args...)}}
+	sql := fmt.Sprintf(format, args...)
+	c := command{name: "DuckDB", args: []string{b.findDuckDB(), "-bail", "-c", settings + sql}}
+	if to := regexp.MustCompile(`\bTO '(` + regexp.QuoteMeta(b.dataFolder) + `/[^']+)'`).FindStringSubmatch(sql); to != nil {
+		c.result = to[1]
+	}
+	return c
 }
 
 func sqlString(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

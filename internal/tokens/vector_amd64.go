@@ -12,8 +12,8 @@ var useAVX512 = useVectors && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI2
 
 // vectorState is what the assembly passes from one step to the next.
 type vectorState struct {
-	lowered [pieceSize + blockSize]byte
-	ends    [pieceSize/64 + 1]uint64 // a bit for the byte after each token
+	lowered [pieceSize + blockSize]byte //nolint:unused // only the assembly uses it
+	ends    [pieceSize/64 + 1]uint64    // a bit for the byte after each token
 	padded  [pieceSize + blockSize]byte
 	setBits [256][8]byte // where each byte has its ones
 }
