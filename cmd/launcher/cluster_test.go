@@ -191,16 +191,20 @@ func TestClusterRetriesWithoutALostHost(t *testing.T) {
 
 func TestClusterInterruptLeavesNoRank(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	newSite(t).interrupt(harness.Worker(t))
+}
+
+func (s site) interrupt(worker string) {
+	t := s.t
 	hosts, launcher := s.onHosts()
 	args, atGate, _ := s.slowJob()
-	job := launcher("run", append([]string{"--"}, args...)...).Start(t)
+	job := launcher("run", append([]string{"--program", worker, "--"}, args...)...).Start(t)
 	job.Await("the gate", atGate)
 	if err := job.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	if result := job.Wait(); result.Status != 1 {
-		t.Errorf("%+v", result)
+	if result := job.Wait(); result.Status != 1 || !strings.Contains(result.Stderr, "again to resume") {
+		t.Errorf("status %d\n%.2000s", result.Status, result.Stderr)
 	}
 	for host := 1; host <= 4; host++ {
 		job.Await(fmt.Sprint("an idle host", host), func() bool { return !slices.ContainsFunc(hosts.Processes(host), isRunning) })

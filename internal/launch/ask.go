@@ -74,7 +74,7 @@ func firstWords(complaint string, status int) string {
 	inBanner := false
 	for line := range strings.Lines(complaint) {
 		switch line = strings.TrimSpace(line); {
-		case strings.HasPrefix(line, "Warning: Permanently added"):
+		case strings.Contains(line, "Warning: "):
 		case line != "" && !isRule(line):
 			if words = append(words, line); !inBanner {
 				return line

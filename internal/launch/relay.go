@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -90,13 +91,10 @@ func (r *relay) isStarterNoise(line string) bool {
 		r.inBanner = !r.inBanner
 		return true
 	}
-	for _, start := range []string{"srun:", "slurmstepd", "[mpiexec@", "[proxy:", "mpirun:"} {
-		if strings.HasPrefix(line, start) {
-			return true
-		}
-	}
-	return r.inBanner || line == ""
+	return r.inBanner || line == "" || starterRemark.MatchString(line)
 }
+
+var starterRemark = regexp.MustCompile(`^(srun:|slurmstepd|mpirun:|\[(mpiexec@|proxy:|warn\]|[\w.-]+:\d+\]))`)
 
 // isRule reports whether a line opens or closes one of mpirun's banners.
 func isRule(line string) bool { return len(line) >= 40 && strings.Trim(line, "-=") == "" }

@@ -73,6 +73,10 @@ func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRet
 	status, err := p.run(running)
 	stop()
 	log.close()
+	// MPICH's mpirun exits with 0 after a signal, however its ranks ended.
+	if log.failure != nil && log.failure.Retry || ctx.Err() != nil && c.starter != nil && c.starter.Family == MPICH {
+		status = max(status, 1)
+	}
 	if errors.Is(output.err, syscall.EPIPE) { // the reader has all that it wants
 		err = ErrReported
 	} else if output.err != nil {
