@@ -58,6 +58,10 @@ func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRet
 	if p.line, err = c.Command(job); err != nil {
 		return outcome{}, err
 	}
+	isMPICH := p.line[0] != c.Program.Path && c.starter.Family == MPICH
+	if isMPICH {
+		p.line = withOwnWordsOnStderr(p.line)
+	}
 	running, stop := context.WithCancel(ctx)
 	output := &results{out: stdout, relay: log, stop: stop}
 	if p.line[0] != c.Program.Path || log.columns != nil {
@@ -74,7 +78,7 @@ func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRet
 	stop()
 	log.close()
 	// MPICH's mpirun exits with 0 after a signal, however its ranks ended.
-	if log.failure != nil && log.failure.Retry || ctx.Err() != nil && c.starter != nil && c.starter.Family == MPICH {
+	if log.failure != nil && log.failure.Retry || ctx.Err() != nil && isMPICH {
 		status = max(status, 1)
 	}
 	if errors.Is(output.err, syscall.EPIPE) { // the reader has all that it wants

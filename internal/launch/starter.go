@@ -176,3 +176,9 @@ func shield(command []string) []string {
 	}
 	return command
 }
+
+// withOwnWordsOnStderr keeps MPICH's mpirun from writing its notice of a dead
+// rank among the results. Only the ranks' output goes to standard output.
+func withOwnWordsOnStderr(line []string) []string {
+	return append([]string{"/bin/sh", "-c", `exec "$0" -outfile-pattern /dev/fd/3 "$@" 3>&1 >&2`}, line...)
+}
