@@ -229,7 +229,6 @@ func TestClusterMPICH(t *testing.T) {
 	s.wantCounts(onHosts("run", "--program", worker, "--", "count", "corpus", "--report", "report.json").Output(t))
 	s.wantHosts("host1 host2 host3 host4")
 	wantText(t, s.report().MPI, "MPICH")
-	s.interrupt(worker)
 
 	// This mpirun reports a dead rank on standard output.
 	diesOnce := `[ "$PMI_RANK" = 0 ] || exit 0; mkdir died && kill -KILL $$; echo result`
