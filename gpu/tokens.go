@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"unsafe"
 )
@@ -56,7 +57,8 @@ type TokenCounter struct {
 	latest                      *tokenStatus // pinned; valid after a wait
 	latestBytes                 []byte
 
-	sent, buffered int // bytes of the batch that are on the device, and in the buffer
+	sent, buffered int   // bytes of the batch that are on the device, and in the buffer
+	roomErr        error // Flush returns it
 }
 
 // NewTokenCounter returns a counter that lowers ASCII capitals unless keepCase
@@ -95,6 +97,23 @@ func (d *Device) newTokenCounter(sink TokenSink, keepCase bool, ringSize, batch,
 		c.lower = 1
 	}
 	return c, nil
+}
+
+// Room returns the pinned memory to which Add would copy size bytes, or nil. Text
+// that is read there needs no copy. It is the caller's until the next call.
+func (c *TokenCounter) Room(size int) []byte {
+	if size >= min(len(c.buffer()), c.batchBytes) || c.roomErr != nil {
+		return nil
+	}
+	if c.sent+c.buffered+size >= c.batchBytes {
+		c.roomErr = c.countBatch()
+	} else if c.buffered+size >= len(c.buffer()) {
+		c.roomErr = c.sendBuffer()
+	}
+	if c.roomErr != nil {
+		return nil
+	}
+	return c.buffer()[c.buffered:][:size]
 }
 
 // Add counts text, whose end also ends a token.
@@ -240,7 +259,7 @@ func (c *TokenCounter) addSlots(piece []byte) (int, error) {
 
 // Flush hands the sink everything that has been added.
 func (c *TokenCounter) Flush() error {
-	if err := c.countBatch(); err != nil {
+	if err := cmp.Or(c.roomErr, c.countBatch()); err != nil {
 		return err
 	}
 	return c.settle(0)

@@ -21,6 +21,7 @@ type Reader struct {
 	options  *Options
 	boundary Boundary
 	parts    *source.Reader
+	lend     func(size int) []byte
 	document Document
 	json     jsonRecords
 	text     []byte // of one or more records
@@ -44,6 +45,11 @@ type records interface {
 func NewReader(plan *Plan, boundary Boundary, budget *memory.Budget, observer Observer) *Reader {
 	return &Reader{options: &plan.Options, boundary: boundary, parts: source.NewReader(plan, budget, observer)}
 }
+
+// ReadInto spares a copy for a caller of Chunks that needs the text in memory of
+// its own. lend returns size bytes or nil, and has them back with the next chunk
+// or at the end of the split. Any chunk may still lie elsewhere.
+func (r *Reader) ReadInto(lend func(size int) []byte) { r.lend = lend }
 
 // Close frees the reader's buffers.
 func (r *Reader) Close() { r.parts.Close() }
@@ -110,6 +116,7 @@ func (r *Reader) readPart(part *source.Part, joined int, yield func(*Document, e
 		return r.readRecords(rows, joined, yield)
 	}
 	part.Begin(r.boundary)
+	part.ReadInto(r.lend)
 	if format == source.Markup {
 		part.Filter(func(text io.Reader) io.Reader { return markup.NewReader(part.Name, text, part.Extension == ".xml") })
 	}

@@ -39,6 +39,7 @@ type chunker struct {
 	budget   *memory.Budget
 	own      []byte // the buffer, unless the caller has lent one
 	buffer   []byte
+	lend     func(size int) []byte // may be nil, and may return nil
 	from     feed
 	boundary Boundary
 
@@ -189,6 +190,9 @@ func (c *chunker) take(end int) ([]byte, error) {
 		}
 	}
 	c.low, c.searched = end, end
+	if c.isLent() { // the lender has it back with the chunk
+		c.moveTo(c.own)
+	}
 	return chunk, nil
 }
 
@@ -214,6 +218,10 @@ func (c *chunker) read() error {
 	}
 	if need := c.high + min(c.step, chunkSize) + Slack; need > len(c.buffer) {
 		c.grow(need)
+	} else if c.lend != nil && !c.isLent() && need <= 2*chunkSize {
+		if lent := c.lend(need); lent != nil {
+			c.moveTo(lent[:need])
+		}
 	}
 	n, err := c.from.read(c.buffer[c.high:min(c.high+c.step, len(c.buffer)-Slack)])
 	c.high += n
@@ -231,6 +239,8 @@ func (c *chunker) read() error {
 	}
 	return nil
 }
+
+func (c *chunker) isLent() bool { return &c.buffer[0] != &c.own[0] }
 
 // moveTo puts the held text at the start of a buffer, which becomes the current one.
 func (c *chunker) moveTo(buffer []byte) {

@@ -76,6 +76,10 @@ func (p *Part) Begin(boundary Boundary) {
 	p.reader.chunker.reset(p, boundary, p.First)
 }
 
+// ReadInto has chunks read into memory from lend, when that gives any. The part
+// needs the memory until it has delivered its next chunk. It is called after Begin.
+func (p *Part) ReadInto(lend func(size int) []byte) { p.reader.chunker.lend = lend }
+
 // Filter passes the text of a whole part through a filter, before it is cut into
 // chunks. It is called after Begin, and makes lines unknown.
 func (p *Part) Filter(filter func(text io.Reader) io.Reader) {

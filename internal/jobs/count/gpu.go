@@ -56,6 +56,14 @@ func (c counting) newDeviceCounter(t *engine.Task, emit func(word []byte, n uint
 	})}
 }
 
+// room lets the reader put text straight into the pinned ring.
+func (c deviceCounter) room(size int) []byte {
+	if counter, ready := c.lane.Opened(); ready {
+		return counter.Room(size)
+	}
+	return nil
+}
+
 func (c deviceCounter) Add(text []byte) error {
 	counter, ready, err := c.lane.Get()
 	if err != nil {
@@ -72,12 +80,10 @@ func (c deviceCounter) Add(text []byte) error {
 }
 
 func (c deviceCounter) Flush() error {
-	counter, ready, err := c.lane.Get()
-	if ready {
-		err = counter.Flush()
-	}
-	if err != nil {
-		return err
+	if counter, ready := c.lane.Opened(); ready {
+		if err := counter.Flush(); err != nil {
+			return err
+		}
 	}
 	return c.finisher.Flush()
 }

@@ -38,13 +38,6 @@ func (c processorCounter) Flush() error {
 	return nil
 }
 
-func (c counting) newCounter(t *engine.Task, emit func(word []byte, n uint64)) Counter {
-	if c.device != nil {
-		return c.newDeviceCounter(t, emit)
-	}
-	return newProcessorCounter(t, c.Rule, emit)
-}
-
 // words returns each word with its count.
 func (c counting) words() *engine.Dataset {
 	return c.job.Map(c.plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
@@ -54,9 +47,13 @@ func (c counting) words() *engine.Dataset {
 		if c.GPU.Mode() == offload.Sum {
 			return c.newMatrixMapper(t)
 		}
-		sorter := newSorter(t)
-		counter := c.newCounter(t, sorter.add)
-		return &wordMapper{input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t), counter, sorter}, nil
+		reader, sorter := input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t), newSorter(t)
+		if c.device == nil {
+			return &wordMapper{reader, newProcessorCounter(t, c.Rule, sorter.add), sorter}, nil
+		}
+		counter := c.newDeviceCounter(t, sorter.add)
+		reader.ReadInto(counter.room)
+		return &wordMapper{reader, counter, sorter}, nil
 	})
 }
 
