@@ -104,22 +104,25 @@ func BenchmarkCountCommand(b *testing.B) {
 		reading := readSeconds(b, files)
 		timings := compare(b, "20 GB", harness.Alone, count(folder), "off", "full", "auto", "sum")
 		off, full := timings[0], timings[1]
+		// A second pass costs only what the steady state does.
+		twice := compare(b, "the same, twice", harness.Alone, append(count(folder), "--copies=2"), "off", "full")
+		offPass, fullPass := twice[0].mapSeconds-off.mapSeconds, twice[1].mapSeconds-full.mapSeconds
 		gigabytes := float64(len(files)*len(text)) / 1e9
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(gigabytes/reading, "read-GB/s")
-		b.ReportMetric(gigabytes/full.mapSeconds, "steady-GB/s")
-		b.ReportMetric(off.mapSeconds/full.mapSeconds, "steady-x-cpu")
+		b.ReportMetric(gigabytes/fullPass, "steady-GB/s")
+		b.ReportMetric(offPass/fullPass, "steady-x-cpu")
 		b.ReportMetric(off.seconds/full.seconds, "command-x-cpu")
 	})
 	b.Run("sizes", func(b *testing.B) {
-		for _, c := range []struct{ threads, megabytes int }{{0, 40}, {0, 1e3}, {0, 2e3}, {0, 4e3}, {0, 6e3}, {0, 10e3}, {2, 400}, {2, 800}, {2, 2e3}} {
+		for _, c := range []struct{ threads, megabytes int }{{0, 40}, {0, 1e3}, {0, 4e3}, {0, 6e3}, {2, 400}, {2, 800}} {
 			threads := cmp.Or(c.threads, runtime.NumCPU())
 			args := append(count(files[:max(1, c.megabytes*1e6/len(text))]...), fmt.Sprint("--threads=", threads))
 			compare(b, fmt.Sprintf("%d MB, %d threads", c.megabytes, threads), harness.Alone, args, "off", "full", "auto")
 		}
 	})
 	b.Run("ranks", func(b *testing.B) {
-		for _, ranks := range []int{2, 4, 8} {
+		for _, ranks := range []int{2, 8} {
 			compare(b, fmt.Sprintf("20 GB, %d ranks", ranks), ranks, count(folder), "off", "full", "auto")
 		}
 	})
@@ -130,25 +133,29 @@ func BenchmarkCountCommand(b *testing.B) {
 	})
 }
 
-// BenchmarkUnhelpfulInputs counts inputs whose cost the GPU does not remove.
-func BenchmarkUnhelpfulInputs(b *testing.B) {
-	text := prose(b)
-	zipped := tempFile(b, func(w *bufio.Writer) {
-		compressor := must(gzip.NewWriterLevel(w, gzip.BestSpeed))(b)
-		must(compressor.Write(text))(b)
-		check(b, compressor.Close())
+// BenchmarkOtherInputs counts inputs that leave more of the work to the CPU.
+func BenchmarkOtherInputs(b *testing.B) {
+	count := func(b *testing.B, row string, args ...string) {
+		compare(b, row, harness.Alone, append([]string{"count"}, args...), "off", "full")
+	}
+	b.Run("gzip", func(b *testing.B) {
+		count(b, "4 GB, gzipped", "--copies=100", tempFile(b, func(w *bufio.Writer) {
+			compressor := must(gzip.NewWriterLevel(w, gzip.BestSpeed))(b)
+			must(compressor.Write(prose(b)))(b)
+			check(b, compressor.Close())
+		}))
 	})
-	compare(b, "13 GB gzipped", harness.Alone, []string{"count", zipped, "--copies=320"}, "off", "full", "auto")
-	compare(b, "50 million distinct words", harness.Alone, []string{"count", distinctWords(b, 50e6)}, "off", "full", "auto")
+	b.Run("distinct", func(b *testing.B) { count(b, "50 million distinct words", distinctWords(b, 50e6)) })
 	for _, language := range []string{"russian", "chinese", "thai"} {
-		unit := must(os.ReadFile(harness.Corpus(b, "languages", language+".txt")))(b)
-		input := tempText(b, strings.Repeat(string(unit), 50e6/len(unit)))
-		compare(b, "6 GB of "+language, harness.Alone, []string{"count", input, "--copies=120"}, "off", "full", "auto")
+		b.Run(language, func(b *testing.B) {
+			unit := must(os.ReadFile(harness.Corpus(b, "languages", language+".txt")))(b)
+			count(b, "6 GB of "+language, "--copies=120", tempText(b, strings.Repeat(string(unit), 50e6/len(unit))))
+		})
 	}
 }
 
 func BenchmarkSumCommand(b *testing.B) {
-	for _, to := range []string{"1e8", "5e9", "1e10", "2e10", "5e10"} {
+	for _, to := range []string{"1e8", "5e9", "2e10"} {
 		compare(b, "sqrt(i) to "+to, harness.Alone, []string{"sum", "sqrt(i)", "--to", to}, "off", "full", "auto")
 	}
 	compare(b, "i^-1.1 to 1e9", harness.Alone, []string{"sum", "i^-1.1", "--to", "1e9"}, "off", "full", "auto")
