@@ -21,6 +21,10 @@ type Store struct {
 
 	mutex sync.Mutex
 	large map[*block]struct{} // blocks with a mapping of their own
+
+	// plainBlocks counts down the blocks to spill as they are, after one that
+	// was not worth the time to compress.
+	plainBlocks atomic.Int64
 }
 
 // NewStore returns a store that keeps up to limit bytes in memory. It calls
@@ -68,7 +72,11 @@ func (s *Store) put(data []byte) (*block, error) {
 	}
 	buffer := s.buffers.Get().(*[]byte)
 	defer s.recycle(buffer)
-	*buffer = appendFrame((*buffer)[:0], data, true)
+	compress := s.plainBlocks.Add(-1) < 0
+	*buffer = appendFrame((*buffer)[:0], data, compress)
+	if compress && len(*buffer) > len(data)-len(data)/8 {
+		s.plainBlocks.Store(15)
+	}
 	var err error
 	b.offset, err = s.spill.append(*buffer)
 	b.stored = int32(len(*buffer))
