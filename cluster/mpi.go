@@ -58,7 +58,7 @@ func startMPI(timeout time.Duration) (*Comm, error) {
 	started := make(chan error, 1)
 	go func() {
 		runtime.LockOSThread()
-		mpi.Start(false)
+		keepingSignals(func() { mpi.Start(false) })
 		comm.rank, comm.size = mpi.WorldRank(), mpi.WorldSize()
 		started <- returnErrors()
 		unfinished := t.poll(mpi.NewCommunicator(nil))

@@ -5,6 +5,19 @@ package cluster
 /*
 #cgo linux CFLAGS: -I/usr/lib/x86_64-linux-gnu/openmpi/include -I/usr/lib/aarch64-linux-gnu/openmpi/include
 #include <mpi.h>
+#include <signal.h>
+
+static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+enum { stop_signal_count = sizeof stop_signals / sizeof *stop_signals };
+static struct sigaction handlers[stop_signal_count];
+
+static void keep_handlers(void) {
+	for (int i = 0; i < stop_signal_count; i++) sigaction(stop_signals[i], NULL, &handlers[i]);
+}
+
+static void restore_handlers(void) {
+	for (int i = 0; i < stop_signal_count; i++) sigaction(stop_signals[i], &handlers[i], NULL);
+}
 
 static int return_errors(void) { return MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN); }
 
@@ -38,6 +51,14 @@ func Library() string {
 		name = name[:end]
 	}
 	return strings.Join(strings.Fields(strings.Replace(name, "Version:", "", 1)), " ")
+}
+
+// keepingSignals undoes what start does to the signals that stop a job. MPICH and
+// UCX install handlers of their own, which crash a Go program.
+func keepingSignals(start func()) {
+	C.keep_handlers()
+	defer C.restore_handlers()
+	start()
 }
 
 // request is a transfer under way.
