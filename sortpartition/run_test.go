@@ -86,6 +86,22 @@ func TestMergeGivesEveryRecordInOrder(t *testing.T) {
 	})
 }
 
+func TestRepeatedShare(t *testing.T) {
+	store := newStore(t, 1<<30)
+	keys := func(prefix string) Run {
+		var records []record
+		for i := range 1000 {
+			records = append(records, record{key: fmt.Sprint(i, prefix)})
+		}
+		return writeRun(store, records, 50)
+	}
+	for want, runs := range map[float64][]Run{0: {keys("a"), keys("b")}, 0.75: {keys("a"), keys("a"), keys("a"), keys("a")}} {
+		if got := must(RepeatedShare(t.Context(), runs)); got != want {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}
+
 func TestCollectorCombinesUnderAnyBudget(t *testing.T) {
 	for _, limit := range []int64{0, 300 << 10, 1 << 30} {
 		store, budget, random := newStore(t, limit), memory.NewBudget(limit), rand.New(rand.NewPCG(1, 2))
@@ -126,6 +142,23 @@ func TestSpillsAreCompressedNamelessAndChecked(t *testing.T) {
 	must(file.WriteAt([]byte("?"), 20))
 	if _, err := run.Key(0); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), folder) {
 		t.Errorf("reading a changed spill gave %v", err)
+	}
+}
+
+func TestDiscardingSpillsSparesWhatIsStillNeeded(t *testing.T) {
+	store, noise := newStore(t, 0), make([]byte, 1<<20)
+	must(rand.NewChaCha8([32]byte{}).Read(noise))
+	var runs []Run
+	for range 2*region/len(noise) + 2 {
+		runs = append(runs, writeRun(store, []record{{"key", string(noise)}}, 1))
+	}
+	straddling := 2*region/len(noise) - 1 // the second and third regions
+	Release(slices.Delete(slices.Clone(runs), straddling, straddling+1)...)
+	if got := read(t, runs[straddling:straddling+1], nil); got[0].value != string(noise) {
+		t.Error("the run that is left has changed")
+	}
+	if emptied := store.spill.discarded; emptied[0] != region || emptied[region] == region {
+		t.Errorf("the regions have %v discarded", emptied)
 	}
 }
 

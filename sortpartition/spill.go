@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 
 	"github.com/rankfold/rankfold/internal/fault"
@@ -43,7 +44,14 @@ func spillError(verb, folder string, err error) error {
 type spillFile struct {
 	open func() (SpillFile, error)
 	size atomic.Int64
+
+	mutex     sync.Mutex
+	discarded map[int64]int64 // by region: its bytes that are no longer needed
 }
+
+// region is the unit in which disk space is given back. On some disks each hole
+// costs milliseconds, however small it is.
+const region = 32 << 20
 
 func (s *spillFile) append(frame []byte) (offset int64, err error) {
 	offset = s.size.Add(int64(len(frame))) - int64(len(frame))
@@ -75,9 +83,27 @@ func (s *spillFile) failure(verb string, err error) error {
 
 // discard gives a frame's disk space back, where the file system can.
 func (s *spillFile) discard(offset, size int64) {
-	if file, err := s.open(); err == nil {
-		punchHole(file, offset, size)
+	for end := offset + size; offset < end; {
+		start := offset / region * region
+		next := min(start+region, end)
+		if s.empties(start, next-offset) {
+			if file, err := s.open(); err == nil {
+				punchHole(file, start, region)
+			}
+		}
+		offset = next
 	}
+}
+
+// empties counts size bytes of a region as discarded, and reports whether all are.
+func (s *spillFile) empties(start, size int64) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.discarded == nil {
+		s.discarded = map[int64]int64{}
+	}
+	s.discarded[start] += size
+	return s.discarded[start] == region
 }
 
 func (s *spillFile) close() {

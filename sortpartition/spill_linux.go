@@ -21,11 +21,6 @@ func openUnnamed(folder string) (*os.File, error) {
 	return os.NewFile(uintptr(descriptor), filepath.Join(folder, "spill")), nil
 }
 
-// punchHole frees whole pages only: zeroing part of one would cost a write.
 func punchHole(file SpillFile, offset, size int64) {
-	const page = 4096
-	start, end := (offset+page-1)/page*page, (offset+size)/page*page
-	if start < end {
-		_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, start, end-start)
-	}
+	_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, offset, size)
 }

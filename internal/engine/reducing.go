@@ -130,5 +130,6 @@ func rangesByUnit(runs []sortpartition.Run) (ranges []keyRange, err error) {
 		at[unit] = len(ranges)
 		ranges = append(ranges, keyRange{runs: []sortpartition.Run{run}, index: unit})
 	}
+	slices.SortFunc(ranges, func(a, b keyRange) int { return cmp.Compare(a.index, b.index) })
 	return ranges, nil
 }

@@ -24,13 +24,8 @@ func (j *Job) fanIn() int {
 func (d *Dataset) shuffle(runs []sortpartition.Run) (_ []sortpartition.Run, err error) {
 	j := d.job
 	defer j.account.enter(report.PhaseSplitters)()
-	if ranks := j.comm.Size(); ranks > 1 {
-		// Combining first keeps totals, and not every thread's parts, on the wire.
-		limit := 1
-		if d.order.Combine == nil {
-			limit = max(1, j.fanIn()/ranks)
-		}
-		if runs, err = j.compact(runs, limit, d.order.Combine); err != nil {
+	if j.comm.Size() > 1 {
+		if runs, err = d.prepareToSend(runs); err != nil {
 			return nil, err
 		}
 	}
@@ -66,6 +61,23 @@ func (d *Dataset) shuffle(runs []sortpartition.Run) (_ []sortpartition.Run, err 
 	}
 	j.account.enter(report.PhaseReduce)
 	return j.compact(runs, j.fanIn(), d.order.Combine)
+}
+
+// prepareToSend leaves few enough runs for the receivers to merge at once, and
+// just one where combining them takes much off the wire.
+func (d *Dataset) prepareToSend(runs []sortpartition.Run) ([]sortpartition.Run, error) {
+	j := d.job
+	limit := max(1, j.fanIn()/j.comm.Size())
+	if d.order.Combine != nil && len(runs) > 1 && limit > 1 {
+		repeats, err := sortpartition.RepeatedShare(j.ctx, runs)
+		if err != nil {
+			return nil, err
+		}
+		if repeats > 0.1 {
+			limit = 1
+		}
+	}
+	return j.compact(runs, limit, d.order.Combine)
 }
 
 // compact merges the smallest runs until no more than limit are left.
