@@ -42,7 +42,7 @@ func tablesSuite(b *bench) {
 	if row := "join, 20 million rows with 1 million"; b.wants(row) {
 		left, right := b.ordersAndCustomers(20_000_000, 1_000_000)
 		b.compare(row, 1, worker("join", "--on", "customer", left, right),
-			duckdb("SELECT customer, id, amount, name, country FROM %s JOIN %s USING (customer) ORDER BY customer, id",
+			duckdb("SELECT customer, id, amount, name, country FROM %s a JOIN %s b USING (customer) ORDER BY customer, id",
 				sqlTable(left, "'id': 'BIGINT', 'customer': 'VARCHAR', 'amount': 'VARCHAR'"),
 				sqlTable(right, "'customer': 'VARCHAR', 'name': 'VARCHAR', 'country': 'VARCHAR'")),
 			func() { sameBytes(ours, theirs) })

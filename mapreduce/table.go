@@ -125,7 +125,7 @@ func (r *tableReader) read(split int, record *Record, each func(Record) error) e
 		if at.row != row {
 			at.row, r.row = row, row
 		}
-		if rows++; rows%4096 == 0 && r.task.Err() != nil {
+		if rows++; rows%256 == 0 && r.task.Err() != nil {
 			return r.task.Err()
 		}
 		return each(Record{at: at})
@@ -162,6 +162,15 @@ func (r Row) Cell(column int) []byte { return r.row.Cell(column) }
 
 // Trimmed is [Row.Cell] without the spaces and tabs around it.
 func (r Row) Trimmed(column int) []byte { return r.row.Trimmed(column) }
+
+// Batch appends a column's trimmed cell in this row, and then in the following
+// rows that are ready, if any. A mapper that is too short to be worth a call for
+// each row can work on these, and then [Row.Skip] them.
+func (r Row) Batch(cells [][]byte, column int) [][]byte { return r.row.Batch(cells, column) }
+
+// Skip moves on by count rows within the batch. The mapper is next called for
+// the row after that one.
+func (r Row) Skip(count int) { r.row.Skip(count) }
 
 // Float reads a cell as a number, which may have a decimal comma. Its error is
 // that of a bad row.

@@ -58,7 +58,7 @@ func (n *Number) Parse(text []byte, mark Mark) error {
 	}
 	// The signs and lengths of real numbers are too random to branch on, so a
 	// short one is read as one word, with its last byte at the top.
-	second, third := min(2, size-2), min(4, size-2)
+	second, third := 2+(size-4)&((size-4)>>63), 4+(size-6)&((size-6)>>63) // at most size-2
 	word := pair(text, 0) | pair(text, second) | pair(text, third) | pair(text, size-2)
 	var sign uint64
 	if text[0] == '-' {
@@ -252,6 +252,9 @@ func Shown(text []byte) Mark {
 func (n *Number) Float() float64 {
 	if _, nearest, ok := n.Usual(); ok {
 		return nearest
+	}
+	if places := uint(-n.exponent); n.digits > 0 && places <= wordDigits && len(n.tail) == 0 {
+		return math.Float64frombits(math.Float64bits(quotient(0, n.digits, powers[places])) | n.sign<<63)
 	}
 	var space [32]byte
 	text := append(strconv.AppendUint(space[:0], n.digits, 10), n.tail...)

@@ -34,6 +34,7 @@ type span struct{ start, end uint32 }
 type Row struct {
 	data  []byte
 	cells []span
+	ahead []span         // the cells of the rows on the next lines, if they are scanned already
 	marks []decimal.Mark // by column
 	file  string
 	line  int64
@@ -55,6 +56,28 @@ func (r *Row) Trimmed(column int) []byte {
 		return r.data[start:end:end]
 	}
 	return trim(r.data[start:end:end])
+}
+
+// Batch appends the trimmed cell of this row, and those of the following rows
+// that are ready.
+func (r *Row) Batch(cells [][]byte, column int) [][]byte {
+	cells = append(cells, r.Trimmed(column))
+	data, ahead, width := r.data, r.ahead, len(r.cells)
+	for ; column < len(ahead); column += width {
+		cell := data[ahead[column].start:ahead[column].end:ahead[column].end]
+		if len(cell) > 0 && (cell[0] <= ' ' || cell[len(cell)-1] <= ' ') {
+			cell = trim(cell)
+		}
+		cells = append(cells, cell)
+	}
+	return cells
+}
+
+// Skip makes r the row that is count further on in its batch.
+func (r *Row) Skip(count int) {
+	if width := len(r.cells); count > 0 {
+		r.cells, r.ahead, r.line = r.ahead[(count-1)*width:count*width], r.ahead[count*width:len(r.ahead)], r.line+int64(count)
+	}
 }
 
 // DecimalMark returns the mark that the column uses in this row's file.

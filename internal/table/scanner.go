@@ -25,8 +25,9 @@ type scanner struct {
 	stop      int      // the first of them that is unread
 	line      int64    // of the next row
 	row       Row
-	escaped   []int // the row's cells that hold doubled quotes
-	verbatim  int   // how many cells so far were taken as written
+	cells     []span // storage for the row
+	escaped   []int  // the row's cells that hold doubled quotes
+	verbatim  int    // how many cells so far were taken as written
 }
 
 func (s *scanner) reset(source io.Reader, separator byte, quotes bool, line int64) {
@@ -40,30 +41,9 @@ func (s *scanner) reset(source io.Reader, separator byte, quotes bool, line int6
 
 // scan reads the next row, blank or not, into s.row.
 func (s *scanner) scan() error {
-	// This loop takes the rows that hold no quote and lie within the window.
-	data, stops, separator := s.data, s.stops, s.separator
-	cells, start := s.row.cells[:0], uint32(s.at)
-	for i := s.stop; i < len(stops); i++ {
-		at := stops[i]
-		c := data[at]
-		if c == '"' {
-			break
-		}
-		cells = append(cells, span{start, at})
-		start = at + 1
-		if c == separator {
-			continue
-		}
-		if isCRLF(data, int(at)) {
-			i, start = i+1, start+1
-		}
-		s.row.cells, s.row.line = cells, s.line
-		s.at, s.stop, s.line = int(start), i+1, s.line+1
-		return nil
-	}
 	for {
 		s.row.line = s.line
-		if whole, err := s.scanQuoted(); whole {
+		if whole, err := s.scanRow(); whole {
 			return err
 		}
 		if s.ended {
@@ -76,6 +56,44 @@ func (s *scanner) scan() error {
 	}
 }
 
+// scanPlain is a quicker scan for the usual rows. It fills cells with as many
+// as come next that have the given width, are not blank, lie on one line within
+// the window, and have nothing in quotes that needs them.
+func (s *scanner) scanPlain(cells []span, width int) []span {
+	data, stops, separator := s.data, s.stops, s.separator
+	start, count, done, rows := uint32(s.at), 0, 0, 0
+	for i := s.stop; i+2 < len(stops) && count < len(cells); i++ {
+		cell := span{start, stops[i]}
+		c := data[cell.end]
+		if c == '"' {
+			if cell.end != start || data[stops[i+1]] != '"' || stops[i+2] != stops[i+1]+1 {
+				break
+			}
+			cell, i = span{start + 1, stops[i+1]}, i+2
+			if c = data[stops[i]]; c == '"' {
+				break
+			}
+		}
+		cells[count], count, start = cell, count+1, stops[i]+1
+		if c == separator {
+			continue
+		}
+		if count != done+width || !startsFilled(data, cells[done]) && !startsFilled(data, cell) {
+			break
+		}
+		if c == '\r' && isCRLF(data, int(start-1)) {
+			i, start = i+1, start+1
+		}
+		s.at, s.stop, done, rows = int(start), i+1, count, rows+1
+	}
+	s.line += int64(rows)
+	return cells[:done]
+}
+
+func startsFilled(data []byte, cell span) bool {
+	return cell.start < cell.end && data[cell.start] > ' '
+}
+
 // end is reached when the text holds no further whole row.
 func (s *scanner) end() error {
 	if s.at == len(s.data) {
@@ -86,10 +104,10 @@ func (s *scanner) end() error {
 	return errUnclosed
 }
 
-// scanQuoted reads any row, and reports whether the window held all of it.
-func (s *scanner) scanQuoted() (whole bool, err error) {
+// scanRow reads any row, and reports whether the window held all of it.
+func (s *scanner) scanRow() (whole bool, err error) {
 	data, stops := s.data, s.stops
-	cells, start, lines := s.row.cells[:0], uint32(s.at), int64(1)
+	cells, start, lines := s.cells[:0], uint32(s.at), int64(1)
 	s.escaped = s.escaped[:0]
 	for i := s.stop; i < len(stops); i++ {
 		cell := span{start, stops[i]}
@@ -140,7 +158,8 @@ func (s *scanner) scanQuoted() (whole bool, err error) {
 		for _, column := range s.escaped {
 			cells[column] = undouble(data, cells[column])
 		}
-		s.row.cells, s.at, s.stop, s.line = cells, int(start), i+1, s.line+lines
+		s.row.cells, s.cells = cells, cells
+		s.at, s.stop, s.line = int(start), i+1, s.line+lines
 		return true, err
 	}
 	return false, nil

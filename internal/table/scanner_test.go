@@ -23,6 +23,10 @@ func scanAll(text io.Reader, line int64) (rows []scanned) {
 	var s scanner
 	s.reset(text, ',', true, line)
 	for {
+		first := s.line
+		for plain := s.scanPlain(make([]span, 7), 2); len(plain) > 0; first, plain = first+1, plain[2:] {
+			rows = append(rows, scanned{first, cellsOf(&Row{data: s.data, cells: plain[:2]})})
+		}
 		err := s.scan()
 		if errors.Is(err, io.EOF) {
 			return rows
@@ -108,7 +112,7 @@ func checkScanner(t interface{ Fatalf(string, ...any) }, text string, pieceSize 
 	}
 }
 
-var scraps = rapid.SampledFrom([]string{"a", "bc", ",", ",", `"`, `"`, `""`, `,"`, `",`, "\n", "\n", "\r", "\r\n", " "})
+var scraps = rapid.SampledFrom([]string{"a", "bc", ",", ",", `"`, `"`, `""`, `,"`, `",`, `"a"`, "a,b\n", `"a","b"` + "\r\n", "\n", "\n", "\r", "\r\n", " "})
 
 func TestAnyTextReadsTheSameWholeAndInPieces(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -169,7 +173,7 @@ func (e endless) Read(p []byte) (n int, _ error) {
 
 func TestNoAllocationForEachRow(t *testing.T) {
 	var reader Separated
-	reader.Reset("t.csv", endless("abc,\"d\"\"e\",1\n"), &Layout{Separator: ',', Columns: make(Columns, 3)}, 1)
+	reader.Reset("t.csv", endless("abc,\"d\"\"e\",1\n"), &Layout{Separator: ',', Columns: make(Columns, 3), Widest: 3}, 1)
 	if allocations := testing.AllocsPerRun(50000, func() { _, _ = reader.Next() }); allocations > 0 {
 		t.Errorf("%v allocations a row", allocations)
 	}

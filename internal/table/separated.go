@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 )
 
 // Separated reads the rows of a CSV or TSV file. Reset prepares its zero value,
@@ -12,7 +13,10 @@ import (
 type Separated struct {
 	scanner
 	layout *Layout
+	batch  []span
 }
+
+const batchRows = 128
 
 // Open finds the layout of a CSV or TSV text and returns a reader of its rows.
 func Open(name string, text io.Reader, options Options) (*Separated, error) {
@@ -34,6 +38,8 @@ func Open(name string, text io.Reader, options Options) (*Separated, error) {
 func (r *Separated) Reset(name string, text io.Reader, layout *Layout, line int64) {
 	r.reset(text, layout.Separator, !layout.NoQuotes, line)
 	r.layout, r.row.file, r.row.marks = layout, name, layout.Marks
+	size := min(batchRows*len(layout.Columns), windowSize/4)
+	r.batch, r.row.ahead = slices.Grow(r.batch[:0], size)[:size], nil
 }
 
 // SkipPreamble, after Reset, says that the text is a file from its very start.
@@ -47,14 +53,24 @@ func (r *Separated) Select([]int) {}
 
 // Next returns the next row that is not blank.
 func (r *Separated) Next() (*Row, error) {
+	if len(r.row.ahead) > 0 {
+		r.row.Skip(1)
+		return &r.row, nil
+	}
+	width, line := len(r.layout.Columns), r.line
+	if cells := r.scanPlain(r.batch, width); len(cells) > 0 {
+		r.row.cells, r.row.ahead, r.row.line = cells[:width], cells[width:], line
+		return &r.row, nil
+	}
+	return r.nextOther()
+}
+
+func (r *Separated) nextOther() (*Row, error) {
 	for {
 		if err := r.scan(); err != nil {
 			return nil, r.explain(err)
 		}
 		cells, width := r.row.cells, len(r.layout.Columns)
-		if len(cells) == width && cells[0].end > cells[0].start && r.data[cells[0].start] > ' ' {
-			return &r.row, nil
-		}
 		filled := r.row.extent()
 		if filled == 0 || len(cells) == 1 && string(r.row.Cell(0)) == dosEndOfFile {
 			continue

@@ -41,7 +41,8 @@ func (j *join) shuffle(d *mapreduce.Driver) error {
 		}},
 		Leads: func(key []byte) bool { return key[len(key)-1] == rightRow },
 		NewReducer: func(task *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, []byte]) error, error) {
-			return newReducer(j, task, out).reduce, nil
+			r := &reducer{join: j, out: out, rights: mapreduce.NewSpool[[]byte](task)}
+			return r.reduce, nil
 		},
 		Columns: j.columns(),
 	}.Run(d)
@@ -81,54 +82,39 @@ func (m *rightMapper) add(key, value []byte) {
 
 type reducer struct {
 	*join
-	out     *mapreduce.Rows
-	key     cells.Key
-	rights  *mapreduce.Spool[[]byte]
-	matched bool // the key has a right row
-	sawLeft bool
-	current []byte // the left row that is being paired
-
-	// Bound once, so that a group allocates nothing.
-	onRecord         func(key, value []byte) bool
-	onPair, onLonely func(right []byte) bool
-}
-
-func newReducer(j *join, task *mapreduce.Task, out *mapreduce.Rows) *reducer {
-	r := &reducer{join: j, out: out, rights: mapreduce.NewSpool[[]byte](task)}
-	r.onRecord, r.onPair, r.onLonely = r.take, r.writePair, r.writeRight
-	return r
+	out    *mapreduce.Rows
+	key    cells.Key
+	rights *mapreduce.Spool[[]byte]
 }
 
 func (r *reducer) reduce(group *mapreduce.Group[[]byte, []byte]) error {
 	r.key.Decode(group.Key(), len(r.left.keys))
 	r.rights.Reset()
-	r.matched, r.sawLeft = false, false
-	group.All()(r.onRecord)
-	if r.lonelyRight && !r.sawLeft {
-		r.rights.All()(r.onLonely)
+	var sawLeft, sawRight bool
+	for key, value := range group.All() {
+		switch key[len(key)-1] {
+		case rightRow:
+			if sawRight = true; r.pairs {
+				r.rights.Add(value)
+			}
+		case leftRow:
+			if sawLeft = true; sawRight && r.pairs {
+				r.writePairs(value)
+			} else if sawRight && r.matchedLeft || !sawRight && r.lonelyLeft {
+				r.write(value, len(r.right.others))
+			}
+		case lonelyRight:
+			r.writeRight(value)
+		case joinedRow:
+			r.write(value, 0)
+		}
+	}
+	if r.lonelyRight && !sawLeft {
+		for right := range r.rights.All() {
+			r.writeRight(right)
+		}
 	}
 	return nil
-}
-
-func (r *reducer) take(key, value []byte) bool {
-	switch key[len(key)-1] {
-	case rightRow:
-		if r.matched = true; r.pairs {
-			r.rights.Add(value)
-		}
-	case leftRow:
-		switch r.sawLeft, r.current = true, value; {
-		case r.matched && r.pairs:
-			r.rights.All()(r.onPair)
-		case r.matched && r.matchedLeft, !r.matched && r.lonelyLeft:
-			r.write(value, len(r.right.others))
-		}
-	case lonelyRight:
-		r.writeRight(value)
-	case joinedRow:
-		r.write(value, 0)
-	}
-	return true
 }
 
 func (r *reducer) write(value []byte, nulls int) {
@@ -138,18 +124,18 @@ func (r *reducer) write(value []byte, nulls int) {
 	r.out.End()
 }
 
-func (r *reducer) writePair(right []byte) bool {
-	r.key.Write(r.out)
-	cells.Write(r.out, r.current)
-	cells.Write(r.out, right)
-	r.out.End()
-	return true
+func (r *reducer) writePairs(left []byte) {
+	for right := range r.rights.All() {
+		r.key.Write(r.out)
+		cells.Write(r.out, left)
+		cells.Write(r.out, right)
+		r.out.End()
+	}
 }
 
-func (r *reducer) writeRight(right []byte) bool {
+func (r *reducer) writeRight(right []byte) {
 	r.key.Write(r.out)
 	writeNulls(r.out, len(r.left.others))
 	cells.Write(r.out, right)
 	r.out.End()
-	return true
 }

@@ -90,22 +90,20 @@ func newWriter(width int, keys []int, out *mapreduce.Rows) func(*mapreduce.Group
 		inKey[column] = slices.Index(keys, column)
 	}
 	var key cells.Key
-	write := func(value []byte) bool {
-		for _, at := range inKey {
-			var cell []byte
-			if at >= 0 {
-				cell = key.Cells[at]
-			} else {
-				cell, value = cells.Cut(value)
-			}
-			out.Bytes(cell)
-		}
-		out.End()
-		return true
-	}
 	return func(group *mapreduce.Group[[]byte, []byte]) error {
 		key.Decode(group.Key(), len(keys))
-		group.Values()(write)
+		for value := range group.Values() {
+			for _, at := range inKey {
+				var cell []byte
+				if at >= 0 {
+					cell = key.Cells[at]
+				} else {
+					cell, value = cells.Cut(value)
+				}
+				out.Bytes(cell)
+			}
+			out.End()
+		}
 		return nil
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"sync"
 )
 
 const (
@@ -33,8 +32,6 @@ type entry struct {
 	summary
 }
 
-var caches = sync.Pool{New: func() any { return &cache{entries: make([]entry, 0, cacheKeys)} }}
-
 // pays reports whether enough keys have been found to go on looking.
 func (c *cache) pays() bool { return c.credit > -cacheKeys }
 
@@ -44,8 +41,9 @@ func (c *cache) find(name []byte) *summary {
 	size := len(name)
 	if size >= 4 {
 		// Overlapping reads take any length up to 16 with no branch.
-		front = quad(name, 0) | quad(name, min(4, size-4))<<32
-		back = quad(name, max(size-8, 0)) | quad(name, size-4)<<32
+		short := (size - 8) & ((size - 8) >> 63) // what size lacks of 8
+		front = quad(name, 0) | quad(name, 4+short)<<32
+		back = quad(name, size-8-short) | quad(name, size-4)<<32
 	} else if size > 0 {
 		front = uint64(name[0]) | uint64(name[size/2])<<8 | uint64(name[size-1])<<16
 	}

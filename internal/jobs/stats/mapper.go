@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/rankfold/rankfold/internal/decimal"
 	"github.com/rankfold/rankfold/internal/jobs/cells"
@@ -19,76 +21,128 @@ type mapper struct {
 	missing cells.Missing
 	emit    func([]byte, summary)
 
-	recent *cache
-	key    []byte
-	number decimal.Number
+	*scratch
 }
 
+// scratch is passed on from one split's mapper to the next.
+type scratch struct {
+	recent cache
+	number decimal.Number
+	key    []byte
+
+	// By row of the batch. A name is the key's one cell, or else the whole key.
+	names, cells [][]byte
+	values       []summary // in band 0
+	totals       []*summary
+	columns      [][]byte // the key cells of all rows, a column after another
+	joined       []byte
+}
+
+var scratches = sync.Pool{New: func() any {
+	return &scratch{recent: cache{entries: make([]entry, 0, cacheKeys)}}
+}}
+
+// add maps a batch of rows. It takes one step at a time for all of them, so that
+// the processor can overlap the rows.
 func (m *mapper) add(row mapreduce.Row) error {
-	cell := row.Trimmed(m.value)
-	if m.missing != nil && m.missing.Has(cell) {
-		return m.addNoValue(row)
+	m.readNames(row)
+	good, err := m.readValues(row)
+	m.totals = slices.Grow(m.totals[:0], good)[:good]
+	clear(m.totals)
+	for i := 0; i < good && m.recent.pays(); i++ {
+		m.totals[i] = m.recent.find(m.names[i])
 	}
-	if err := m.number.Parse(cell, decimal.Mark(row.DecimalMark(m.value))); err != nil {
-		if (cells.Missing{"NA", "NULL"}).Has(cell) {
-			return m.addNoValue(row)
+	for i, total := range m.totals {
+		if v := &m.values[i]; total != nil {
+			total.add(v.count, v.sum, v.min, v.max)
+		} else {
+			m.emit(m.keyFor(m.names[i], 0), *v)
 		}
+	}
+	if err != nil {
+		row.Skip(good)
 		return m.refuse(row, err)
 	}
-	term, nearest, isUsual := m.number.Usual()
-	if !isUsual {
-		return m.addTerms(row)
-	}
-	m.addSummary(row, 0, 1, term, nearest, nearest)
+	row.Skip(good - 1)
 	return nil
 }
 
-func (m *mapper) addNoValue(row mapreduce.Row) error {
-	m.addSummary(row, 0, 0, decimal.Sum{}, math.Inf(1), math.Inf(-1))
-	return nil
+func (m *mapper) readNames(row mapreduce.Row) {
+	if len(m.keys) == 1 {
+		m.names = row.Batch(m.names[:0], m.keys[0])
+		return
+	}
+	m.names, m.columns, m.joined = m.names[:0], m.columns[:0], m.joined[:0]
+	for _, column := range m.keys {
+		m.columns = row.Batch(m.columns, column)
+	}
+	rows := len(m.columns) / len(m.keys)
+	for i := range rows {
+		start := len(m.joined)
+		for at := i; at < len(m.columns); at += rows {
+			m.joined = cells.AppendKeyCell(m.joined, m.columns[at])
+		}
+		m.names = append(m.names, m.joined[start:])
+	}
 }
 
-func (m *mapper) addTerms(row mapreduce.Row) error {
-	nearest := m.number.Float()
-	if math.IsInf(nearest, 0) {
-		return m.refuse(row, errTooLarge)
+func (m *mapper) keyFor(name []byte, band decimal.Band) []byte {
+	if len(m.keys) == 1 {
+		m.key = append(cells.AppendKeyCell(m.key[:0], name), byte(band))
+	} else {
+		m.key = append(append(m.key[:0], name...), byte(band))
 	}
+	return m.key
+}
+
+// readValues fills in the values up to the first bad one, and returns how many
+// that is.
+func (m *mapper) readValues(row mapreduce.Row) (good int, err error) {
+	m.cells = row.Batch(m.cells[:0], m.value)
+	m.values = slices.Grow(m.values[:0], len(m.cells))[:len(m.cells)]
+	mark, number := decimal.Mark(row.DecimalMark(m.value)), &m.number
+	for i, cell := range m.cells {
+		v := &m.values[i]
+		err := number.Parse(cell, mark)
+		if m.missing != nil && m.missing.Has(cell) || err != nil && (cells.Missing{"NA", "NULL"}).Has(cell) {
+			*v = noValues()
+			continue
+		}
+		if err != nil {
+			return i, err
+		}
+		term, nearest, isUsual := number.Usual()
+		if !isUsual {
+			if nearest = number.Float(); math.IsInf(nearest, 0) {
+				return i, errTooLarge
+			}
+			term = m.emitOtherBands(m.names[i])
+		}
+		v.count, v.sum, v.min, v.max = 1, term, nearest, nearest
+	}
+	return len(m.cells), nil
+}
+
+// emitOtherBands emits the number's terms but for the one in band 0, which it returns.
+func (m *mapper) emitOtherBands(name []byte) (usual decimal.Sum) {
 	for i := range m.number.Terms() {
 		band, term := m.number.Term(i)
-		m.addSummary(row, band, int64(1-min(i, 1)), term, nearest, nearest)
-	}
-	return nil
-}
-
-// addSummary takes a summary field by field, which keeps it in registers.
-func (m *mapper) addSummary(row mapreduce.Row, band decimal.Band, count int64, sum decimal.Sum, least, greatest float64) {
-	if band == 0 && m.recent.pays() {
-		var name []byte
-		if len(m.keys) == 1 {
-			name = row.Trimmed(m.keys[0])
-		} else {
-			m.key = cells.AppendKey(m.key[:0], row, m.keys)
-			name = m.key
+		if band == 0 {
+			usual = usual.Plus(term)
+			continue
 		}
-		if total := m.recent.find(name); total != nil {
-			total.add(count, sum, least, greatest)
-			return
-		}
+		other := noValues()
+		other.sum = term
+		m.emit(m.keyFor(name, band), other)
 	}
-	m.key = append(cells.AppendKey(m.key[:0], row, m.keys), byte(band))
-	m.emit(m.key, summary{count, sum, least, greatest})
+	return usual
 }
 
 func (m *mapper) close() error {
 	for name, total := range m.recent.drain {
-		if len(m.keys) == 1 {
-			m.key = cells.AppendKeyCell(m.key[:0], name)
-		} else {
-			m.key = append(m.key[:0], name...)
-		}
-		m.emit(append(m.key, 0), *total)
+		m.emit(m.keyFor(name, 0), *total)
 	}
-	caches.Put(m.recent)
+	scratches.Put(m.scratch)
 	return nil
 }
 

@@ -22,7 +22,7 @@ type Program struct {
 
 // summary describes the values of one key, or rather their terms in one
 // decimal.Band, which is the key's last byte. That keeps it small and the sum
-// exact. A value is counted with its first term.
+// exact. Band 0 has the count, the least and the greatest.
 type summary struct {
 	count    int64
 	sum      decimal.Sum
@@ -51,7 +51,7 @@ func (p Program) Run(d *mapreduce.Driver) error {
 	return mapreduce.Job[[]byte, summary]{
 		Input: input,
 		NewMapper: func(task *mapreduce.Task, emit func([]byte, summary)) (func(mapreduce.Record) error, error) {
-			m := &mapper{keys: keys, value: value, name: input.Columns()[value], missing: p.Missing, emit: emit, recent: caches.Get().(*cache)}
+			m := &mapper{keys: keys, value: value, name: input.Columns()[value], missing: p.Missing, emit: emit, scratch: scratches.Get().(*scratch)}
 			task.OnClose(m.close)
 			return func(record mapreduce.Record) error { return m.add(record.Row()) }, nil
 		},
@@ -65,17 +65,13 @@ func (p Program) Run(d *mapreduce.Driver) error {
 
 func (p Program) newReducer(_ *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, summary]) error, error) {
 	var key cells.Key
-	var all summary
-	var total decimal.Total
-	addBand := func(bandKey []byte, band summary) bool {
-		all = combine(all, band)
-		total.Add(decimal.Band(bandKey[len(bandKey)-1]), band.sum)
-		return true
-	}
 	return func(group *mapreduce.Group[[]byte, summary]) error {
 		key.Decode(group.Key(), len(p.Keys))
-		all, total = noValues(), decimal.Total{}
-		group.All()(addBand)
+		all, total := noValues(), decimal.Total{}
+		for bandKey, band := range group.All() {
+			all.add(band.count, decimal.Sum{}, band.min, band.max)
+			total.Add(decimal.Band(bandKey[len(bandKey)-1]), band.sum)
+		}
 		key.Write(out)
 		out.Int(all.count)
 		if all.count == 0 {
