@@ -1,0 +1,154 @@
+package attribute
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/groups"
+)
+
+// model holds sums over the training documents, from which one can be taken out
+// again. Its slices are by the words' ranks.
+type model struct {
+	words  []string // the most frequent first
+	totals []uint64
+	// beyond is the highest count of a word that is not among them.
+	beyond uint64
+
+	documents      int
+	rates, squares []sum
+	authors        []author
+	byName         map[string]int
+}
+
+type author struct {
+	name      string
+	documents int
+	rates     []sum
+}
+
+// train returns the model and the training documents' profiles. Leaving a
+// document out lets other words into the top, so the model then has as many more
+// as any document needs.
+func (a *attribution) train() (*model, *engine.Dataset, error) {
+	counts := count.MapDocuments(a.job, a.corpus.Plan, a.Rule, count.Summed, func(t *engine.Task) count.DocumentSink {
+		return &totalSink{task: t, corpus: a.corpus}
+	}).Keep()
+	size := a.Features
+	if a.LeaveOneOut {
+		size *= 2
+	}
+	for ; ; size *= 2 {
+		m := &model{byName: map[string]int{}}
+		err := count.BroadcastRanked(counts, 1, int64(size)+1, func(word []byte, n uint64) error {
+			if len(m.words) == size {
+				m.beyond = n
+			} else {
+				m.words, m.totals = append(m.words, string(word)), append(m.totals, n)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		profiles := a.profiles(a.corpus.Plan, m.words, a.corpus.Of).Keep()
+		if enough, err := a.learn(m, profiles); err != nil || enough {
+			return m, profiles, err
+		}
+	}
+}
+
+// learn adds up the profiles in input order, and reports whether the model has
+// enough words.
+func (a *attribution) learn(m *model, profiles *engine.Dataset) (enough bool, err error) {
+	m.rates, m.squares = make([]sum, len(m.words)), make([]sum, len(m.words))
+	enough = true
+	var p profile
+	finish := func() error {
+		if p.words > 0 {
+			m.add(&p)
+			enough = enough && (!a.LeaveOneOut || m.sufficesWithout(&p, a.Features))
+		}
+		if size := int64(len(m.authors)) * int64(len(m.words)) * 16; size > int64(a.job.MemoryLimit())/4 && size > 1<<20 {
+			return fmt.Errorf("%d authors with %d words each take over a quarter of a rank's memory; raise --memory or lower --features", len(m.authors), len(m.words))
+		}
+		return nil
+	}
+	err = profiles.Broadcast(nil, func(key, value []byte) (err error) {
+		if key[idSize(key)] == headTag {
+			err = finish()
+		}
+		p.add(key, value)
+		return err
+	})
+	if err = cmp.Or(err, finish()); err == nil && len(m.authors) < 2 {
+		err = fault.Usagef("--train needs texts by at least two authors, and has %d; %s", len(m.authors), groups.Usage)
+	}
+	return enough, err
+}
+
+func (m *model) add(p *profile) {
+	if _, known := m.byName[p.author]; !known {
+		m.byName[p.author] = len(m.authors)
+		m.authors = append(m.authors, author{name: p.author, rates: make([]sum, len(m.words))})
+	}
+	by := &m.authors[m.byName[p.author]]
+	m.documents++
+	by.documents++
+	for _, c := range p.counts {
+		rate := p.rate(c)
+		m.rates[c.rank], by.rates[c.rank] = m.rates[c.rank].plus(rate), by.rates[c.rank].plus(rate)
+		m.squares[c.rank] = m.squares[c.rank].plus(float64(rate * rate))
+	}
+}
+
+// sufficesWithout reports whether the n most frequent words are all in the model
+// when a document is left out.
+func (m *model) sufficesWithout(p *profile, n int) bool {
+	above, _ := slices.BinarySearchFunc(m.totals, m.beyond, func(total, beyond uint64) int { return cmp.Compare(beyond, total) })
+	for _, c := range p.counts {
+		if total := m.totals[c.rank]; total > m.beyond && total-c.count <= m.beyond {
+			above--
+		}
+	}
+	return m.beyond == 0 || above >= n
+}
+
+// totalSink counts the words of the documents that have an author.
+type totalSink struct {
+	task   *engine.Task
+	corpus *groups.Corpus
+	wanted bool
+	value  []byte
+}
+
+func (s *totalSink) Begin(d *input.Document) { s.wanted = s.corpus.Of(d) != "" }
+func (s *totalSink) End()                    {}
+func (s *totalSink) Close()                  {}
+
+func (s *totalSink) Add(word []byte, n uint64) {
+	if s.wanted {
+		s.value = count.AppendAmount(s.value[:0], n)
+		s.task.Emit(word, s.value)
+	}
+}
+
+// sum is a float with its rounding errors beside it, so that taking a term out
+// again leaves no trace of it.
+type sum struct{ high, low float64 }
+
+func (s sum) plus(x float64) sum {
+	high := s.high + x
+	fromX := high - s.high
+	return sum{high, s.low + ((s.high - (high - fromX)) + (x - fromX))}
+}
+
+func (s sum) without(x float64) float64 {
+	s = s.plus(-x)
+	return s.high + s.low
+}

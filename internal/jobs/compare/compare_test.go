@@ -1,0 +1,135 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rs/zerolog"
+
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/harness"
+	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/words"
+)
+
+func TestScripts(t *testing.T) { harness.Scripts(t, "testdata") }
+
+func TestMatchesTheReference(t *testing.T) {
+	for _, args := range [][]string{
+		{"compare", "--word", "iran,God,terrorist,troops,applause,nowhere", harness.Corpus(t, "speeches")},
+		{"compare", harness.Corpus(t, "speeches")},
+		{"compare", harness.Corpus(t, "languages")},
+	} {
+		got, want := strings.Split(harness.Output(t, harness.Alone, args...), "\n"), strings.Split(harness.Reference(t, args...), "\n")
+		if len(got) != len(want) {
+			t.Fatalf("%v: %d rows, want %d", args, len(got), len(want))
+		}
+		for i := range len(want) - 1 {
+			if !slices.EqualFunc(strings.Split(got[i], "\t")[:6], strings.Split(want[i], "\t"), sameCell) {
+				t.Errorf("%v: got %q, want %q", args, got[i], want[i])
+			}
+		}
+	}
+}
+
+func sameCell(a, b string) bool {
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	return a == b || errX == nil && errY == nil && math.Abs(x-y) <= 1e-9*max(1, math.Abs(y))
+}
+
+// zipfCorpus writes three groups of documents, and returns the rows' first four
+// cells by a plain count.
+func zipfCorpus(t *testing.T) (folder string, rows []string) {
+	folder, random := t.TempDir(), rand.New(rand.NewPCG(3, 4))
+	for group := range 3 {
+		counts, documents := map[string]int{}, map[string]int{}
+		zipf := rand.NewZipf(random, 1.1+float64(group)/10, 1, 20_000)
+		for document := range 35 {
+			var text []string
+			for range []int{0, 40, 300, 9000}[min(document, 3)] >> min(document/4, 6) {
+				text = append(text, fmt.Sprint("é", zipf.Uint64()))
+				counts[text[len(text)-1]]++
+			}
+			path := filepath.Join(folder, fmt.Sprint("g", group), fmt.Sprint(document))
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(strings.Join(text, " ")), 0o666)); err != nil {
+				t.Fatal(err)
+			}
+			for _, word := range slices.Compact(slices.Sorted(slices.Values(text))) {
+				documents[word]++
+			}
+		}
+		for word, n := range counts {
+			rows = append(rows, fmt.Sprintf("g%d\t%s\t%d\t%d", group, word, n, documents[word]))
+		}
+	}
+	return folder, rows
+}
+
+func run(t *testing.T, ranks int, settings engine.Options, folder string, options Options) string {
+	t.Helper()
+	var result strings.Builder
+	settings.Output, settings.Log, options.Rule = output.Options{Stdout: &result}, zerolog.Nop(), words.Standard()
+	if err := engine.RunInProcess(context.Background(), ranks, settings, func(job *engine.Job) error {
+		return Run(job, []string{folder}, options)
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return result.String()
+}
+
+func TestDocumentsAreCountedOnceHoweverTheyAreCut(t *testing.T) {
+	folder, want := zipfCorpus(t)
+	all := run(t, 1, engine.Options{}, folder, Options{})
+	if run(t, 4, engine.Options{Memory: 1 << 20, SplitSize: 5000}, folder, Options{}) != all {
+		t.Error("the answer changes with the ranks")
+	}
+	var got, top []string
+	seen := map[string]int{}
+	for _, row := range strings.Split(strings.TrimSpace(all), "\n")[1:] {
+		cells := strings.Split(row, "\t")
+		got = append(got, strings.Join(cells[:4], "\t"))
+		if cells[3] != "1" {
+			if seen[cells[0]]++; seen[cells[0]] <= 300 {
+				top = append(top, row+"\n")
+			}
+		}
+	}
+	slices.Sort(got)
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
+		t.Error("the counts differ from a plain count")
+	}
+	if _, rows, _ := strings.Cut(run(t, 3, engine.Options{}, folder, Options{Top: 300, MinDocuments: 2}), "\n"); rows != strings.Join(top, "") {
+		t.Error("--top and --min-documents do not give the start of the full list")
+	}
+}
+
+func TestThePageIsTheSameAtAnyNumberOfRanks(t *testing.T) {
+	folder, _ := zipfCorpus(t)
+	var pages []string
+	for ranks, settings := range map[int]engine.Options{1: {SplitSize: 9000}, 3: {SplitSize: 9000, Memory: 1 << 20}} {
+		path := filepath.Join(t.TempDir(), "page.html")
+		run(t, ranks, settings, folder, Options{Top: 20, HTML: path})
+		page, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pages = append(pages, string(page))
+	}
+	if pages[0] != pages[1] {
+		t.Error("the pages differ")
+	}
+	if strings.Count(pages[0], "the first 30 of 35 documents") != 3 || strings.Count(pages[0], "<mark>") < 3*20 {
+		t.Error("the page lacks documents or contexts")
+	}
+}

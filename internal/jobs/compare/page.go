@@ -1,0 +1,241 @@
+package compare
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rankfold/rankfold/internal/chart"
+	"github.com/rankfold/rankfold/internal/fault"
+)
+
+// checkPagePath refuses now what would fail, or do harm, when the work is done.
+func (c *comparison) checkPagePath() error {
+	if c.HTML == "" || c.job.Comm().Rank() != 0 {
+		return nil
+	}
+	if _, err := os.Stat(filepath.Dir(c.HTML) + "/"); err != nil {
+		return fault.File("write", c.HTML, err)
+	}
+	page, err := os.Stat(c.HTML)
+	if err != nil {
+		return nil //nolint:nilerr // there is nothing to replace
+	}
+	if !page.Mode().IsRegular() {
+		return fault.Usagef("--html needs a plain file, which %s is not", c.HTML)
+	}
+	for _, file := range c.corpus.Plan.Files() {
+		if info, err := os.Stat(file.Path); err == nil && os.SameFile(info, page) {
+			return fault.Usagef("--html would replace the input %s; write the page outside the corpus", file.Path)
+		}
+	}
+	return nil
+}
+
+func (c *comparison) writePage() error {
+	s, err := c.survey()
+	if err != nil || c.job.Comm().Rank() != 0 {
+		return err
+	}
+	page, err := c.render(s)
+	if err != nil {
+		return err
+	}
+	unfinished := filepath.Join(filepath.Dir(c.HTML), fmt.Sprintf(".%s.%d", filepath.Base(c.HTML), os.Getpid()))
+	if err = os.WriteFile(unfinished, page, 0o666); err == nil {
+		err = os.Rename(unfinished, c.HTML)
+	}
+	if err != nil {
+		_ = os.Remove(unfinished) // it may not exist
+		return fault.File("write", c.HTML, err)
+	}
+	return nil
+}
+
+//go:embed page.html
+var pageBody string
+
+// view is what the template is given.
+type view struct {
+	Groups           []groupView
+	AllGroups        int
+	MinDocuments     uint64
+	Chosen           []string
+	ChosenByUser     bool
+	ChosenCharts     []template.HTML
+	Frequent         [][]wordView // by rank, then group
+	Zipf, Vocabulary template.HTML
+}
+
+type groupView struct {
+	Name                               string
+	Documents, Words, Vocabulary, Once uint64
+	Chart                              template.HTML
+	KeyWords                           []wordView
+	Sample                             []documentView
+}
+
+type wordView struct {
+	Word, Rate, Ratio string
+	Count, Documents  uint64
+	Contexts          []contextView
+}
+
+type contextView struct{ Before, Word, After, Document, Path, Direction string }
+
+type documentView struct {
+	Name, Path string
+	Words      uint64
+	Cells      []cellView
+}
+
+type cellView struct {
+	Count uint64
+	Shade string // from 0 to 1
+}
+
+func (c *comparison) render(s *survey) ([]byte, error) {
+	v := view{AllGroups: len(c.groups), MinDocuments: c.MinDocuments, Chosen: s.chosen, ChosenByUser: len(c.Words) > 0}
+	var names []string
+	for i, p := range s.profiles {
+		v.Groups, names = append(v.Groups, c.groupView(s, p, i)), append(names, p.name)
+		for place, u := range p.frequent {
+			if place == len(v.Frequent) {
+				v.Frequent = append(v.Frequent, make([]wordView, len(s.profiles)))
+			}
+			v.Frequent[place][i] = wordView{Word: u.word, Rate: fmt.Sprintf("%.1f%%", c.table(u).perMillion()/1e4)}
+		}
+	}
+	for i := range s.chosen {
+		v.ChosenCharts = append(v.ChosenCharts, markup(c.chosenChart(s, i)))
+	}
+	v.Zipf, v.Vocabulary = markup(zipfChart(s)), markup(vocabularyChart(s))
+
+	body, err := template.New("page").Funcs(template.FuncMap{"whole": whole, "next": func(n int) int { return n + 1 }}).Parse(pageBody)
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	if err := body.Execute(&text, v); err != nil {
+		return nil, err
+	}
+	title := fmt.Sprintf("What sets %d groups apart", len(c.groups))
+	if len(names) <= 5 {
+		title = fmt.Sprintf("What sets %s and %s apart", strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
+	}
+	page := chart.NewPage(title)
+	page.Markup(text.String())
+	return page.Bytes(), nil
+}
+
+// markup passes on a chart, in which package chart has escaped all text.
+func markup(svg chart.SVG) template.HTML { return template.HTML(svg) } //nolint:gosec // see above
+
+func (c *comparison) groupView(s *survey, p *profile, colour int) groupView {
+	g := groupView{Name: p.name, Documents: p.documents, Words: p.words, Chart: markup(c.keyWordChart(p, colour))}
+	for _, b := range p.spectrum {
+		if g.Vocabulary += b.words; b.count == 1 {
+			g.Once = b.words
+		}
+	}
+	for _, u := range p.keyWords {
+		w := wordView{Word: u.word, Count: u.count, Documents: u.documents, Ratio: ratio(c.table(u))}
+		for _, at := range p.contexts[u.word] {
+			w.Contexts = append(w.Contexts, contextView{
+				excerpt(at.before, true), at.word, excerpt(at.after, false), filepath.Base(at.document), at.document, direction(at),
+			})
+		}
+		g.KeyWords = append(g.KeyWords, w)
+	}
+	for _, d := range p.sample {
+		row := documentView{Name: filepath.Base(d.name), Path: d.name, Words: d.words}
+		for i, n := range d.chosen {
+			row.Cells = append(row.Cells, cellView{n, fmt.Sprintf("%.2f", 0.6*d.rate(i)/s.highestRate(i))})
+		}
+		g.Sample = append(g.Sample, row)
+	}
+	return g
+}
+
+func (d document) rate(chosen int) float64 {
+	return float64(d.chosen[chosen]) / float64(max(d.words, 1))
+}
+
+func (s *survey) highestRate(chosen int) float64 {
+	highest := math.SmallestNonzeroFloat64
+	for _, p := range s.profiles {
+		for _, d := range p.sample {
+			highest = max(highest, d.rate(chosen))
+		}
+	}
+	return highest
+}
+
+func ratio(t table) string {
+	if t.elsewhere == 0 {
+		return "only here"
+	}
+	return fmt.Sprintf("%.1f×", t.here/t.wordsHere/(t.elsewhere/t.wordsElsewhere))
+}
+
+// excerptWidth is how many narrow characters are shown on each side of a word.
+const excerptWidth = 44
+
+// excerpt puts one side of a context on one line, and cuts its far end.
+func excerpt(text string, before bool) string {
+	var runes []rune
+	for _, r := range text {
+		if unicode.IsSpace(r) || unicode.IsControl(r) {
+			r = ' '
+		}
+		if !unicode.Is(unicode.Bidi_Control, r) && (r != ' ' || len(runes) == 0 || runes[len(runes)-1] != ' ') {
+			runes = append(runes, r)
+		}
+	}
+	if before {
+		slices.Reverse(runes)
+	}
+	for at, width := 0, 0; at < len(runes); at++ {
+		if width++; unicode.In(runes[at], unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) {
+			width++
+		}
+		if width > excerptWidth || width > excerptWidth-10 && runes[at] == ' ' {
+			runes = append(runes[:at], '…')
+		}
+	}
+	if before {
+		slices.Reverse(runes)
+	}
+	return string(runes)
+}
+
+// direction is that of most of a context's letters.
+func direction(at passage) string {
+	balance := 0
+	for _, r := range at.before + at.word + at.after {
+		if unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko, unicode.Adlam) {
+			balance++
+		} else if unicode.IsLetter(r) {
+			balance--
+		}
+	}
+	if balance > 0 {
+		return "rtl"
+	}
+	return "ltr"
+}
+
+// whole writes a number with commas between its thousands.
+func whole(n uint64) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", whole(n/1000), n%1000)
+}

@@ -1,0 +1,180 @@
+package compare
+
+import (
+	"bytes"
+
+	"github.com/rankfold/rankfold/internal/codec"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/groups"
+	"github.com/rankfold/rankfold/internal/tokens"
+)
+
+// use is how one group uses one word. The empty word stands for all of them, so
+// its uses are the groups' sizes.
+type use struct {
+	word, group string
+	amounts
+}
+
+type amounts struct {
+	count, documents uint64
+	everywhere       uint64 // the word's count in all groups
+}
+
+func (a amounts) append(value []byte) []byte {
+	return count.AppendAmount(count.AppendAmount(count.AppendAmount(value, a.count), a.documents), a.everywhere)
+}
+
+func readAmounts(value []byte) amounts {
+	return amounts{count.Amount(value), count.Amount(value[8:]), count.Amount(value[16:])}
+}
+
+// useKey reads the key of a record of comparison.uses.
+func useKey(key []byte) (word, group []byte) {
+	word, key = codec.CutText(key)
+	group, _ = codec.CutText(key)
+	return word, group
+}
+
+// countUses returns a record for each word and group that uses it.
+func (c *comparison) countUses() *engine.Dataset {
+	byWord := engine.Order{Combine: count.Summed.Combine, Group: codec.TextSize}
+	counted := count.MapDocuments(c.job, c.corpus.Plan, c.Rule, byWord, func(t *engine.Task) count.DocumentSink {
+		return newUseSink(t, c.corpus)
+	})
+	return counted.Then(engine.Order{Divisible: true}, func(t *engine.Task, in *engine.Records) error {
+		var keys, value []byte
+		var ends []int
+		var byGroup []amounts
+		for in.NextGroup() {
+			keys, ends, byGroup = keys[:0], ends[:0], byGroup[:0]
+			var everywhere uint64
+			for start := 0; in.NextInGroup(); {
+				key, word := in.Key(), len(in.Group())
+				pair := key[:word+codec.TextSize(key[word:])]
+				if !bytes.Equal(pair, keys[start:]) {
+					start, keys = len(keys), append(keys, pair...)
+					ends, byGroup = append(ends, len(keys)), append(byGroup, amounts{})
+				}
+				last := &byGroup[len(byGroup)-1]
+				last.count += count.Amount(in.Value())
+				last.documents += count.Amount(in.Value()[8:])
+				if len(key) > len(pair) {
+					last.documents++
+				}
+				everywhere += count.Amount(in.Value())
+			}
+			start := 0
+			for i, a := range byGroup {
+				a.everywhere = everywhere
+				value = a.append(value[:0])
+				t.Emit(keys[start:ends[i]], value)
+				start = ends[i]
+			}
+		}
+		return nil
+	})
+}
+
+// useSink emits each document's words under its group. A document that is not
+// seen whole adds its ID to the keys, so that it is counted once for each word.
+type useSink struct {
+	task   *engine.Task
+	corpus *groups.Corpus
+	tally  *tokens.Tally
+
+	group        string
+	id           input.ID
+	first, whole bool
+	words        uint64
+	key, value   []byte
+}
+
+func newUseSink(t *engine.Task, corpus *groups.Corpus) *useSink {
+	s := &useSink{task: t, corpus: corpus}
+	s.tally = tokens.NewTally(t.Memory(), func(word []byte, n uint64) {
+		s.whole = false
+		s.emitWord(word, n)
+	})
+	return s
+}
+
+func (s *useSink) Begin(d *input.Document) {
+	s.group, s.id, s.first, s.whole, s.words = s.corpus.Of(d), d.ID, d.First, d.First && d.Last, 0
+}
+
+func (s *useSink) Add(word []byte, n uint64) {
+	if s.group != "" {
+		s.words += n
+		s.tally.Add(word, n)
+	}
+}
+
+func (s *useSink) End() {
+	if s.group == "" {
+		return
+	}
+	s.tally.Drain(s.emitWord)
+	if s.first {
+		s.emit(s.keyOf(nil), s.words, 1)
+	} else {
+		s.emit(s.keyOf(nil), s.words, 0)
+	}
+}
+
+func (s *useSink) Close() { s.tally.Close() }
+
+func (s *useSink) emitWord(word []byte, n uint64) {
+	if s.whole {
+		s.emit(s.keyOf(word), n, 1)
+	} else {
+		s.emit(s.id.Append(s.keyOf(word)), n, 0)
+	}
+}
+
+func (s *useSink) keyOf(word []byte) []byte {
+	return codec.AppendText(codec.AppendText(s.key[:0], word), codec.Text(&s.group))
+}
+
+func (s *useSink) emit(key []byte, n, documents uint64) {
+	s.key, s.value = key, count.AppendAmount(count.AppendAmount(s.value[:0], n), documents)
+	s.task.Emit(s.key, s.value)
+}
+
+// usesOf gives every rank the uses of some words, by word and then group.
+func (c *comparison) usesOf(words []string) (uses []use, err error) {
+	wanted := map[string]bool{}
+	for _, word := range words {
+		wanted[word] = true
+	}
+	err = c.uses.Broadcast(func(key, _ []byte) bool {
+		word, _ := codec.CutText(key)
+		return wanted[string(word)]
+	}, func(key, value []byte) error {
+		word, group := useKey(key)
+		uses = append(uses, use{string(word), string(group), readAmounts(value)})
+		return nil
+	})
+	return uses, err
+}
+
+// chosenUses returns a use for each of the groups and each of the words, also
+// where the count is 0.
+func (c *comparison) chosenUses(words []string, groups []*group) ([][]use, error) {
+	found, err := c.usesOf(words)
+	everywhere, byPair := map[string]uint64{}, map[[2]string]amounts{}
+	for _, u := range found {
+		everywhere[u.word], byPair[[2]string{u.word, u.group}] = u.everywhere, u.amounts
+	}
+	table := make([][]use, len(groups))
+	for i, g := range groups {
+		for _, word := range words {
+			u := use{word, g.name, byPair[[2]string{word, g.name}]}
+			u.everywhere = everywhere[word]
+			table[i] = append(table[i], u)
+		}
+	}
+	return table, err
+}
