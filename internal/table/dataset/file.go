@@ -77,7 +77,7 @@ func (d *Dataset) describe(f *file, part *source.Part) error {
 			return fmt.Errorf("%s:1: %w", f.Name, fields.Fault)
 		}
 		f.Format, f.Layout = jsonLines, table.Layout{Columns: fields.Names, NoQuotes: true}
-		f.Partial = !head.Whole && !(d.options.Only && fields.Names.Holds(d.options.Need))
+		f.Partial = !head.Whole && (!d.options.Only || !fields.Names.Holds(d.options.Need))
 		return nil
 	}
 	layout, err := table.Detect(f.Name, head, d.options)
