@@ -229,9 +229,10 @@ func TestClusterMPICH(t *testing.T) {
 	s.wantCounts(onHosts("run", "--program", worker, "--", "count", "corpus", "--report", "report.json").Output(t))
 	s.wantHosts("host1 host2 host3 host4")
 	wantText(t, s.report().MPI, "MPICH")
+	s.interrupt(worker)
 
 	// This mpirun reports a dead rank on standard output.
-	diesOnce := `[ "$PMI_RANK" = 0 ] || exit 0; mkdir died && kill -KILL $$; echo result`
+	diesOnce := `[ "$PMI_RANK" = 0 ] || exit 0; cat; mkdir died && kill -KILL $$; echo result`
 	if got := launcher(t, s.dir, "run", "-n", "2", "--retries", "1", "--mpirun", "mpirun.mpich", "--program", "sh", "--", "-c", diesOnce).Output(t); got != "result\n" {
 		t.Errorf("the output is %q", got)
 	}
