@@ -154,7 +154,7 @@ func Chain[K, V, K2, V2 any](first Job[K, V], reduce func(group *Group[K, V], em
 // things up in. Each is called on one goroutine at a time.
 func Broadcast[K, V any](d *Driver, job Job[K, V], each func(K, V) error) error {
 	if job.reduces() {
-		return errors.New("Broadcast passes on a job's records, not its rows; to reduce them first, use Chain") //nolint:staticcheck // a name
+		return errors.New("Broadcast passes on a job's records, not its rows; to reduce them first, use Chain")
 	}
 	p, err := newPlan(d, job)
 	if err != nil {

@@ -98,7 +98,7 @@ func (c *Corpus) nameByPlace(path string) (stray string) {
 		root = files[0].Path
 	}
 	for _, file := range files {
-		for root != "" && !(strings.HasSuffix(root, "/") && strings.HasPrefix(file.Path, root)) {
+		for root != "" && (!strings.HasSuffix(root, "/") || !strings.HasPrefix(file.Path, root)) {
 			root, _ = filepath.Split(strings.TrimSuffix(root, "/"))
 		}
 	}
