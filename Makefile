@@ -16,7 +16,7 @@ GO_LDFLAGS := -X $(MODULE)/internal/version.release=$(VERSION) -X $(MODULE)/inte
 GO := scripts/with-mpi.sh go
 
 # Packages whose tests run ranks in one process, under the race detector.
-RACE_PACKAGES := cluster sortpartition shuffle internal/engine internal/checkpoint internal/memory
+RACE_PACKAGES := internal/cluster internal/sortpartition internal/shuffle internal/engine internal/checkpoint internal/memory
 # What .ci/run makes, in this order.
 CI_TARGETS := lint all test
 

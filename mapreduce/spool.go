@@ -11,7 +11,7 @@ import (
 	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/parallel"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 // Spool is a list that moves to disk when it grows large. A reducer can keep one

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 func check(t testing.TB, err error) {

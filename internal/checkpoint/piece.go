@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 // A piece is its magic and then sections: a kind, a 32-bit length and that many

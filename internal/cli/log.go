@@ -6,7 +6,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/report"
 )
 

@@ -3,7 +3,7 @@ package engine
 import (
 	"errors"
 
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 // placeSize is the length of what ends the key of a record that is not combined:

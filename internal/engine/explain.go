@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rankfold/rankfold/cluster"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 const longestDescription = 80

@@ -16,7 +16,7 @@ import (
 	"github.com/rankfold/rankfold/internal/checkpoint"
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/harness"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 // fuse fails once it has been asked a number of times.

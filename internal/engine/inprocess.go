@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/cluster"
 )
 
 // RunInProcess runs a job on that many ranks within this process, without MPI.

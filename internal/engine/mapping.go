@@ -9,7 +9,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/parallel"
 	"github.com/rankfold/rankfold/internal/report"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 const mostSplits = 1 << (64 - sequenceBits)

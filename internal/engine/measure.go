@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/parallel"
 	"github.com/rankfold/rankfold/internal/report"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 // Reducer is called for each range of keys that has records, on all threads.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/cluster"
 )
 
 // tally is what some work leaves besides its records. Checkpoints store it.

@@ -7,7 +7,7 @@ import (
 	"errors"
 
 	"github.com/rankfold/rankfold/internal/memory"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 // Task is one thread's part in a stage. Only Advance may be called from other

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/version"
 )

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/cluster"
 )
 
 // Commit writes every closed piece and makes the result appear. It returns the

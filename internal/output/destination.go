@@ -17,7 +17,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/fault"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/rankfold/rankfold/internal/memory"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 const (

@@ -6,11 +6,11 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/exactsum"
 	"github.com/rankfold/rankfold/internal/expression"
 	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/gpu"
 	"github.com/rankfold/rankfold/internal/offload"
 	"github.com/rankfold/rankfold/internal/output"
 )

@@ -18,9 +18,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/parallel"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 const (

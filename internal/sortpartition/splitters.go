@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/parallel"
 )
 

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/rankfold/rankfold/cluster"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 // Fixup makes each key that straddles a cut whole on the lowest rank that holds

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/rankfold/rankfold/cluster"
+	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/parallel"
 )
 

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
-	"github.com/rankfold/rankfold/cluster"
-	"github.com/rankfold/rankfold/sortpartition"
+	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/sortpartition"
 )
 
 // A value's length is its count, so combining is appending.
