@@ -136,7 +136,7 @@ func BenchmarkCountCommand(b *testing.B) {
 // BenchmarkOtherInputs counts inputs that leave more of the work to the CPU.
 func BenchmarkOtherInputs(b *testing.B) {
 	count := func(b *testing.B, row string, args ...string) {
-		compare(b, row, harness.Alone, append([]string{"count"}, args...), "off", "full")
+		compare(b, row, harness.Alone, append([]string{"count"}, args...), "off", "full", "auto")
 	}
 	b.Run("gzip", func(b *testing.B) {
 		count(b, "4 GB, gzipped", "--copies=100", tempFile(b, func(w *bufio.Writer) {

@@ -40,7 +40,7 @@ const (
 	driverBytes = 160 << 20
 )
 
-var errTooSmall = errors.New("the job is too small for a GPU to pay")
+var errTooSmall = errors.New("the job is too small, or leaves the CPU too much, for a GPU to pay")
 
 // pays reports whether work that is shared among threads is worth a GPU.
 func pays(work Work, threads, ranksOnHost int) bool {

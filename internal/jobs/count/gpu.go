@@ -6,12 +6,6 @@ import (
 	"github.com/rankfold/rankfold/internal/offload"
 )
 
-// Work returns what counting that many bytes of prose costs on the CPU.
-func Work(bytes float64) offload.Work {
-	const bytesPerSecond = 400e6
-	return offload.Work(bytes / bytesPerSecond)
-}
-
 // pinnedShare is the part of a thread's memory that it may pin.
 const pinnedShare = 4
 
@@ -27,7 +21,10 @@ func (c counting) withGPU(run func(counting) error) error {
 	case !c.Rule.IsStandard() && c.GPU.Mode() != offload.Sum:
 		c.GPU = c.GPU.Decline(c.job, "this --words rule")
 	}
-	work := Work(float64(c.plan.Bytes()))
+	var work offload.Work
+	if c.GPU.Mode() == offload.Auto {
+		work = spared(c.plan)
+	}
 	body := func(device *offload.GPU) error {
 		c.device = device
 		return run(c)
