@@ -134,7 +134,7 @@ func (r *tableReader) read(split int, record *Record, each func(Record) error) e
 
 func (r *tableReader) skip(cause error) {
 	r.task.Warn("bad rows", "skipped "+cause.Error())
-	r.task.WarnCount("skipped %d bad rows", 1)
+	r.task.WarnCount("bad rows skipped: %d", 1)
 }
 
 func (r *tableReader) document() string { return r.row.File() }

@@ -16,14 +16,14 @@ if [[ -n $unformatted ]]; then
 	printf 'Run gofmt -w on:\n%s\n' "$unformatted" >&2
 	exit 1
 fi
-sources '*.sh' '*.slurm' '*.pbs' '*.lsf' .ci/run | xargs -0 shellcheck
+sources '*.sh' '*.slurm' '*.pbs' '*.lsf' .ci/run scripts/presidents | xargs -0 shellcheck
 
 tags=$(sources '*.go' | xargs -0 sed -n 's|^//go:build ||p' | tr -cs 'a-z0-9_' '\n' | sort -u |
 	grep -vxE '|linux|darwin|unix|amd64|arm64|cgo|race|ignore|cuda' || true)
 set -x
 go vet ./...
 for tag in $tags; do
-	go vet -tags "$tag" ./...
+	sources '*.go' | xargs -0 grep -lE "^//go:build .*\b$tag\b" | xargs dirname | sort -u | sed 's|^|./|' | xargs go vet -tags "$tag"
 done
 CGO_ENABLED=0 go vet ./...
 golangci-lint run --allow-parallel-runners --build-tags "$(grep -vx purego <<<"$tags" | paste -sd,)"

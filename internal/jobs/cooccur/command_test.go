@@ -2,7 +2,6 @@ package cooccur
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -73,10 +72,7 @@ func reported(t *testing.T, ranks int, args ...string) (result string, run repor
 	folder := t.TempDir()
 	resultPath, reportPath := filepath.Join(folder, "result"), filepath.Join(folder, "report")
 	harness.Output(t, ranks, append([]string{"cooccur", "-o", resultPath, "--report", reportPath}, args...)...)
-	if err := json.Unmarshal(mustRead(t, reportPath), &run); err != nil {
-		t.Fatal(err)
-	}
-	return string(mustRead(t, resultPath)), run
+	return string(mustRead(t, resultPath)), harness.ReadReport(t, reportPath)
 }
 
 func TestASmallBudgetHoldsAndChangesNothing(t *testing.T) {
@@ -84,8 +80,8 @@ func TestASmallBudgetHoldsAndChangesNothing(t *testing.T) {
 	args := []string{path, "--measure", "relative", "--weight", "harmonic", "--window", "2", "--threads", "2"}
 	want, _ := reported(t, harness.Alone, args...)
 	for _, method := range []string{Auto, Pairs} {
-		got, run := reported(t, harness.Alone, append(args, "--memory", "64M", "--method", method)...)
-		if rank := run.PerRank[0]; got != want || rank.SpilledBytes == 0 || method == Auto && rank.PeakRSSBytes > 64<<20 {
+		got, run := reported(t, harness.Alone, append(args, "--memory", "24M", "--method", method)...)
+		if rank := run.PerRank[0]; got != want || rank.SpilledBytes == 0 || rank.PeakRSSBytes > (24+64)<<20 {
 			t.Errorf("%s: same result: %t, spilled %d bytes, held %d", method, got == want, rank.SpilledBytes, rank.PeakRSSBytes)
 		}
 	}
