@@ -15,7 +15,8 @@ import (
 // endScript runs in mpirun's folder under /proc, which stays empty once that
 // process has gone, so a later process with the same id is never hit. mpirun's
 // children are the ssh clients that wait with it.
-const endScript = `sleep 3; if [ -e ./stat ]; then kill -KILL "$0" $(cat ./task/*/children); fi`
+const endScript = `sleep 3
+if [ -e ./stat ]; then kill -KILL "$0" $(grep -ls "^PPid:.$0\$" /proc/[0-9]*/status | cut -d/ -f3); fi`
 
 // endStuckMPIRun sees to it that the mpirun above this rank, if it is on this
 // host, ends soon after the rank. When a link is cut, mpirun waits a quarter of
