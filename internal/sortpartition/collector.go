@@ -33,6 +33,7 @@ type Collector struct {
 	entries []Entry  // room to sort: two for each record that may be held
 	slots   []uint64 // with combine: the hash's top half, then the offset plus 1
 	shift   uint     // turns a hash into its slot
+	waiting queue
 	records int
 	runs    []Run
 	flushes int
@@ -53,7 +54,12 @@ func (c *Collector) Add(key, value []byte) {
 		}
 		return
 	}
-	hash := xxh3.Hash(key) >> 32 << 32
+	if hash := xxh3.Hash(key) >> 32 << 32; len(c.arena) < cachedArena || !c.enqueue(hash, key, value) {
+		c.fold(hash, key, value)
+	}
+}
+
+func (c *Collector) fold(hash uint64, key, value []byte) {
 	for at := int(hash >> c.shift); at < len(c.slots) && c.slots[at] != 0; at = (at + 1) & (len(c.slots) - 1) {
 		if slot := c.slots[at]; slot>>32<<32 == hash {
 			if held, total := c.record(uint64(uint32(slot) - 1)); bytes.Equal(held, key) {
@@ -235,6 +241,7 @@ func (c *Collector) Err() error { return c.err }
 
 // TakeRuns flushes, and returns the runs made since it was last called.
 func (c *Collector) TakeRuns() ([]Run, error) {
+	c.foldWaiting()
 	c.flush()
 	runs := c.runs
 	c.runs = nil
