@@ -79,6 +79,14 @@ func (j *Job) newStage() int {
 	return j.stages
 }
 
+// Branch is for a job that takes another way to its answer than it might have,
+// as its memory allows. A checkpoint then keeps the later stages apart from those
+// of the usual way. Every rank must call it.
+func (j *Job) Branch() {
+	const stagesOfAWay = 100
+	j.stages += stagesOfAWay
+}
+
 // Keep lets the dataset be used more than once. It is then held, in memory or
 // spilled, until the job ends.
 func (d *Dataset) Keep() *Dataset {

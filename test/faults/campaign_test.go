@@ -134,11 +134,11 @@ func (r round) play(t *testing.T, inputs string, clean cleanRun) (outcome string
 	time.Sleep(time.Duration(r.moment * clean.phases[r.phase] / 2 * float64(time.Second)))
 	r.strike(hosts, victim)
 	struck := time.Now()
-	if r.fault == "cut" {
-		// Once the ranks have finished and left, only mpirun could notice a cut.
+	if r.fault == "cut" || r.fault == "freeze" {
+		// Once the other ranks have finished and left, only mpirun could notice.
 		process.Await("an outcome", func() bool { return strings.Contains(process.Stderr(), `"error"`) || exists(result) })
 		if exists(result) {
-			hosts.Mend(r.victim + 1)
+			r.heal(hosts, victim)
 		}
 	}
 	ended := process.Wait()
@@ -189,6 +189,14 @@ func (r round) strike(hosts *harness.Hosts, victim int) {
 		hosts.Cut(r.victim + 1)
 	} else if victim != 0 {
 		_ = syscall.Kill(victim, signal) // it may just have finished
+	}
+}
+
+func (r round) heal(hosts *harness.Hosts, victim int) {
+	if r.fault == "cut" {
+		hosts.Mend(r.victim + 1)
+	} else if victim != 0 {
+		_ = syscall.Kill(victim, syscall.SIGCONT)
 	}
 }
 

@@ -87,6 +87,20 @@ func TestASmallBudgetHoldsAndChangesNothing(t *testing.T) {
 	}
 }
 
+func TestResumesWhenAutoChoosesTheOtherMethod(t *testing.T) {
+	args := []string{"cooccur", writeLines(t, zipfLines(rand.New(rand.NewPCG(1, 0)), 10_000, 24, 20_000)), "--window", "1", "--measure", "pmi"}
+	want := harness.Output(t, harness.Alone, args...)
+	budgets := [][]string{{"--memory", "1G"}, {"--memory", "3M", "--threads", "2"}}
+	for first := range budgets {
+		saving := slices.Concat(args, []string{"--checkpoint", filepath.Join(t.TempDir(), "saved")})
+		failed := harness.Run(t, harness.Alone, slices.Concat(saving, budgets[first], []string{"-o", "/dev/full"})...)
+		resumed := harness.Run(t, harness.Alone, slices.Concat(saving, budgets[1-first])...)
+		if log := failed.Stderr + resumed.Stderr; resumed.Stdout != want || strings.Count(log, "by pairs") != 1 || !strings.Contains(log, "resuming") {
+			t.Errorf("the answer is the same: %t\n%s", resumed.Stdout == want, log)
+		}
+	}
+}
+
 func TestRanksShareOneHeavyRow(t *testing.T) {
 	const ranks, others = 3, 30_000
 	var lines [][]string

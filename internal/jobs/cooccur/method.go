@@ -24,12 +24,12 @@ func (m *matrixJob) chooseMethod() (method, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, chosen := Stripes, method(stripes)
-	if m.Method == Pairs || ranksTooSmall[0] > 0 {
-		name, chosen = Pairs, pairMethod{m}
+	if m.Method != Pairs && ranksTooSmall[0] == 0 {
+		return stripes, nil
 	}
 	if ranksTooSmall[0] > 0 && m.job.Comm().Rank() == 0 {
 		m.job.Log().Info().Msgf("counting by pairs, which is slower: stripes of %d words need more --memory or fewer --threads", m.vocabulary.size())
 	}
-	return chosen, m.job.DependsOn("the method that fits --memory and --threads", func() string { return name })
+	m.job.Branch()
+	return pairMethod{m}, nil
 }
