@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -50,12 +49,9 @@ func (s site) wantCounts(got string) {
 	}
 }
 
-func (s site) report() (r report.Report) {
+func (s site) report() report.Report {
 	s.t.Helper()
-	if err := json.Unmarshal([]byte(readFile(s.dir, "report.json")), &r); err != nil {
-		s.t.Fatal(err)
-	}
-	return r
+	return harness.ReadReport(s.t, s.path("report.json"))
 }
 
 func (s site) wantHosts(want string) {

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rankfold/rankfold/internal/harness"
-	"github.com/rankfold/rankfold/internal/report"
 	"github.com/rankfold/rankfold/mapreduce/mapreducetest"
 )
 
@@ -23,10 +20,9 @@ func TestTableJobsShareOneKeyAmongRanks(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), "report.json")
 		harness.Output(t, 4, append(args, "--report", path)...)
-		var run report.Report
-		text, _ := os.ReadFile(path)
-		if err := json.Unmarshal(text, &run); err != nil || run.OutputRecords != rows {
-			t.Fatalf("%s: %d rows, %v", name, run.OutputRecords, err)
+		run := harness.ReadReport(t, path)
+		if run.OutputRecords != rows {
+			t.Fatalf("%s: %d rows", name, run.OutputRecords)
 		}
 		for _, rank := range run.PerRank {
 			if rank.ReceivedRecords > rows/2 {

@@ -4,7 +4,6 @@ package gpu
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -71,8 +70,7 @@ func timedDigest(t testing.TB, command harness.Command) (xxh3.Uint128, report.Re
 	command.Output(t)
 	elapsed := time.Since(start)
 
-	var run report.Report
-	check(t, json.Unmarshal(must(os.ReadFile(reportPath))(t), &run))
+	run := harness.ReadReport(t, reportPath)
 	file := must(os.Open(result))(t)
 	defer file.Close()
 	hash := xxh3.New()
