@@ -37,26 +37,6 @@ func (c *Comm) Broadcast(ctx context.Context, data []byte) (_ []byte, err error)
 
 // Gather returns every rank's data, by rank, on rank 0, and nil elsewhere.
 func (c *Comm) Gather(ctx context.Context, data []byte) ([][]byte, error) {
-	joined, err := c.join(ctx, data)
-	if err != nil || c.rank != 0 {
-		return nil, err
-	}
-	return SplitPrefixed(joined)
-}
-
-// AllGather returns every rank's data, by rank, on every rank.
-func (c *Comm) AllGather(ctx context.Context, data []byte) ([][]byte, error) {
-	joined, err := c.join(ctx, data)
-	if err == nil {
-		joined, err = c.Broadcast(ctx, joined)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return SplitPrefixed(joined)
-}
-
-func (c *Comm) join(ctx context.Context, data []byte) ([]byte, error) {
 	joined := AppendPrefixed(nil, data)
 	for _, child := range c.children() {
 		subtree, err := c.receivePieces(ctx, child)
@@ -66,7 +46,7 @@ func (c *Comm) join(ctx context.Context, data []byte) ([]byte, error) {
 		joined = append(joined, subtree...)
 	}
 	if c.rank == 0 {
-		return joined, nil
+		return SplitPrefixed(joined)
 	}
 	return nil, c.sendPieces(ctx, c.parent(), joined)
 }

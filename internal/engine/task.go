@@ -15,7 +15,6 @@ import (
 type Task struct {
 	ctx    context.Context
 	job    *Job
-	thread int
 	budget *memory.Budget
 	order  *Order // nil in a stage that makes no records
 
@@ -35,7 +34,7 @@ func (j *Job) newTasks(order *Order) []*Task {
 	tasks := make([]*Task, j.Threads())
 	share := max(j.memory.Available(), j.memory.Limit()/8) / int64(len(tasks))
 	for thread := range tasks {
-		t := &Task{job: j, thread: thread, budget: memory.NewBudget(share), order: order, counters: map[string]*int64{}}
+		t := &Task{job: j, budget: memory.NewBudget(share), order: order, counters: map[string]*int64{}}
 		if order != nil && order.Unshuffled {
 			t.inOrder = t.NewRun()
 		} else if order != nil {
@@ -48,9 +47,6 @@ func (j *Job) newTasks(order *Order) []*Task {
 
 // Context ends when the task should give up.
 func (t *Task) Context() context.Context { return t.ctx }
-
-// Thread returns the task's number on its rank, from 0 to Job.Threads()-1.
-func (t *Task) Thread() int { return t.thread }
 
 // Memory returns the task's share of the rank's budget. Emit draws on it too.
 func (t *Task) Memory() *memory.Budget { return t.budget }
