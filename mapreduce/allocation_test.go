@@ -12,7 +12,6 @@ import (
 
 	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/mapreduce"
 	"github.com/rankfold/rankfold/mapreduce/mapreducetest"
@@ -41,9 +40,7 @@ func TestNothingIsAllocatedForEachRecord(t *testing.T) {
 	for _, job.Combine = range []func(int64, int64) int64{nil, mapreduce.Sum[int64]} {
 		options := engine.Options{Threads: 1, Output: output.Options{Stdout: io.Discard}, Log: zerolog.Nop()}
 		allocations := testing.AllocsPerRun(1, func() {
-			if err := engine.RunInProcess(context.Background(), 1, options, func(j *engine.Job) error {
-				return job.Run((*mapreduce.Driver)(driver.New(j, []string{path}, input.Options{})))
-			}); err != nil {
+			if err := engine.RunInProcess(context.Background(), 1, options, driver.Work(job, driver.Options{Arguments: []string{path}})); err != nil {
 				t.Fatal(err)
 			}
 		})

@@ -6,9 +6,14 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/driver"
-	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/table"
 )
+
+func init() {
+	driver.New = func(state *driver.State) any { return &Driver{state} }
+	driver.TableRow = func(row any) *table.Row { return row.(Row).row }
+}
 
 // Program is what [Main] runs: a [Job], a [MapOnly] or [Steps].
 type Program interface {
@@ -23,41 +28,33 @@ type Steps func(*Driver) error
 // Run calls the function.
 func (s Steps) Run(d *Driver) error { return s(d) }
 
-// Driver is one rank's handle on a running program.
-type Driver driver.Handle
+// Driver is one rank's handle on a running program. [Main] makes it.
+type Driver struct{ state *driver.State }
 
 // Args returns the command line's arguments, without the flags.
-func (d *Driver) Args() []string { return slices.Clone(d.state().Arguments) }
+func (d *Driver) Args() []string { return slices.Clone(d.state.Arguments) }
 
 // Context ends when the program fails on any rank, or is told to stop.
-func (d *Driver) Context() context.Context { return d.job().Context() }
+func (d *Driver) Context() context.Context { return d.state.Job.Context() }
 
-// Memory returns how many bytes this rank may hold in all: the flag --memory.
-func (d *Driver) Memory() int64 { return int64(d.job().MemoryLimit()) }
+// MemoryLimit returns how many bytes this rank may hold in all: the flag --memory.
+func (d *Driver) MemoryLimit() int64 { return int64(d.state.Job.MemoryLimit()) }
 
-// Warn logs a warning that every rank has come to, once.
+// Warn logs a warning once for the whole program. Every rank must call it.
 func (d *Driver) Warn(message string) {
-	if d.job().Comm().Rank() == 0 {
-		d.job().Log().Warn().Msg(message)
+	if job := d.state.Job; job.Comm().Rank() == 0 {
+		job.Log().Warn().Msg(message)
 	}
 }
 
-func (d *Driver) state() *driver.State { return (*driver.Handle)(d).State() }
-
-func (d *Driver) job() *engine.Job { return d.state().Job }
-
-// list finds the files at paths or, if there are none, at the arguments.
-func (d *Driver) list(paths []string) (*input.Plan, error) {
-	if len(paths) == 0 {
-		paths = d.state().Arguments
-	}
-	return d.job().List(paths, d.state().Input)
-}
+// Usagef returns an error for a wrong command line, formatted as by [fmt.Errorf].
+// A program that returns it exits with status 2; any other error gives status 1.
+func Usagef(format string, args ...any) error { return fault.Usagef(format, args...) }
 
 func (d *Driver) claimOutput() error {
-	if d.state().Written {
+	if d.state.Written {
 		return errors.New("a program has one result, so only one job may Run; pass on the others with Chain or Broadcast")
 	}
-	d.state().Written = true
+	d.state.Written = true
 	return nil
 }

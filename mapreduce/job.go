@@ -68,6 +68,13 @@ type Job[K, V any] struct {
 	// sort the group. The default is the whole key.
 	GroupBy int
 
+	// GroupPrefix replaces GroupBy where the key is a []byte or a string that you
+	// have packed yourself, or has a KeyCodec. It returns how many bytes at the
+	// start of an encoded key its group shares. Keys are then stored as they are,
+	// so no key may be the start of another, nor may a group's prefix be the start
+	// of another's: end each part with a mark, or give it a fixed length.
+	GroupPrefix func(encoded []byte) int
+
 	// Leads allows a large group to be cut into pieces, which are reduced apart.
 	// Records for which it returns true come first, and come in every piece.
 	Leads func(key K) bool
@@ -122,11 +129,6 @@ type Codec[T any] struct {
 	Append func(buffer []byte, value T) []byte
 	// Decode is given one whole encoding.
 	Decode func(encoded []byte) T
-	// Group, if set, takes the place of Job.GroupBy. It returns the length of
-	// the start of an encoded key that its group shares. Keys are then stored
-	// as they are, so no encoding may be the start of another, nor may a group's.
-	// Append and Decode may be left out for a key that is a []byte.
-	Group func(encoded []byte) int
 }
 
 // Sum is a combiner that adds. It takes only integers, since a sum of floats

@@ -50,8 +50,8 @@ func (d *Driver) mapFeeds(feeds []feed, order engine.Order) (*engine.Dataset, er
 		}
 		inputs = append(inputs, in)
 	}
-	return d.job().Map(inputs, order, func(task *engine.Task) (engine.Mapper, error) {
-		return &mapThread{task: Task{job: d.job(), engine: task}, feeds: feeds, inputs: inputs, current: -1}, nil
+	return d.state.Job.Map(inputs, order, func(task *engine.Task) (engine.Mapper, error) {
+		return &mapThread{task: Task{job: d.state.Job, engine: task}, feeds: feeds, inputs: inputs, current: -1}, nil
 	}), nil
 }
 
@@ -105,11 +105,7 @@ func (m *mapThread) Map(split int) error {
 	if input != m.current {
 		m.flush()
 		m.Close()
-		reader, err := m.inputs[input].newReader(m.task.engine)
-		if err != nil {
-			return err
-		}
-		m.current, m.cursor = input, cursor{task: m.task.engine, reader: reader}
+		m.current, m.cursor = input, cursor{task: m.task.engine, reader: m.inputs[input].newReader(m.task.engine)}
 		m.newMapper, m.holder = m.feeds[input].bind(m.task.engine)
 	}
 	return m.task.run(func() error {

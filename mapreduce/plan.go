@@ -22,7 +22,7 @@ type plan[K, V any] struct {
 func newPlan[K, V any](d *Driver, job Job[K, V]) (p *plan[K, V], err error) {
 	p = &plan[K, V]{Job: job}
 	if job.Combine != nil {
-		p.fold = d.state().Fold
+		p.fold = d.state.Fold
 	}
 	switch {
 	case job.Reduce != nil && job.NewReducer != nil:
@@ -51,20 +51,20 @@ func (c Codec[T]) orBuiltIn() (*codec.Codec[T], error) {
 
 func (p *plan[K, V]) keyCodec() (*codec.Keys[K], error) {
 	framing := codec.Framing{GroupBy: p.GroupBy, Marked: p.Leads != nil, Bare: p.Combine != nil && p.fold == driver.FoldAsTheyCome}
-	own := p.KeyCodec
-	if own.Append == nil && own.Decode == nil && own.Group == nil {
+	hasCodec := p.KeyCodec.Append != nil || p.KeyCodec.Decode != nil
+	if !hasCodec && p.GroupPrefix == nil {
 		return codec.ForKeys[K](framing)
 	}
-	plain, err := own.orBuiltIn()
+	plain, err := p.KeyCodec.orBuiltIn()
 	switch {
 	case err != nil:
 		return nil, err
 	case p.GroupBy != 0:
-		return nil, errors.New("GroupBy counts the fields of a built-in key; with a KeyCodec, set its Group")
-	case own.Append == nil && !plain.Bare():
-		return nil, errors.New("its Codec needs Append and Decode as well as Group")
+		return nil, errors.New("GroupBy counts the fields of a built-in key; with a KeyCodec or a key packed by hand, use GroupPrefix alone")
+	case !hasCodec && !plain.Bare():
+		return nil, errors.New("GroupPrefix needs a []byte, a string or a KeyCodec; for the fields of a struct, use GroupBy")
 	}
-	return codec.CustomKeys(framing, plain, own.Group), nil
+	return codec.CustomKeys(framing, plain, p.GroupPrefix), nil
 }
 
 // partitionSize measures what stands before a stored key's encoding.

@@ -4,29 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/table"
 	"github.com/rankfold/rankfold/internal/table/dataset"
 )
-
-// Table reads the command line's inputs as rows of CSV, TSV, JSON Lines or
-// Parquet. [Record.Row] has the given columns, in that order. They go by name,
-// in any letter case, or by number from 1.
-// With none, it has them all.
-func Table(columns ...string) Input { return namedColumns(columns) }
-
-type namedColumns []string
-
-func (in namedColumns) open(d *Driver) (*opened, error) {
-	t, err := OpenTable(d, nil, TableOptions{Need: in, Only: len(in) > 0})
-	if err != nil {
-		return nil, err
-	}
-	t.arrangement = t.data.Needed
-	return t.open(d)
-}
 
 // TableOptions say how to read a table. What is left zero comes from the flags,
 // such as --separator and --skip-bad-rows, or else from the files.
@@ -34,12 +16,21 @@ type TableOptions struct {
 	Separator   byte
 	NoHeader    bool // the first row is data, and the columns are called 1, 2, 3…
 	NoQuotes    bool // " is an ordinary character
-	Decimal     byte // the decimal mark, '.' or ','
+	DecimalMark byte // '.' or ','
 	SkipBadRows bool // go on past a bad row, and warn of how many there were
 	// Need holds the columns, by name or number, that every file must have.
 	Need []string
 	// Only promises that no other columns are looked at, which saves reading them.
 	Only bool
+}
+
+// over returns the options that o makes of those from the flags.
+func (o TableOptions) over(flags table.Options) table.Options {
+	flags.Separator, flags.Decimal = cmp.Or(o.Separator, flags.Separator), cmp.Or(o.DecimalMark, flags.Decimal)
+	flags.NoHeader, flags.NoQuotes = o.NoHeader || flags.NoHeader, o.NoQuotes || flags.NoQuotes
+	flags.SkipBadRows = o.SkipBadRows || flags.SkipBadRows
+	flags.Need, flags.Only = o.Need, o.Only
+	return flags
 }
 
 // TableInput is a table whose columns are known. It is an [Input], for any
@@ -52,32 +43,26 @@ type TableInput struct {
 	arrangement []int
 }
 
-// OpenTable reads the headers of the files at paths or, if there are none, of
-// those on the command line. Files line up by the names of their columns. Every
-// rank must call it.
+// OpenTable reads the headers of the files at paths, for a program that must see
+// a table's columns before it makes its job; otherwise [Table] is simpler. Files
+// line up by the names of their columns. Every rank must call it.
 func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, error) {
-	job, listing := d.job(), d.state().Input
-	if len(paths) == 0 {
-		paths = d.Args()
-	}
-	flags := d.state().Table
-	options.Separator, options.Decimal = cmp.Or(options.Separator, flags.Separator), cmp.Or(options.Decimal, flags.Decimal)
-	options.NoHeader, options.NoQuotes = options.NoHeader || flags.NoHeader, options.NoQuotes || flags.NoQuotes
-	options.SkipBadRows = options.SkipBadRows || flags.SkipBadRows
+	job, listing := d.state.Job, d.state.Input
 	listing.SpoolFolder = job.Tmp() // a table is read more than once
 	plan, err := job.List(paths, listing)
 	if err != nil {
 		return nil, err
 	}
+	reading := options.over(listing.Table)
 	rank := dataset.Rank{Comm: job.Comm(), Threads: job.Threads(), Budget: job.Memory()}
-	data, err := dataset.Open(job.Context(), rank, plan, table.Options(options))
+	data, err := dataset.Open(job.Context(), rank, plan, reading)
 	if err != nil {
 		return nil, err
 	}
 	for _, warning := range data.Warnings {
 		d.Warn(warning)
 	}
-	return &TableInput{driver: d, data: data, splits: plan, skipBadRows: options.SkipBadRows}, nil
+	return &TableInput{driver: d, data: data, splits: plan, skipBadRows: reading.SkipBadRows}, nil
 }
 
 // Columns returns the names of the columns.
@@ -96,14 +81,14 @@ func (t *TableInput) FirstCells(column, count int) ([]string, error) {
 }
 
 func (t *TableInput) open(*Driver) (*opened, error) {
-	return &opened{t.splits, func(task *engine.Task) (reader, error) {
+	return &opened{t.splits, func(task *engine.Task) reader {
 		r := &tableReader{task: task, arrangement: t.arrangement}
 		var skip func(error)
 		if t.skipBadRows {
 			skip = r.skip
 		}
 		r.from = t.data.NewReader(task.Memory(), task, skip)
-		return r, nil
+		return r
 	}}, nil
 }
 
@@ -142,49 +127,3 @@ func (r *tableReader) document() string { return r.row.File() }
 func (r *tableReader) position() string { return fmt.Sprintf("%s:%d", r.row.File(), r.row.Line()) }
 
 func (r *tableReader) close() { r.from.Close() }
-
-// Row is a row of a table, valid as long as its [Record]. Columns count from 0.
-type Row struct{ row *table.Row }
-
-// Row returns the row of a record that comes from a table.
-func (r *Record) Row() Row { // a copy of the record would cost more than reading the row
-	if r.at.row == nil {
-		panic("the record has no Row, since the job's Input is not a table")
-	}
-	return Row{r.at.row}
-}
-
-// Len returns the number of cells.
-func (r Row) Len() int { return r.row.Len() }
-
-// Cell returns the text of a cell, in UTF-8 and without its quotes. A null is empty.
-func (r Row) Cell(column int) []byte { return r.row.Cell(column) }
-
-// Trimmed is [Row.Cell] without the spaces and tabs around it.
-func (r Row) Trimmed(column int) []byte { return r.row.Trimmed(column) }
-
-// Batch appends a column's trimmed cell in this row, and then in the following
-// rows that are ready, if any. A mapper that is too short to be worth a call for
-// each row can work on these, and then [Row.Skip] them.
-func (r Row) Batch(cells [][]byte, column int) [][]byte { return r.row.Batch(cells, column) }
-
-// Skip moves on by count rows within the batch. The mapper is next called for
-// the row after that one.
-func (r Row) Skip(count int) { r.row.Skip(count) }
-
-// Float reads a cell as a number, which may have a decimal comma. Its error is
-// that of a bad row.
-func (r Row) Float(column int) (float64, error) { return r.row.Float(column) }
-
-// Time reads a cell as a time in ISO 8601, Unix time or another usual form. A
-// time with no zone is in UTC. Its error is that of a bad row, also for a date
-// such as 01/02/2024 that reads two ways.
-func (r Row) Time(column int) (time.Time, error) { return r.row.Time(column) }
-
-// DecimalMark returns the mark that a column uses in this row's file: '.', ','
-// or 0 if the file does not show it.
-func (r Row) DecimalMark(column int) byte { return byte(r.row.DecimalMark(column)) }
-
-// Errorf returns the error of a bad row. A mapper that returns it stops the job,
-// or under --skip-bad-rows goes on to the next row.
-func (r Row) Errorf(format string, args ...any) error { return r.row.Errorf(format, args...) }

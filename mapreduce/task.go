@@ -23,8 +23,8 @@ type Task struct {
 // Context ends when the task should give up.
 func (t *Task) Context() context.Context { return t.engine.Context() }
 
-// Count adds n to a counter. The totals over all ranks are in --report.
-func (t *Task) Count(name string, n int64) { t.engine.Count(name, n) }
+// Increment adds n to a counter. The totals over all ranks are in --report.
+func (t *Task) Increment(counter string, n int64) { t.engine.Count(counter, n) }
 
 // Warn notes a warning. The job logs the first on each topic, and how many more
 // there were.

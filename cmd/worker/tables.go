@@ -8,15 +8,13 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/input/source"
-	"github.com/rankfold/rankfold/internal/table"
 	"github.com/rankfold/rankfold/mapreduce"
 )
 
 // tableJob adds the flags for reading tables to a command, after its own.
 func tableJob(command *cobra.Command, prepare func(inputs []string) (mapreduce.Program, error)) *cobra.Command {
-	var options table.Options
 	var reading source.Options
-	options.AddFlags(command.Flags())
+	reading.Table.AddFlags(command.Flags())
 	reading.AddEncodingFlag(command.Flags())
 	command.Long += `
 
@@ -27,10 +25,6 @@ case, or by number from 1.`
 		if err == nil && len(inputs) == 0 {
 			err = fault.Usagef("name the table to read, or - for standard input")
 		}
-		return func(job *engine.Job) error {
-			handle := driver.New(job, inputs, reading)
-			handle.State().Table = options
-			return program.Run((*mapreduce.Driver)(handle))
-		}, err
+		return driver.Work(program, driver.Options{Arguments: inputs, Input: reading}), err
 	})
 }

@@ -20,7 +20,7 @@ var job = mapreduce.Job[reading, float64]{
 	Map: func(record mapreduce.Record, emit func(reading, float64)) error {
 		row := record.Row()
 		if len(row.Trimmed(2)) == 0 {
-			record.Count("missing values", 1)
+			record.Increment("missing values", 1)
 			return nil
 		}
 		at, badTime := row.Time(1)

@@ -6,18 +6,16 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/rankfold/rankfold/mapreduce"
 	"github.com/rankfold/rankfold/text"
 )
 
 func program(d *mapreduce.Driver) error {
 	if len(d.Args()) < 2 {
-		return errors.New("name a word list, and then the texts to check")
+		return mapreduce.Usagef("name a word list, and then the texts to check")
 	}
 	list := mapreduce.Job[string, struct{}]{
-		Input: mapreduce.Lines(d.Args()[0]),
+		Input: mapreduce.Lines().From(d.Args()[0]),
 		Map: func(line mapreduce.Record, emit func(string, struct{})) error {
 			for word := range text.Words(line.Bytes) {
 				emit(word, struct{}{})
@@ -30,7 +28,7 @@ func program(d *mapreduce.Driver) error {
 		return err
 	}
 	return mapreduce.MapOnly{
-		Input: mapreduce.Lines(d.Args()[1:]...),
+		Input: mapreduce.Lines().From(d.Args()[1:]...),
 		Map: func(line mapreduce.Record, out *mapreduce.Rows) error {
 			for word := range text.Words(line.Bytes) {
 				if !known[word] {

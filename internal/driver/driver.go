@@ -1,28 +1,42 @@
-// Package driver lets the project's own commands and tests make a
-// mapreduce.Driver, which users cannot:
-//
-//	program.Run((*mapreduce.Driver)(driver.New(job, arguments, options)))
+// Package driver starts mapreduce programs for the project's own commands and
+// tests. It holds what they need of package mapreduce and its users must not see.
 package driver
 
 import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/table"
 )
 
-// Handle is the underlying type of mapreduce.Driver. Its field is unexported so
-// that the public type shows none.
-type Handle struct{ state State }
+// Package mapreduce imports this one, so it fills in the functions that need its types.
+var (
+	// New returns a *mapreduce.Driver.
+	New func(*State) any
+	// TableRow returns what is behind a mapreduce.Row, for a mapper that takes
+	// rows a batch at a time.
+	TableRow func(row any) *table.Row
+)
 
-// State is what a program runs with.
-type State struct {
-	Job       *engine.Job
+// Program is a mapreduce.Program; D is *mapreduce.Driver.
+type Program[D any] interface{ Run(D) error }
+
+// Options are what a program is started with.
+type Options struct {
 	Arguments []string
 	Input     input.Options
-	Table     table.Options // from the flags
 	Fold      Fold
-	// Written is true once a job has made the program's result.
-	Written bool
+}
+
+// State is one rank's part in a running program.
+type State struct {
+	Options
+	Job     *engine.Job
+	Written bool // a job has made the program's result
 }
 
 // Fold is the order in which a combiner meets the values of a key.
@@ -36,10 +50,28 @@ const (
 	FoldInPairs
 )
 
-// New returns a handle on a job.
-func New(job *engine.Job, arguments []string, options input.Options) *Handle {
-	return &Handle{State{Job: job, Arguments: arguments, Input: options}}
+// Work returns what each rank does to run a program.
+func Work[D any](program Program[D], options Options) engine.Work {
+	return func(job *engine.Job) error {
+		state := &State{Options: options, Job: job}
+		if err := program.Run(New(state).(D)); err != nil || state.Written {
+			return err
+		}
+		return errors.New("the program made no result; end its Steps with a job's Run")
+	}
 }
 
-// State returns what is behind the handle.
-func (h *Handle) State() *State { return &h.state }
+// Command makes command run a program on its arguments, and adds the flags for
+// reading and those of every job. Check, unless nil, is called once the flags are
+// parsed and before MPI starts.
+func Command[D any](command *cobra.Command, program Program[D], check func(*cli.Settings) error) *cobra.Command {
+	var reading input.Options
+	reading.Table.AddFlags(command.Flags()) // first, since the reading flags have only some of these
+	reading.AddFlags(command.Flags())
+	return cli.Job(command, func(settings *cli.Settings, arguments []string) (work engine.Work, err error) {
+		if check != nil {
+			err = check(settings)
+		}
+		return Work(program, Options{Arguments: arguments, Input: reading}), err
+	})
+}

@@ -22,7 +22,6 @@ import (
 
 	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/memory"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/mapreduce"
@@ -107,11 +106,7 @@ func (s setting) run(program mapreduce.Program, args []string) (string, error) {
 		Threads: s.threads, Memory: s.memory, SplitSize: s.splitSize,
 		Output: output.Options{Stdout: &answer}, Log: zerolog.Nop(),
 	}
-	err := engine.RunInProcess(context.Background(), s.ranks, options, func(job *engine.Job) error {
-		handle := driver.New(job, args, input.Options{})
-		handle.State().Fold = s.fold
-		return program.Run((*mapreduce.Driver)(handle))
-	})
+	err := engine.RunInProcess(context.Background(), s.ranks, options, driver.Work(program, driver.Options{Arguments: args, Fold: s.fold}))
 	return answer.String(), err
 }
 

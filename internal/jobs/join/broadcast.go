@@ -59,7 +59,7 @@ func (j *join) writeMatches(out *mapreduce.Rows, row mapreduce.Row, matches rowL
 // holdRight brings the right table to every rank.
 func (j *join) holdRight(d *mapreduce.Driver) (*heldRows, error) {
 	// The rows are on Go's heap, where growing may hold them twice.
-	limit := d.Memory() / 4
+	limit := d.MemoryLimit() / 4
 	tooBig := fmt.Errorf("the right table takes more than %s, a quarter of a rank's memory; use --strategy shuffle, or a larger --memory", memory.Size(limit))
 	if j.pairs && j.right.Size() > 4*limit {
 		return nil, tooBig

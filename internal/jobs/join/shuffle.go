@@ -33,12 +33,12 @@ func (j *join) shuffle(d *mapreduce.Driver) error {
 				return (&rightMapper{join: j, heavy: heavy, emit: emit}).add
 			}),
 		},
-		KeyCodec: mapreduce.Codec[[]byte]{Group: func(key []byte) int {
+		GroupPrefix: func(key []byte) int {
 			if key[len(key)-1] == joinedRow {
 				return len(key) - numberSize - 1
 			}
 			return len(key) - 1
-		}},
+		},
 		Leads: func(key []byte) bool { return key[len(key)-1] == rightRow },
 		NewReducer: func(task *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, []byte]) error, error) {
 			r := &reducer{join: j, out: out, rights: mapreduce.NewSpool[[]byte](task)}

@@ -48,7 +48,7 @@ func (p Program) Run(d *mapreduce.Driver) error {
 			m := &mapper{keys: keys, others: cells.Others(len(names), keys), order: order, emit: emit}
 			return m.add, nil
 		},
-		KeyCodec: mapreduce.Codec[[]byte]{Group: func(key []byte) int { return cells.KeyLength(key, len(keys)) }},
+		GroupPrefix: func(key []byte) int { return cells.KeyLength(key, len(keys)) },
 		// No row needs another, so a big key may be cut anywhere.
 		Leads: func([]byte) bool { return false },
 		NewReducer: func(_ *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, []byte]) error, error) {

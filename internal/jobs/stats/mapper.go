@@ -10,7 +10,6 @@ import (
 	"github.com/rankfold/rankfold/internal/decimal"
 	"github.com/rankfold/rankfold/internal/jobs/cells"
 	"github.com/rankfold/rankfold/internal/table"
-	"github.com/rankfold/rankfold/mapreduce"
 )
 
 // mapper maps one split.
@@ -44,7 +43,7 @@ var scratches = sync.Pool{New: func() any {
 
 // add maps a batch of rows. It takes one step at a time for all of them, so that
 // the processor can overlap the rows.
-func (m *mapper) add(row mapreduce.Row) error {
+func (m *mapper) add(row *table.Row) error {
 	m.readNames(row)
 	good, err := m.readValues(row)
 	m.totals = slices.Grow(m.totals[:0], good)[:good]
@@ -67,7 +66,7 @@ func (m *mapper) add(row mapreduce.Row) error {
 	return nil
 }
 
-func (m *mapper) readNames(row mapreduce.Row) {
+func (m *mapper) readNames(row *table.Row) {
 	if len(m.keys) == 1 {
 		m.names = row.Batch(m.names[:0], m.keys[0])
 		return
@@ -97,10 +96,10 @@ func (m *mapper) keyFor(name []byte, band decimal.Band) []byte {
 
 // readValues fills in the values up to the first bad one, and returns how many
 // that is.
-func (m *mapper) readValues(row mapreduce.Row) (good int, err error) {
+func (m *mapper) readValues(row *table.Row) (good int, err error) {
 	m.cells = row.Batch(m.cells[:0], m.value)
 	m.values = slices.Grow(m.values[:0], len(m.cells))[:len(m.cells)]
-	mark, number := decimal.Mark(row.DecimalMark(m.value)), &m.number
+	mark, number := row.DecimalMark(m.value), &m.number
 	for i, cell := range m.cells {
 		v := &m.values[i]
 		err := number.Parse(cell, mark)
@@ -148,7 +147,7 @@ func (m *mapper) close() error {
 
 var errTooLarge = errors.New("is too large for a 64-bit float")
 
-func (m *mapper) refuse(row mapreduce.Row, cause error) error {
+func (m *mapper) refuse(row *table.Row, cause error) error {
 	if errors.Is(cause, decimal.ErrSyntax) {
 		cause = fmt.Errorf("%w; if it stands for no value, name it with --missing", cause)
 	}

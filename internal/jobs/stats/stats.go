@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/decimal"
+	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/jobs/cells"
 	"github.com/rankfold/rankfold/internal/table"
 	"github.com/rankfold/rankfold/mapreduce"
@@ -53,11 +54,11 @@ func (p Program) Run(d *mapreduce.Driver) error {
 		NewMapper: func(task *mapreduce.Task, emit func([]byte, summary)) (func(mapreduce.Record) error, error) {
 			m := &mapper{keys: keys, value: value, name: input.Columns()[value], missing: p.Missing, emit: emit, scratch: scratches.Get().(*scratch)}
 			task.OnClose(m.close)
-			return func(record mapreduce.Record) error { return m.add(record.Row()) }, nil
+			return func(record mapreduce.Record) error { return m.add(driver.TableRow(record.Row())) }, nil
 		},
-		Combine:    combine,
-		KeyCodec:   mapreduce.Codec[[]byte]{Group: func(key []byte) int { return len(key) - 1 }},
-		NewReducer: p.newReducer,
+		Combine:     combine,
+		GroupPrefix: func(key []byte) int { return len(key) - 1 },
+		NewReducer:  p.newReducer,
 		Columns: append(cells.TextColumns(input.Columns(), keys), mapreduce.Int("count"),
 			mapreduce.Float("sum"), mapreduce.Float("mean"), mapreduce.Float("min"), mapreduce.Float("max")),
 	}.Run(d)
