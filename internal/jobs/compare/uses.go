@@ -8,7 +8,6 @@ import (
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/count"
 	"github.com/rankfold/rankfold/internal/jobs/groups"
-	"github.com/rankfold/rankfold/internal/tokens"
 )
 
 // use is how one group uses one word. The empty word stands for all of them, so
@@ -40,9 +39,8 @@ func useKey(key []byte) (word, group []byte) {
 
 // countUses returns a record for each word and group that uses it.
 func (c *comparison) countUses() *engine.Dataset {
-	byWord := engine.Order{Combine: count.Summed.Combine, Group: codec.TextSize}
-	counted := count.MapDocuments(c.job, c.corpus.Plan, c.Rule, byWord, func(t *engine.Task) count.DocumentSink {
-		return newUseSink(t, c.corpus)
+	counted := count.MapDocuments(c.job, c.corpus.Plan, c.Rule, count.ByWord, func(t *engine.Task) count.DocumentSink {
+		return &useSink{SpreadSink: count.NewSpreadSink(t), corpus: c.corpus}
 	})
 	return counted.Then(engine.Order{Divisible: true}, func(t *engine.Task, in *engine.Records) error {
 		var keys, value []byte
@@ -58,13 +56,11 @@ func (c *comparison) countUses() *engine.Dataset {
 					start, keys = len(keys), append(keys, pair...)
 					ends, byGroup = append(ends, len(keys)), append(byGroup, amounts{})
 				}
+				n, documents := count.ReadSpread(key[len(pair):], in.Value())
 				last := &byGroup[len(byGroup)-1]
-				last.count += count.Amount(in.Value())
-				last.documents += count.Amount(in.Value()[8:])
-				if len(key) > len(pair) {
-					last.documents++
-				}
-				everywhere += count.Amount(in.Value())
+				last.count += n
+				last.documents += documents
+				everywhere += n
 			}
 			start := 0
 			for i, a := range byGroup {
@@ -78,69 +74,33 @@ func (c *comparison) countUses() *engine.Dataset {
 	})
 }
 
-// useSink emits each document's words under its group. A document that is not
-// seen whole adds its ID to the keys, so that it is counted once for each word.
+// useSink labels each document's words with its group, and counts them all under
+// the empty word.
 type useSink struct {
-	task   *engine.Task
+	*count.SpreadSink
 	corpus *groups.Corpus
-	tally  *tokens.Tally
-
-	group        string
-	id           input.ID
-	first, whole bool
-	words        uint64
-	key, value   []byte
-}
-
-func newUseSink(t *engine.Task, corpus *groups.Corpus) *useSink {
-	s := &useSink{task: t, corpus: corpus}
-	s.tally = tokens.NewTally(t.Memory(), func(word []byte, n uint64) {
-		s.whole = false
-		s.emitWord(word, n)
-	})
-	return s
+	group  string
+	words  uint64
 }
 
 func (s *useSink) Begin(d *input.Document) {
-	s.group, s.id, s.first, s.whole, s.words = s.corpus.Of(d), d.ID, d.First, d.First && d.Last, 0
+	s.group, s.words = s.corpus.Of(d), 0
+	s.Label = codec.AppendText(s.Label[:0], codec.Text(&s.group))
+	s.SpreadSink.Begin(d)
 }
 
 func (s *useSink) Add(word []byte, n uint64) {
 	if s.group != "" {
 		s.words += n
-		s.tally.Add(word, n)
+		s.SpreadSink.Add(word, n)
 	}
 }
 
 func (s *useSink) End() {
-	if s.group == "" {
-		return
+	if s.group != "" {
+		s.SpreadSink.End()
+		s.Emit(nil, s.words)
 	}
-	s.tally.Drain(s.emitWord)
-	if s.first {
-		s.emit(s.keyOf(nil), s.words, 1)
-	} else {
-		s.emit(s.keyOf(nil), s.words, 0)
-	}
-}
-
-func (s *useSink) Close() { s.tally.Close() }
-
-func (s *useSink) emitWord(word []byte, n uint64) {
-	if s.whole {
-		s.emit(s.keyOf(word), n, 1)
-	} else {
-		s.emit(s.id.Append(s.keyOf(word)), n, 0)
-	}
-}
-
-func (s *useSink) keyOf(word []byte) []byte {
-	return codec.AppendText(codec.AppendText(s.key[:0], word), codec.Text(&s.group))
-}
-
-func (s *useSink) emit(key []byte, n, documents uint64) {
-	s.key, s.value = key, count.AppendAmount(count.AppendAmount(s.value[:0], n), documents)
-	s.task.Emit(s.key, s.value)
 }
 
 // usesOf gives every rank the uses of some words, by word and then group.
