@@ -24,7 +24,6 @@ func TestAnExampleBuildsAsAModuleOfItsOwn(t *testing.T) {
 		}
 		return string(text)
 	}
-	const module = "github.com/rankfold/rankfold"
 	// The same requirements keep the build off the network.
 	goMod := strings.Replace(read("go.mod"), module, "example.com/mine", 1) + "\nrequire " + module + " v0.0.0\nreplace " + module + ` => "` + root + "\"\n"
 	write := func(name, text string) error { return os.WriteFile(filepath.Join(folder, name), []byte(text), 0o666) }
