@@ -9,6 +9,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/input/listing"
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/report"
 )
@@ -54,7 +55,7 @@ func (j *Job) List(arguments []string, options source.Options) (plan *source.Pla
 			return nil, err
 		}
 	} else if !j.options.LocalInputs {
-		if _, err := j.measureTogether(j.ctx, nil); err != nil {
+		if _, err := j.measureTogether(j.ctx, listing.Files{}); err != nil {
 			return nil, err
 		}
 	}
@@ -86,21 +87,25 @@ func (j *Job) listHere(arguments []string, options source.Options) (*source.Plan
 	}
 	measure := j.measureTogether
 	if j.options.LocalInputs {
-		measure = source.Measure
+		measure = listing.Measure
 	}
 	plan, err := source.ListWith(j.ctx, arguments, options, measure)
-	if errors.Is(err, source.ErrNoInput) && len(j.listers) > 1 {
+	if errors.Is(err, listing.ErrNoInput) && len(j.listers) > 1 {
 		return &source.Plan{Options: options}, nil // other hosts may have some
 	}
 	if err != nil {
 		return nil, err
 	}
-	files := plan.Files()
-	if j.saver != nil && slices.ContainsFunc(files, func(file source.File) bool { return file.Stream }) {
-		return nil, fault.Usagef(cannotResume)
+	for _, file := range plan.Files() {
+		if j.saver != nil && file.Stream {
+			return nil, fault.Usagef(cannotResume)
+		}
 	}
 	return plan, j.Output().RefuseInputs(func(yield func(string, uint64) bool) {
-		for i := 0; i < len(files) && yield(files[i].Path, files[i].Inode); i++ {
+		for _, file := range plan.Files() {
+			if !yield(file.Path, file.Inode) {
+				return
+			}
 		}
 	})
 }
@@ -123,7 +128,7 @@ func (j *Job) joinShards(own *source.Plan) (*source.Plan, error) {
 		firstWith[look] = rank
 	}
 	joined := source.Join(shards)
-	if len(joined.Files()) == 0 {
+	if joined.FileCount() == 0 {
 		return nil, errors.New("no host has any input files; check the paths on each host")
 	}
 	return joined, nil

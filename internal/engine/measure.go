@@ -2,54 +2,67 @@ package engine
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input/listing"
 )
 
 // filesPerMeasurer is the fewest files that are worth a message to another rank.
 const filesPerMeasurer = 1000
 
-// measureTogether is source.Measure for rank 0's paths, shared among the ranks,
+// measureTogether is listing.Measure for rank 0's files, shared among the ranks,
 // since each answer of a parallel file system takes a round trip. It is
 // collective; the other ranks pass and get nothing.
-func (j *Job) measureTogether(ctx context.Context, paths []string) ([]source.Status, error) {
-	measurers, err := cluster.BroadcastValue(ctx, j.comm, min(len(paths)/filesPerMeasurer, j.comm.Size()))
+func (j *Job) measureTogether(ctx context.Context, files listing.Files) (listing.Files, error) {
+	measurers, err := cluster.BroadcastValue(ctx, j.comm, min(files.Count/filesPerMeasurer, j.comm.Size()))
 	if err != nil {
-		return nil, err
+		return files, err
 	}
 	if measurers <= 1 {
-		return source.Measure(ctx, paths)
-	}
-	own, err := j.sharePaths(ctx, paths, measurers)
-	if err != nil {
-		return nil, err
-	}
-	statuses, err := source.Measure(ctx, own)
-	if err != nil {
-		return nil, err
-	}
-	byRank, err := cluster.GatherValues(ctx, j.comm, statuses)
-	return slices.Concat(byRank...), err
-}
-
-// sharePaths deals rank 0's paths to the first ranks in order, and returns this rank's.
-func (j *Job) sharePaths(ctx context.Context, paths []string, measurers int) ([]string, error) {
-	const separator = "\x00" // no path holds it
-	if j.comm.Rank() >= measurers {
-		return nil, nil
+		return listing.Measure(ctx, files)
 	}
 	if j.comm.Rank() > 0 {
-		joined, _, err := j.comm.Receive(ctx, 0, cluster.TagListing, nil)
-		return strings.Split(string(joined), separator), err
+		return listing.Files{}, j.measureForRankZero(ctx, measurers)
 	}
-	share := func(rank int) []string { return paths[len(paths)*rank/measurers : len(paths)*(rank+1)/measurers] }
+	shares := make([]listing.Files, measurers)
 	for rank := 1; rank < measurers; rank++ {
-		if err := j.comm.Send(ctx, rank, cluster.TagListing, []byte(strings.Join(share(rank), separator))); err != nil {
-			return nil, err
+		if err := j.sendFiles(ctx, rank, files.Share(rank, measurers)); err != nil {
+			return files, err
 		}
 	}
-	return share(0), nil
+	shares[0], err = listing.Measure(ctx, files.Share(0, measurers))
+	for rank := 1; rank < measurers && err == nil; rank++ {
+		shares[rank], err = j.receiveFiles(ctx, rank)
+	}
+	return listing.Concat(shares...), err
+}
+
+func (j *Job) measureForRankZero(ctx context.Context, measurers int) error {
+	if j.comm.Rank() >= measurers {
+		return nil
+	}
+	files, err := j.receiveFiles(ctx, 0)
+	if err == nil {
+		files, err = listing.Measure(ctx, files)
+	}
+	if err != nil {
+		return err
+	}
+	return j.sendFiles(ctx, 0, files)
+}
+
+func (j *Job) sendFiles(ctx context.Context, rank int, files listing.Files) error {
+	data, err := files.MarshalBinary()
+	if err != nil {
+		return err
+	}
+	return j.comm.Send(ctx, rank, cluster.TagListing, data)
+}
+
+func (j *Job) receiveFiles(ctx context.Context, rank int) (files listing.Files, _ error) {
+	data, _, err := j.comm.Receive(ctx, rank, cluster.TagListing, nil)
+	if err == nil {
+		err = files.UnmarshalBinary(data)
+	}
+	return files, err
 }

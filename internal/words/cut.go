@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"unicode/utf8"
 
-	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input/chunk"
 )
 
 // Boundary tells a reader where it may cut text without changing a word.
-func (r *Rule) Boundary() source.Boundary {
-	boundary := source.Between(r.canCut)
+func (r *Rule) Boundary() chunk.Boundary {
+	boundary := chunk.Between(r.canCut)
 	if r.kind == standardRule || r.kind == spaceRule {
 		boundary.Shorten = r.shorten
 	} else if r.kind == patternRule && !r.pattern.stopsAtSpaces {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
@@ -28,7 +28,7 @@ type stripper struct {
 func NewReader(name string, markup io.Reader, isXML bool) io.Reader {
 	s := newStripper(markup, isXML)
 	s.name = name
-	s.tokens.SetMaxBuf(source.LongestRecord)
+	s.tokens.SetMaxBuf(chunk.LongestRecord)
 	return s
 }
 
@@ -57,7 +57,7 @@ func (s *stripper) Read(p []byte) (n int, err error) {
 		s.unread, err = s.next()
 	}
 	if errors.Is(err, html.ErrBufferExceeded) {
-		err = fmt.Errorf("%s: a tag, or the text between two, is longer than %s; --strip-markup=false reads the file as it is", s.name, memory.Size(source.LongestRecord))
+		err = fmt.Errorf("%s: a tag, or the text between two, is longer than %s; --strip-markup=false reads the file as it is", s.name, memory.Size(chunk.LongestRecord))
 	}
 	n = copy(p, s.unread)
 	s.unread = s.unread[n:]

@@ -16,11 +16,12 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 	"pgregory.net/rapid"
 
+	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
-var betweenWords = source.Between(func(before, after rune) bool {
+var betweenWords = chunk.Between(func(before, after rune) bool {
 	return unicode.IsSpace(before) || unicode.Is(unicode.Han, after)
 })
 
@@ -75,14 +76,14 @@ func TestPiecesTileTheFileAndEndAtBoundaries(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "text")
 	endsParagraph := regexp.MustCompile(`(\n|\r)[ \t]*(\n|\r)$`)
 	cases := map[string]struct {
-		boundary source.Boundary
+		boundary chunk.Boundary
 		isCut    func(before, after string) bool
 	}{
-		"whole": {source.Whole, func(_, _ string) bool { return false }},
-		"lines": {source.Lines, func(before, after string) bool {
+		"whole": {chunk.Whole, func(_, _ string) bool { return false }},
+		"lines": {chunk.Lines, func(before, after string) bool {
 			return strings.HasSuffix(before, "\n") || strings.HasSuffix(before, "\r") && after[0] != '\n'
 		}},
-		"paragraphs": {source.Paragraphs, func(before, _ string) bool {
+		"paragraphs": {chunk.Paragraphs, func(before, _ string) bool {
 			return endsParagraph.MatchString(strings.ReplaceAll(before[max(len(before)-4000, 0):], "\r\n", "\n"))
 		}},
 		"words": {betweenWords, func(before, after string) bool {
@@ -155,17 +156,17 @@ func TestAHugeWordIsShortenedInASmallBuffer(t *testing.T) {
 }
 
 func TestTheLongestRecordIsReadAndALongerOneRefusedWithItsPlace(t *testing.T) {
-	longest := strings.Repeat("a", source.LongestRecord)
+	longest := strings.Repeat("a", chunk.LongestRecord)
 	before := strings.Repeat("line\r\n", 100_000)
 	inFolder(t, map[string]string{"fits": before + longest + "\r\nend", "over": before + longest + "a\nend"})
-	if seen := mustRead(t, list(t, source.Options{}, "fits"), source.Lines); len(seen.text()) != len(before)+len(longest)+5 {
+	if seen := mustRead(t, list(t, source.Options{}, "fits"), chunk.Lines); len(seen.text()) != len(before)+len(longest)+5 {
 		t.Errorf("read %d bytes", len(seen.text()))
 	}
 	for _, size := range []int64{0, 1 << 30} {
-		_, err := readAll(list(t, source.Options{SplitSize: size}, "over"), source.Lines)
+		_, err := readAll(list(t, source.Options{SplitSize: size}, "over"), chunk.Lines)
 		wantError(t, err, "over:100001: this line is longer than 64M")
 	}
-	_, err := readAll(list(t, source.Options{}, "fits"), source.Whole)
+	_, err := readAll(list(t, source.Options{}, "fits"), chunk.Whole)
 	wantError(t, err, "fits:1: this document is longer than 64M")
 }
 

@@ -6,11 +6,17 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rankfold/rankfold/internal/input/charset"
+	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/input/unpack"
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
-// deepestNesting bounds layers such as a .txt.gz in a .tar.xz.
-const deepestNesting = 8
+const (
+	headSize       = 4 << 10   // how much of a file is read to tell what it is
+	deepestNesting = 8         // of layers such as a .txt.gz in a .tar.xz
+	readAheadFrom  = 128 << 10 // the stored size from which a decompressing goroutine repays its start
+)
 
 // content is a file, a member of an archive, or what one of them holds compressed.
 type content struct {
@@ -40,7 +46,7 @@ func (r *Reader) readStored(c content) error {
 	if _, err := c.file.ReadAt(head, 0); err != nil && len(head) > 0 {
 		return err
 	}
-	if kindOf(head) == kindTar {
+	if unpack.KindOf(head) == unpack.Tar {
 		return r.readTar(c, r.metered(&window{c.file, r.piece.Start, r.piece.End}))
 	}
 	var rest io.Reader
@@ -56,7 +62,7 @@ func (r *Reader) readStream(c content, stream io.Reader) error {
 		return r.refuse(c.name, c.named, "it is packed in too many layers; unpack it first")
 	}
 	head := r.head(c.depth)
-	n, err := fill(stream, head)
+	n, err := chunk.Fill(stream, head)
 	if errors.Is(err, io.EOF) {
 		stream = nil
 	} else if err != nil {
@@ -66,28 +72,50 @@ func (r *Reader) readStream(c content, stream io.Reader) error {
 }
 
 func (r *Reader) readContent(c content, all replay) error {
-	kind := kindOf(all.head)
-	if kind == kindText || kind == kindParquet {
-		return r.readPart(c, all, kind == kindParquet)
+	kind := unpack.KindOf(all.head)
+	if kind == unpack.Text || kind == unpack.Parquet {
+		return r.readPart(c, all, kind == unpack.Parquet)
 	}
 	stream := &replay{all.head, all.rest}
 	switch kind {
-	case kindTar:
+	case unpack.Tar:
 		return r.readTar(c, stream)
-	case kindZip:
+	case unpack.Zip:
 		return r.readZip(c, stream)
 	default:
 		return r.readCompressed(c, kind, stream)
 	}
 }
 
+func (r *Reader) readCompressed(c content, format unpack.Kind, stream io.Reader) error {
+	if r.decompressors[c.depth] == nil {
+		r.decompressors[c.depth] = new(unpack.Decompressor)
+	}
+	unpacked, err := r.decompressors[c.depth].Open(c.name, format, stream)
+	if err != nil {
+		return err
+	}
+	// Only the outermost layer reads ahead: inner ones share the reader's state.
+	if c.depth == 0 && c.size >= readAheadFrom {
+		ahead := unpack.StartReadAhead(unpacked, r.budget)
+		if c.mayBlock {
+			r.decompressors[0], r.heads[0] = nil, nil // the goroutine may outlive this call
+		}
+		defer ahead.Stop(!c.mayBlock)
+		unpacked = ahead
+	}
+	c.file = nil
+	c.depth++
+	return r.readStream(c, unpacked)
+}
+
 func (r *Reader) readPart(c content, all replay, isParquet bool) error {
 	part := &r.part
 	*part = Part{
-		Name: c.name, Extension: extensionOf(c.name), Argument: r.plan.Listed[r.piece.File].Argument,
-		Place: Place{File: int64(r.piece.Copy)*int64(len(r.plan.Listed)) + int64(r.piece.File)},
+		Name: c.name, Extension: unpack.Extension(c.name), Argument: r.file.Argument, Named: c.named,
+		Place: Place{File: int64(r.piece.Copy)*int64(r.plan.FileCount()) + int64(r.piece.File)},
 		Piece: r.piece, First: true, Last: true, Parquet: isParquet && !r.plan.Options.Raw,
-		reader: r, Named: c.named, head: all.head, charset: rawBytes, file: c.file, size: c.size, replay: all,
+		reader: r, head: all.head, charset: charset.Raw, file: c.file, size: c.size, replay: all,
 	}
 	if c.file != nil {
 		part.First, part.Last = r.piece.Start == 0, r.piece.End == c.size
@@ -96,16 +124,12 @@ func (r *Reader) readPart(c content, all replay, isParquet bool) error {
 		r.member++
 	}
 	if !part.Parquet {
-		var err error
-		part.charset, part.mark, err = r.plan.Options.charsetOf(all.head)
-		if reason, ok := errors.AsType[Unreadable](err); ok {
+		if reason := part.findCharset(&r.plan.Options); reason != "" {
 			return part.Refuse(reason)
-		} else if err != nil {
-			return err
 		}
 	}
-	if part.charset.guessed && r.plan.Options.Encoding == "" {
-		r.warnOnce("no byte order mark", c.name, "%s has no byte order mark, and was read as "+part.charset.name+"; --encoding names another encoding")
+	if part.charset.Guessed && r.plan.Options.Encoding == "" {
+		r.warnOnce("no byte order mark", c.name, "%s has no byte order mark, and was read as "+part.charset.Name+"; --encoding names another encoding")
 	}
 	if !r.yield(part, nil) {
 		return errStopped
@@ -113,48 +137,33 @@ func (r *Reader) readPart(c content, all replay, isParquet bool) error {
 	return nil
 }
 
+// findCharset returns why the part is not text, or "".
+func (p *Part) findCharset(options *Options) Unreadable {
+	if options.Raw {
+		p.charset = charset.Raw
+		if marked, _ := charset.Marked(p.head); marked.IsUTF8() {
+			p.charset.Mark = marked.Mark
+		}
+		return ""
+	}
+	if reason := foreignFormat(p.head); reason != "" {
+		return reason
+	}
+	var isText bool
+	if p.charset, isText = charset.Detect(p.head, options.Encoding); !isText {
+		return binaryData
+	}
+	return ""
+}
+
 // hold reads into memory a format that has its index at the end.
-func (r *Reader) hold(name string, format kind, stream io.Reader) (*io.SectionReader, error) {
-	data, err := io.ReadAll(io.LimitReader(stream, LongestRecord+1))
+func (r *Reader) hold(name string, format unpack.Kind, stream io.Reader) (*io.SectionReader, error) {
+	data, err := io.ReadAll(io.LimitReader(stream, chunk.LongestRecord+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > LongestRecord {
-		return nil, fmt.Errorf("cannot read %s: a %s file of over %s must be a file of its own, not piped, compressed or in an archive", name, format, memory.Size(LongestRecord))
+	if len(data) > chunk.LongestRecord {
+		return nil, fmt.Errorf("cannot read %s: a %s file of over %s must be a file of its own, not piped, compressed or in an archive", name, format, memory.Size(chunk.LongestRecord))
 	}
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), nil
-}
-
-// contentError is a fault in a compressed file or an archive, put in words.
-type contentError struct{ error }
-
-func (e contentError) Unwrap() error { return e.error }
-
-// damaged names the file in an error of a decompressor or an archive's reader.
-func damaged(name string, format kind, err error) error {
-	if failure, ok := errors.AsType[storageError](err); ok {
-		return failure
-	}
-	if failure, ok := errors.AsType[contentError](err); ok {
-		return failure
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return contentError{fmt.Errorf("cannot read %s: the %s data is truncated; copy or make the file again", name, format)}
-	}
-	return contentError{fmt.Errorf("cannot read %s: the %s data is damaged (%v); copy or make the file again", name, format, err)} //nolint:errorlint // a wrapped io.EOF would pass for the end
-}
-
-// checked passes a reader's errors through damaged.
-type checked struct {
-	from   io.Reader
-	name   string
-	format kind
-}
-
-func (c checked) Read(p []byte) (int, error) {
-	n, err := c.from.Read(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // only a bare io.EOF is a clean end
-		err = damaged(c.name, c.format, err)
-	}
-	return n, err
 }

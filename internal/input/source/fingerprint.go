@@ -18,7 +18,7 @@ func (p *Plan) Fingerprint() string {
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		_, _ = fmt.Fprintf(hash, "option %s %q\n", name, settings[name])
 	}
-	for _, file := range p.Listed {
+	for _, file := range p.Files() {
 		_, _ = fmt.Fprintf(hash, "file %x %d %d %d %t\n", file.Path, file.Size, file.Modified, file.Argument, file.Named)
 	}
 	for _, batch := range p.Batches {

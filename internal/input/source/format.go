@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/jsonline"
 )
 
@@ -31,7 +32,7 @@ func (p *Part) Format() Format { return formatOf(p, &p.reader.plan.Options) }
 // canCut reports whether the pieces of a text can be understood alone.
 func canCut(part *Part, options *Options) bool {
 	format := formatOf(part, options)
-	return part.charset.unit > 0 && (format == JSONLines || format == PlainText && !options.WholeDocuments)
+	return part.charset.CanStartMidway() && (format == JSONLines || format == PlainText && !options.WholeDocuments)
 }
 
 func formatOf(part *Part, options *Options) Format {
@@ -103,6 +104,6 @@ func looksLikeJSONLines(part *Part, options *Options) bool {
 
 // firstLine returns the first line that is not blank, trimmed.
 func firstLine(part *Part) []byte {
-	line, _ := CutLine(bytes.TrimSpace(part.Head()))
+	line, _ := chunk.CutLine(bytes.TrimSpace(part.Head()))
 	return bytes.TrimSpace(line)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/memory"
 )
@@ -77,7 +78,7 @@ func (r *result) Warn(_, message string) { r.warnings = append(r.warnings, messa
 func (r *result) Advance(bytes int64)    { r.advanced += bytes }
 func (r *result) text() string           { return strings.Join(r.chunks, "") }
 
-func readAll(plan *source.Plan, boundary source.Boundary) (*result, error) {
+func readAll(plan *source.Plan, boundary chunk.Boundary) (*result, error) {
 	seen := new(result)
 	budget := memory.NewBudget(1 << 30)
 	reader := source.NewReader(plan, budget, seen)
@@ -92,12 +93,12 @@ func readAll(plan *source.Plan, boundary source.Boundary) (*result, error) {
 			}
 			part.Begin(boundary)
 			for err == nil {
-				var chunk []byte
-				if chunk, err = part.Next(); err == nil {
-					seen.chunks = append(seen.chunks, string(chunk))
+				var text []byte
+				if text, err = part.Next(); err == nil {
+					seen.chunks = append(seen.chunks, string(text))
 					seen.held = max(seen.held, budget.Used())
-					_ = chunk[:len(chunk)+source.Slack]
-					clear(chunk) // callers may overwrite a chunk
+					_ = text[:len(text)+chunk.Slack]
+					clear(text) // callers may overwrite a chunk
 				}
 			}
 			if !errors.Is(err, io.EOF) {
@@ -108,7 +109,7 @@ func readAll(plan *source.Plan, boundary source.Boundary) (*result, error) {
 	return seen, nil
 }
 
-func mustRead(t tester, plan *source.Plan, boundary source.Boundary) *result {
+func mustRead(t tester, plan *source.Plan, boundary chunk.Boundary) *result {
 	t.Helper()
 	seen, err := readAll(plan, boundary)
 	must(t, err)

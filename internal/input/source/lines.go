@@ -4,6 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+
+	"github.com/rankfold/rankfold/internal/input/charset"
+	"github.com/rankfold/rankfold/internal/input/chunk"
 )
 
 // farOffset is where counting the lines before a piece would hold up a message.
@@ -18,9 +22,9 @@ type lineCounter struct {
 	isBeforeKnown bool
 }
 
-func (l *lineCounter) pass(chunk []byte) {
+func (l *lineCounter) pass(text []byte) {
 	if l.enabled {
-		l.passed, l.current = l.passed+l.current, countLineEnds(chunk)
+		l.passed, l.current = l.passed+l.current, chunk.CountLineEnds(text)
 	}
 }
 
@@ -38,7 +42,7 @@ func (p *Part) Line(offset int) int64 {
 		}
 		p.lines.before, p.lines.isBeforeKnown = before, true
 	}
-	return p.lines.before + p.lines.passed + countLineEnds(p.chunk[:offset]) + 1
+	return p.lines.before + p.lines.passed + chunk.CountLineEnds(p.chunk[:offset]) + 1
 }
 
 // Where returns FILE:LINE for an offset in the current chunk, for a message.
@@ -47,7 +51,7 @@ func (p *Part) Where(offset int) string { return p.WhereLine(0, offset) }
 // WhereLine is Where for the line that lies a number of lines after the offset.
 func (p *Part) WhereLine(lines int64, offset int) string {
 	if !p.First && p.Piece.Start > farOffset && p.lines.enabled {
-		line := p.lines.passed + countLineEnds(p.chunk[:offset]) + lines + 1
+		line := p.lines.passed + chunk.CountLineEnds(p.chunk[:offset]) + lines + 1
 		return fmt.Sprintf("%s, %d lines after byte %d", p.Name, line, p.Piece.Start)
 	}
 	if line := p.Line(offset); line > 0 {
@@ -59,16 +63,16 @@ func (p *Part) WhereLine(lines int64, offset int) string {
 // linesBefore counts the line ends before the part's first chunk.
 func (p *Part) linesBefore() (count int64, err error) {
 	var (
-		text    decoder
-		buffer  = make([]byte, chunkSize)
+		text    charset.Decoder
+		buffer  = make([]byte, chunk.Size)
 		afterCR bool
 	)
 	countIn := func(start, stop, most int64) error {
-		text.reset(&window{file: p.file, at: start, stop: stop}, p.charset)
+		text.Reset(&window{file: p.file, at: start, stop: stop}, &p.charset)
 		for most > 0 {
 			n, err := text.Read(buffer)
 			if read := buffer[:min(int64(n), most)]; len(read) > 0 {
-				if count += countLineEnds(read); afterCR && read[0] == '\n' {
+				if count += chunk.CountLineEnds(read); afterCR && read[0] == '\n' {
 					count--
 				}
 				afterCR, most = read[len(read)-1] == '\r', most-int64(n)
@@ -81,9 +85,9 @@ func (p *Part) linesBefore() (count int64, err error) {
 		}
 		return nil
 	}
-	if err := countIn(int64(p.mark), p.origin, 1<<62); err != nil {
+	if err := countIn(int64(p.charset.Mark), p.origin, math.MaxInt64); err != nil {
 		return 0, err
 	}
-	err = countIn(p.origin, p.size, p.reader.chunker.skipped)
+	err = countIn(p.origin, p.size, p.reader.chunker.Skipped())
 	return count, err
 }

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/input/listing"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
@@ -67,7 +69,7 @@ func TestWrongArgumentsAreRefused(t *testing.T) {
 	wantError(t, listError(source.Options{}, "@list"), "list:2: cannot read missing")
 	wantError(t, listError(source.Options{}, "@missing"), "cannot read the list missing")
 	for _, argument := range []string{"empty", "*.txt"} {
-		if err := listError(source.Options{}, argument); !errors.Is(err, source.ErrNoInput) {
+		if err := listError(source.Options{}, argument); !errors.Is(err, listing.ErrNoInput) {
 			t.Errorf("%s gives %v", argument, err)
 		}
 	}
@@ -126,7 +128,7 @@ func TestCopiesRepeatTheInputInOrder(t *testing.T) {
 	inFolder(t, map[string]string{"a": "one\ntwo\n", "b": "three\n"})
 	for _, options := range []source.Options{{Copies: 3, SplitSize: 3}, {Copies: 2}, {Copies: 1001}} {
 		plan := list(t, options, "a", "b")
-		if got := mustRead(t, plan, source.Lines).text(); got != strings.Repeat("one\ntwo\nthree\n", options.Copies) || plan.Splits() > 100 {
+		if got := mustRead(t, plan, chunk.Lines).text(); got != strings.Repeat("one\ntwo\nthree\n", options.Copies) || plan.Splits() > 100 {
 			t.Errorf("%d copies give %d bytes in %d splits", options.Copies, len(got), plan.Splits())
 		}
 		number, size := 0, int64(0)
@@ -149,7 +151,7 @@ func TestJoinedPlansKeepTheirHomes(t *testing.T) {
 	options := source.Options{SplitSize: 4}
 	plan := source.Join([]*source.Plan{list(t, options, "a"), nil, list(t, options, "b")})
 	homes := []int{plan.Home(0), plan.Home(1), plan.Home(2), list(t, options, "a").Home(0)}
-	if got := mustRead(t, plan, source.Lines).text(); got != "one\ntwo\nsix\n" || !slices.Equal(homes, []int{0, 0, 2, -1}) {
+	if got := mustRead(t, plan, chunk.Lines).text(); got != "one\ntwo\nsix\n" || !slices.Equal(homes, []int{0, 0, 2, -1}) {
 		t.Errorf("read %q with the homes %v", got, homes)
 	}
 }

@@ -1,12 +1,10 @@
-// Package source is the byte layer of input. It lists files, shares them out as
-// splits, and reads each piece as chunks of valid UTF-8 that end at a boundary
-// of the caller's choice, whatever the file's compression and encoding.
 package source
 
 import (
 	"github.com/spf13/pflag"
 
 	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/table"
 )
 
@@ -66,7 +64,7 @@ func (o *Options) check() error {
 	if o.Copies < 0 {
 		return fault.Usagef("--copies must be at least 1")
 	}
-	_, err := charsetNamed(o.Encoding)
+	_, err := charset.Named(o.Encoding)
 	return err
 }
 

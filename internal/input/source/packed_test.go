@@ -16,6 +16,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
@@ -98,7 +99,7 @@ func TestCompressionIsKnownByContent(t *testing.T) {
 	} {
 		inFolder(t, map[string]string{"file": c.stored})
 		plan := list(t, source.Options{SplitSize: 1000, Copies: 2}, "file")
-		if seen := mustRead(t, plan, source.Lines); seen.text() != c.want+c.want || seen.advanced != plan.Bytes() {
+		if seen := mustRead(t, plan, chunk.Lines); seen.text() != c.want+c.want || seen.advanced != plan.Bytes() {
 			t.Errorf("%s: read %.40q and advanced %d of %d", name, seen.text(), seen.advanced, plan.Bytes())
 		}
 	}
@@ -112,7 +113,7 @@ func TestDamageIsNeverTakenForTheEnd(t *testing.T) {
 		"tar.gz": gzipped(tarred("a", text)), "zip": zipped("a", text), "big.gz": gzipped(randomLines(30_000)),
 	} {
 		for length := len(stored) - 1; length >= 10; length -= 1 + len(stored)/600*100 {
-			_, err := readAll(list(t, source.Options{}, write(t, name, stored[:length])), source.Lines)
+			_, err := readAll(list(t, source.Options{}, write(t, name, stored[:length])), chunk.Lines)
 			if err == nil {
 				t.Fatalf("%d of the %d bytes of %s were accepted", length, len(stored), name)
 			}
@@ -120,11 +121,11 @@ func TestDamageIsNeverTakenForTheEnd(t *testing.T) {
 		}
 		flipped := []byte(stored)
 		flipped[len(flipped)/2] ^= 0x10
-		_, err := readAll(list(t, source.Options{}, write(t, name, string(flipped))), source.Lines)
+		_, err := readAll(list(t, source.Options{}, write(t, name, string(flipped))), chunk.Lines)
 		wantError(t, err, "cannot read "+name)
 	}
 	for _, length := range []int{1000, 1024, 1100, 1700, 2048} {
-		_, err := readAll(list(t, source.Options{SplitSize: 100}, write(t, "tar", tarred("a", text, "b", text)[:length])), source.Lines)
+		_, err := readAll(list(t, source.Options{SplitSize: 100}, write(t, "tar", tarred("a", text, "b", text)[:length])), chunk.Lines)
 		wantError(t, err, "cannot read tar: the tar data is truncated")
 	}
 }
@@ -144,7 +145,7 @@ func TestMembersAreReadOnceHoweverAnArchiveIsCut(t *testing.T) {
 		inFolder(t, map[string]string{"a": stored})
 		for _, size := range []int64{0, 200, 3000} {
 			plan := list(t, source.Options{SplitSize: size}, "a")
-			seen := mustRead(t, plan, source.Lines)
+			seen := mustRead(t, plan, chunk.Lines)
 			if seen.text() != want || !slices.Equal(seen.names, names) || seen.advanced != plan.Bytes() {
 				t.Errorf("%s in splits of %d gives %q", format, size, seen.names)
 			}
@@ -167,8 +168,8 @@ func FuzzAnyFile(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "file")
 	f.Fuzz(func(t *testing.T, stored []byte, size uint8) {
 		write(t, path, string(stored))
-		whole, err := readAll(list(t, source.Options{}, path), source.Lines)
-		cut, cutErr := readAll(list(t, source.Options{SplitSize: int64(size)}, path), source.Lines)
+		whole, err := readAll(list(t, source.Options{}, path), chunk.Lines)
+		cut, cutErr := readAll(list(t, source.Options{SplitSize: int64(size)}, path), chunk.Lines)
 		if err != nil || cutErr != nil {
 			return
 		}

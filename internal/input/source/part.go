@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rankfold/rankfold/internal/input/charset"
+	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/input/unpack"
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
@@ -31,16 +34,15 @@ type Part struct {
 
 	reader  *Reader
 	head    []byte
-	mark    int // the size of the byte order mark
-	charset charset
+	charset charset.Charset
 	file    io.ReaderAt // nil unless the bytes can be read at any offset
 	size    int64
 	window  window
 	replay  replay
 	origin  int64 // the stored offset at which decoding starts
 
-	filtered *decoder
-	begun    bool
+	unit     string // of the boundary; empty until Begin
+	filtered *charset.Decoder
 	warned   bool
 	failure  error
 	chunk    []byte
@@ -49,7 +51,7 @@ type Part struct {
 }
 
 // Head returns the first few KiB of the part's file as text, in every piece.
-func (p *Part) Head() []byte { return decodeAll(p.head[p.mark:], p.charset) }
+func (p *Part) Head() []byte { return p.charset.Decode(p.head[p.charset.Mark:]) }
 
 // IsHeadWhole reports whether Head is all of the file.
 func (p *Part) IsHeadWhole() bool { return len(p.head) < headSize }
@@ -58,76 +60,76 @@ func (p *Part) IsHeadWhole() bool { return len(p.head) < headSize }
 // in which they start, or all to this part if it is both First and Last.
 func (p *Part) Stored() (*io.SectionReader, error) {
 	if p.file == nil {
-		return p.reader.hold(p.Name, kindParquet, &p.replay)
+		return p.reader.hold(p.Name, unpack.Parquet, &p.replay)
 	}
 	return io.NewSectionReader(p.file, 0, p.size), nil
 }
 
 // Begin chooses where chunks end. It is called once, before reading.
-func (p *Part) Begin(boundary Boundary) {
-	p.begun = true
+func (p *Part) Begin(boundary chunk.Boundary) {
+	p.unit = cmp.Or(boundary.Unit, "record")
 	p.lines = lineCounter{enabled: boundary.Shorten == nil}
 	if p.First && p.Last {
-		p.replay.head = p.head[p.mark:]
-		p.reader.decoder.reset(&p.replay, p.charset)
+		p.replay.head = p.head[p.charset.Mark:]
+		p.reader.decoder.Reset(&p.replay, &p.charset)
 	} else {
 		p.failure = p.seek()
 	}
-	p.reader.chunker.reset(p, boundary, p.First)
+	p.reader.chunker.Reset(p.read, boundary, p.First)
 }
 
 // ReadInto has chunks read into memory from lend, when that gives any. The part
 // needs the memory until it has delivered its next chunk. It is called after Begin.
-func (p *Part) ReadInto(lend func(size int) []byte) { p.reader.chunker.lend = lend }
+func (p *Part) ReadInto(lend func(size int) []byte) { p.reader.chunker.ReadInto(lend) }
 
 // Filter passes the text of a whole part through a filter, before it is cut into
 // chunks. It is called after Begin, and makes lines unknown.
 func (p *Part) Filter(filter func(text io.Reader) io.Reader) {
-	p.filtered, p.lines.enabled = new(decoder), false
-	p.filtered.reset(filter(&spacious{from: &p.reader.decoder}), utf8Charset)
+	p.filtered, p.lines.enabled = new(charset.Decoder), false
+	p.filtered.Reset(filter(p.reader.decoder.Buffered()), &charset.UTF8)
 }
 
 func (p *Part) seek() error {
-	p.origin = int64(p.mark)
+	p.origin = int64(p.charset.Mark)
 	if !p.First {
-		start, err := p.charset.align(p.file, max(p.Piece.Start, p.origin), p.size)
+		start, err := p.charset.Align(p.file, max(p.Piece.Start, p.origin), p.size)
 		if err != nil {
 			return err
 		}
 		p.origin = start
 	}
-	stop, err := p.charset.align(p.file, max(p.Piece.End, int64(p.mark)), p.size)
+	stop, err := p.charset.Align(p.file, max(p.Piece.End, int64(p.charset.Mark)), p.size)
 	p.window = window{file: p.file, at: p.origin, stop: stop}
-	p.reader.decoder.reset(p.reader.metered(&p.window), p.charset)
+	p.reader.decoder.Reset(p.reader.metered(&p.window), &p.charset)
 	return err
 }
 
 // Next returns the next chunk of the part, or io.EOF after the last. A chunk is
 // never empty, ends at a boundary or at the end of the file, and has Slack bytes
 // of capacity after it. The caller may overwrite it, and has it until the next call.
-func (p *Part) Next() ([]byte, error) { return p.deliver(p.reader.chunker.next) }
+func (p *Part) Next() ([]byte, error) { return p.deliver(p.reader.chunker.Next) }
 
 // Extend returns the next chunk after the part, once Next has returned io.EOF,
 // and io.EOF at the end of the file. Its first chunks are small.
-func (p *Part) Extend() ([]byte, error) { return p.deliver(p.reader.chunker.extend) }
+func (p *Part) Extend() ([]byte, error) { return p.deliver(p.reader.chunker.Extend) }
 
 func (p *Part) deliver(next func() ([]byte, error)) ([]byte, error) {
-	if !p.begun {
-		p.Begin(Lines)
+	if p.unit == "" {
+		p.Begin(chunk.Lines)
 	}
 	if p.failure != nil {
 		return nil, p.failure
 	}
-	chunk, err := next()
-	p.lines.pass(chunk)
-	p.chunk = chunk
+	text, err := next()
+	p.lines.pass(text)
+	p.chunk = text
 	switch {
-	case errors.Is(err, errTooLong):
-		p.failure = p.TooLong(0, p.reader.chunker.boundary.Unit)
+	case errors.Is(err, chunk.ErrTooLong):
+		p.failure = p.TooLong(0, p.unit)
 	case err != nil && !errors.Is(err, io.EOF):
 		p.failure = err
 	default:
-		return chunk, err
+		return text, err
 	}
 	return nil, p.failure
 }
@@ -135,7 +137,7 @@ func (p *Part) deliver(next func() ([]byte, error)) ([]byte, error) {
 // TooLong returns the error for a record of over LongestRecord bytes that starts
 // at an offset in the current chunk.
 func (p *Part) TooLong(offset int, unit string) error {
-	return fmt.Errorf("%s: this %s is longer than %s, the most that this job reads as one record; break it up", p.Where(offset), unit, memory.Size(LongestRecord))
+	return fmt.Errorf("%s: this %s is longer than %s, the most that this job reads as one record; break it up", p.Where(offset), unit, memory.Size(chunk.LongestRecord))
 }
 
 // Read gives the part's chunks as one stream. They are Lines unless Begin chose otherwise.
@@ -162,7 +164,7 @@ func (p *Part) read(into []byte) (int, error) {
 	decoder := &p.reader.decoder
 	n, err := cmp.Or(p.filtered, decoder).Read(into)
 	p.reader.reportProgress()
-	p.warnOfDecoding(decoder.faulty)
+	p.warnOfDecoding(decoder.Faulty())
 	switch {
 	case !errors.Is(err, io.EOF) || p.Last || p.window.stop == p.size:
 		return n, err
@@ -170,6 +172,6 @@ func (p *Part) read(into []byte) (int, error) {
 		return n, nil
 	}
 	p.window.stop, p.warned = p.size, true // the next piece's reader warns of the rest
-	decoder.reset(&p.window, p.charset)
-	return 0, errPieceEnd
+	decoder.Reset(&p.window, &p.charset)
+	return 0, chunk.ErrPieceEnd
 }

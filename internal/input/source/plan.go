@@ -1,21 +1,15 @@
 package source
 
 import (
+	"iter"
 	"sync"
+	"unsafe"
+
+	"github.com/rankfold/rankfold/internal/input/listing"
 )
 
 // File is one listed input.
-type File struct {
-	Path     string
-	Size     int64 // as stored; 0 for a stream that is not spooled
-	Modified int64 // in nanoseconds since 1970
-	Inode    uint64
-	Argument int    // the index of the argument that named it, or its folder or list
-	Named    bool   // named itself or by a list, not found in a folder or by a pattern
-	Stream   bool   // standard input or a pipe
-	Builtin  bool   // one of Options.Builtin
-	Spool    string // where the listing process keeps its copy of a stream
-}
+type File = listing.File
 
 // Piece is a range of the stored bytes of a file.
 type Piece struct {
@@ -41,7 +35,8 @@ type Plan struct {
 	Options  Options
 	Warnings []string
 
-	Listed  []File
+	Listed  listing.Files
+	Size    int64 // of all the files, once
 	Batches []Batch
 	// CopiesPerSplit is above 1 only when all the input is one small batch.
 	CopiesPerSplit int
@@ -52,8 +47,19 @@ type Plan struct {
 	zips     zipCache
 }
 
-// Files returns the files in input order, each once however many copies are read.
-func (p *Plan) Files() []File { return p.Listed }
+// Files yields the files in input order, each once however many copies are read.
+func (p *Plan) Files() iter.Seq2[int, File] { return p.Listed.From(0) }
+
+// File returns the file with an index.
+func (p *Plan) File(index int) File { return p.Listed.At(index) }
+
+// FileCount returns the number of files.
+func (p *Plan) FileCount() int { return p.Listed.Count }
+
+// Memory returns about how many bytes the plan takes.
+func (p *Plan) Memory() int64 {
+	return p.Listed.Memory() + int64(len(p.Batches))*int64(unsafe.Sizeof(Batch{}))
+}
 
 // Splits returns the number of splits.
 func (p *Plan) Splits() int {
@@ -61,7 +67,7 @@ func (p *Plan) Splits() int {
 }
 
 // Bytes returns the stored size of all the input; streams count as empty.
-func (p *Plan) Bytes() int64 { return totalSize(p.Listed) * int64(p.Options.copies()) }
+func (p *Plan) Bytes() int64 { return p.Size * int64(p.Options.copies()) }
 
 // SplitBytes returns the stored size of a split.
 func (p *Plan) SplitBytes(split int) int64 {
@@ -76,7 +82,7 @@ func (p *Plan) Home(split int) int { return p.Batches[split%len(p.Batches)].Home
 // Stream reports whether the split is standard input or a pipe, which only the
 // rank that listed it can read, and only once unless it is spooled.
 func (p *Plan) Stream(split int) bool {
-	return p.Listed[p.Batches[split%len(p.Batches)].First].Stream
+	return p.File(p.Batches[split%len(p.Batches)].First).Stream
 }
 
 // Pieces returns the pieces of a split in input order.
@@ -84,10 +90,14 @@ func (p *Plan) Pieces(split int) []Piece {
 	batch, from, to := p.locate(split)
 	pieces := make([]Piece, 0, batch.Count*(to-from))
 	for copyNumber := from; copyNumber < to; copyNumber++ {
-		for i := range batch.Count {
-			piece := Piece{batch.First + i, copyNumber, copyNumber*p.piecesInCopy() + batch.Before + i, batch.Start, batch.End}
+		for index, file := range p.Listed.From(batch.First) {
+			i := index - batch.First
+			if i == batch.Count {
+				break
+			}
+			piece := Piece{index, copyNumber, copyNumber*p.piecesInCopy() + batch.Before + i, batch.Start, batch.End}
 			if batch.Count > 1 {
-				piece.End = p.Listed[piece.File].Size
+				piece.End = file.Size
 			}
 			pieces = append(pieces, piece)
 		}
@@ -127,22 +137,15 @@ func Join(plans []*Plan) *Plan {
 			continue
 		}
 		for _, batch := range plan.Batches {
-			batch.First += len(joined.Listed)
+			batch.First += joined.FileCount()
 			batch.Home = home
 			joined.add(batch)
 		}
 		joined.Options = plan.Options
-		joined.Listed = append(joined.Listed, plan.Listed...)
+		joined.Listed, joined.Size = listing.Concat(joined.Listed, plan.Listed), joined.Size+plan.Size
 		joined.Warnings = append(joined.Warnings, plan.Warnings...)
 	}
 	return joined
-}
-
-func totalSize(files []File) (size int64) {
-	for i := range files {
-		size += files[i].Size
-	}
-	return size
 }
 
 func divideUp[T int | int64](a, b T) T { return (a + b - 1) / b }

@@ -1,15 +1,18 @@
 package source
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"iter"
 	"math"
-	"os"
 	"strings"
 	"sync/atomic"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/input/charset"
+	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/unpack"
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
@@ -25,13 +28,17 @@ type Reader struct {
 	budget   *memory.Budget
 	observer Observer
 
-	part      Part
-	chunker   chunker
-	decoder   decoder
-	unpackers unpackers
-	heads     [deepestNesting + 1][]byte
+	part          Part
+	chunker       *chunk.Chunker
+	decoder       charset.Decoder
+	decompressors [deepestNesting + 1]*unpack.Decompressor
+	heads         [deepestNesting + 1][]byte
+	folders       listing.Folders
+	small         []byte       // holds a small file
+	inMemory      bytes.Reader // reads it
 
 	piece    Piece
+	file     File // of the piece
 	member   int64
 	yield    func(*Part, error) bool
 	stored   *atomic.Int64 // bytes read of the piece, perhaps by a goroutine that reads ahead
@@ -39,18 +46,26 @@ type Reader struct {
 	due      int64 // the size of the piece
 }
 
+// smallFile is the size below which a copy in memory costs less than more system calls.
+const smallFile = 32 << 10
+
 // errStopped unwinds a read whose caller has left the loop.
 var errStopped = errors.New("stopped")
 
 // NewReader returns a reader, which must be closed. The observer may be nil.
 func NewReader(plan *Plan, budget *memory.Budget, observer Observer) *Reader {
-	return &Reader{plan: plan, budget: budget, observer: observer, chunker: chunker{budget: budget}}
+	return &Reader{plan: plan, budget: budget, observer: observer, chunker: chunk.NewChunker(budget)}
 }
 
 // Close frees the reader's buffers.
 func (r *Reader) Close() {
-	r.chunker.release()
-	r.unpackers.close()
+	r.chunker.Release()
+	r.folders.Close()
+	for _, decompressor := range r.decompressors {
+		if decompressor != nil {
+			decompressor.Close()
+		}
+	}
 }
 
 // Parts yields the parts of a split in input order, or an error, which is last.
@@ -63,7 +78,7 @@ func (r *Reader) Open(pieces ...Piece) iter.Seq2[*Part, error] {
 	return func(yield func(*Part, error) bool) {
 		r.yield = yield
 		for _, piece := range pieces {
-			if err := r.readPiece(piece); err != nil {
+			if err := r.readPiece(piece, r.plan.File(piece.File)); err != nil {
 				if !errors.Is(err, errStopped) {
 					yield(nil, err)
 				}
@@ -73,10 +88,9 @@ func (r *Reader) Open(pieces ...Piece) iter.Seq2[*Part, error] {
 	}
 }
 
-func (r *Reader) readPiece(piece Piece) (err error) {
-	r.piece, r.member = piece, piece.Start
+func (r *Reader) readPiece(piece Piece, file File) (err error) {
+	r.piece, r.file, r.member = piece, file, piece.Start
 	r.stored, r.reported, r.due = new(atomic.Int64), 0, piece.End-piece.Start
-	file := &r.plan.Listed[piece.File]
 	top := content{name: file.Name(), named: file.Named, size: file.Size}
 	switch {
 	case file.Builtin:
@@ -84,9 +98,9 @@ func (r *Reader) readPiece(piece Piece) (err error) {
 		err = r.readStored(top)
 	case file.Stream && file.Spool == "":
 		r.due = math.MaxInt64
-		return r.readPipe(file, top)
+		return r.readPipe(top)
 	default:
-		err = r.readFile(file, top)
+		err = r.readFile(top)
 	}
 	if err == nil {
 		r.stored.Store(r.due)
@@ -95,57 +109,51 @@ func (r *Reader) readPiece(piece Piece) (err error) {
 	return err
 }
 
-func (r *Reader) readFile(file *File, top content) error {
-	stored, err := file.open()
+// isCut reports whether the current file has other pieces.
+func (r *Reader) isCut() bool { return r.piece.End-r.piece.Start < r.file.Size }
+
+func (r *Reader) readFile(top content) error {
+	stored, err := openStored(&r.file, &r.folders)
 	if err != nil {
 		return err
 	}
 	defer stored.close()
-	switch size, err := stored.size(); {
-	case err != nil:
-		return err
-	case size < file.Size:
-		return stored.shrank()
-	case size > file.Size:
-		r.warnOnce("grown", file.Path, "%s has grown since it was listed; what was added is not read")
+	var hasGrown bool
+	if top.size < smallFile && !r.isCut() {
+		hasGrown, err = r.load(stored, int(top.size))
+		top.file = &r.inMemory
+	} else {
+		hasGrown, err = stored.hasGrown(top.size)
+		top.file = stored
 	}
-	top.file = stored
+	if err != nil {
+		return err
+	}
+	if hasGrown {
+		r.warnOnce("grown", top.name, "%s has grown since it was listed; what was added is not read")
+	}
 	return r.readStored(top)
 }
 
-func (r *Reader) readPipe(file *File, top content) error {
-	pipe, closePipe, err := openPipe(file.Path)
+// load reads a small file and checks its size, in one system call.
+func (r *Reader) load(stored storedFile, size int) (hasGrown bool, _ error) {
+	if r.small == nil {
+		r.small = make([]byte, smallFile)
+	}
+	n, err := stored.readAtLeast(r.small[:size+1], 0, size)
+	r.inMemory.Reset(r.small[:size])
+	return n > size, err
+}
+
+func (r *Reader) readPipe(top content) error {
+	stream, err := openPipe(&r.file)
 	if err != nil {
 		return err
 	}
-	defer closePipe()
+	defer stream.close()
 	top.size, top.mayBlock = math.MaxInt64, true
 	defer r.reportProgress()
-	return r.readStream(top, r.metered(pipe))
-}
-
-func openPipe(path string) (_ io.Reader, closePipe func(), _ error) {
-	if path == standardInput {
-		return pipeReader{os.Stdin, "standard input"}, func() {}, nil
-	}
-	pipe, err := os.Open(path)
-	if err != nil {
-		return nil, nil, fault.File("read", path, err)
-	}
-	return pipeReader{pipe, path}, func() { _ = pipe.Close() }, nil
-}
-
-type pipeReader struct {
-	pipe *os.File
-	name string
-}
-
-func (r pipeReader) Read(p []byte) (int, error) {
-	n, err := r.pipe.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = storageError{fault.File("read", r.name, err)}
-	}
-	return n, err
+	return r.readStream(top, r.metered(stream))
 }
 
 type meter struct {

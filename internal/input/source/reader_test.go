@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/memory"
 )
@@ -17,14 +18,14 @@ func TestAFileThatChangesAfterListing(t *testing.T) {
 	plan := list(t, source.Options{}, "file")
 
 	write(t, "file", text+"more")
-	if seen := mustRead(t, plan, source.Lines); seen.text() != text || len(seen.warnings) != 1 || !strings.Contains(seen.warnings[0], "file has grown") {
+	if seen := mustRead(t, plan, chunk.Lines); seen.text() != text || len(seen.warnings) != 1 || !strings.Contains(seen.warnings[0], "file has grown") {
 		t.Errorf("a grown file gives %d bytes and %q", len(seen.text()), seen.warnings)
 	}
 	write(t, "file", text[:len(text)-1])
-	_, err := readAll(plan, source.Lines)
+	_, err := readAll(plan, chunk.Lines)
 	wantError(t, err, "file shrank")
 	must(t, os.Remove("file"))
-	_, err = readAll(plan, source.Lines)
+	_, err = readAll(plan, chunk.Lines)
 	wantError(t, err, "cannot read file", "vanished")
 }
 
@@ -54,10 +55,10 @@ func TestNoFileIsLeftOpenAndALowLimitNamesItsCure(t *testing.T) {
 
 	must(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 64, Max: old.Max}))
 	plan := list(t, source.Options{Copies: 100}, ".")
-	mustRead(t, plan, source.Lines)
+	mustRead(t, plan, chunk.Lines)
 
 	must(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 1, Max: old.Max}))
-	_, err := readAll(plan, source.Lines)
+	_, err := readAll(plan, chunk.Lines)
 	wantError(t, err, "cannot read a: too many open files", "ulimit -n")
 }
 
@@ -74,7 +75,7 @@ func TestNamedPipes(t *testing.T) {
 	text := randomLines(30_000)
 	for _, stored := range []string{text, gzipped(text), zipped("a", text)} {
 		plan := list(t, source.Options{}, feedPipe(t, stored))
-		if seen := mustRead(t, plan, source.Lines); seen.text() != text || !plan.Stream(0) || seen.advanced != int64(len(stored)) {
+		if seen := mustRead(t, plan, chunk.Lines); seen.text() != text || !plan.Stream(0) || seen.advanced != int64(len(stored)) {
 			t.Errorf("read %d bytes of %d, and advanced %d of %d", len(seen.text()), len(text), seen.advanced, len(stored))
 		}
 	}
@@ -84,7 +85,7 @@ func TestASpooledPipeCanBeReadAgainAndLeavesNoFile(t *testing.T) {
 	text, folder := randomLines(100), t.TempDir()
 	plan := list(t, source.Options{SpoolFolder: folder, SplitSize: 500, Copies: 2}, feedPipe(t, text))
 	left, _ := os.ReadDir(folder)
-	if got := mustRead(t, plan, source.Lines).text(); got != text+text || !plan.Stream(plan.Splits()-1) || len(left) > 0 {
+	if got := mustRead(t, plan, chunk.Lines).text(); got != text+text || !plan.Stream(plan.Splits()-1) || len(left) > 0 {
 		t.Errorf("read %d bytes, and left %v", len(got), left)
 	}
 }
@@ -95,7 +96,7 @@ func TestSmallFilesAndBuiltInText(t *testing.T) {
 		t.Errorf("read %q, %v", text, err)
 	}
 	plan := list(t, source.Options{Builtin: map[string]string{"sample": "some text"}, SplitSize: 2}, "sample")
-	if got := mustRead(t, plan, source.Lines).text(); got != "some text" {
+	if got := mustRead(t, plan, chunk.Lines).text(); got != "some text" {
 		t.Errorf("read %q", got)
 	}
 }

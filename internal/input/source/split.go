@@ -1,6 +1,12 @@
 package source
 
-import "context"
+import (
+	"context"
+	"sync"
+
+	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/unpack"
+)
 
 const (
 	wantedSplits  = 1024
@@ -21,7 +27,7 @@ func (p *Plan) sizes() (piece, batch int64) {
 	if p.Options.SplitSize > 0 {
 		return p.Options.SplitSize, p.Options.SplitSize
 	}
-	weight := p.Bytes() + openCost*int64(len(p.Listed))*int64(p.Options.copies())
+	weight := p.Bytes() + openCost*int64(p.FileCount())*int64(p.Options.copies())
 	piece = min(max(weight/wantedSplits, smallestPiece), largestSplit)
 	if p.Options.Raw {
 		piece = max(piece, smallestRawPiece)
@@ -32,24 +38,13 @@ func (p *Plan) sizes() (piece, batch int64) {
 // split fills in the plan's batches.
 func (p *Plan) split(ctx context.Context) error {
 	pieceSize, batchWeight := p.sizes()
-	var big []int
-	for i, file := range p.Listed {
-		if file.Size > pieceSize && !file.Builtin {
-			big = append(big, i)
-		}
-	}
-	cuts := make([][]int64, len(p.Listed))
-	err := inParallel(ctx, len(big), func(i int) (err error) {
-		cuts[big[i]], err = p.cutPoints(ctx, p.Listed[big[i]], pieceSize)
-		return err
-	})
+	cuts, err := p.cutBigFiles(ctx, pieceSize)
 	if err != nil {
 		return err
 	}
-
 	var weight int64
 	hasRoom := false
-	for i, file := range p.Listed {
+	for i, file := range p.Files() {
 		if len(cuts[i]) > 0 || file.Stream {
 			var start int64
 			for _, end := range append(cuts[i], file.Size) {
@@ -74,10 +69,29 @@ func (p *Plan) split(ctx context.Context) error {
 	return nil
 }
 
+// cutBigFiles returns the cutPoints of the files that are bigger than a piece.
+func (p *Plan) cutBigFiles(ctx context.Context, pieceSize int64) (map[int][]int64, error) {
+	var big []int
+	for i, file := range p.Files() {
+		if file.Size > pieceSize && !file.Builtin {
+			big = append(big, i)
+		}
+	}
+	var mutex sync.Mutex
+	cuts := map[int][]int64{}
+	return cuts, listing.InParallel(ctx, len(big), func(i int) error {
+		points, err := p.cutPoints(ctx, p.File(big[i]), pieceSize)
+		mutex.Lock()
+		defer mutex.Unlock()
+		cuts[big[i]] = points
+		return err
+	})
+}
+
 // cutPoints returns where the pieces of a big file start, after the first. It
 // returns none for a file that can only be read from its start.
 func (p *Plan) cutPoints(ctx context.Context, file File, pieceSize int64) ([]int64, error) {
-	stored, err := file.open()
+	stored, err := openStored(&file, new(listing.Folders))
 	if err != nil {
 		return nil, err
 	}
@@ -86,13 +100,13 @@ func (p *Plan) cutPoints(ctx context.Context, file File, pieceSize int64) ([]int
 	if _, err := stored.ReadAt(head, 0); err != nil {
 		return nil, err
 	}
-	switch kindOf(head) {
-	case kindTar:
+	switch unpack.KindOf(head) {
+	case unpack.Tar:
 		return tarCutPoints(ctx, stored, file.Size, pieceSize)
-	case kindZip, kindParquet:
-	case kindText:
-		part := Part{Name: file.Name(), Extension: extensionOf(file.Path), Named: file.Named, head: head}
-		if part.charset, part.mark, err = p.Options.charsetOf(head); err != nil || !canCut(&part, &p.Options) {
+	case unpack.Zip, unpack.Parquet:
+	case unpack.Text:
+		part := Part{Name: file.Name(), Extension: unpack.Extension(file.Path), Named: file.Named, head: head}
+		if part.findCharset(&p.Options) != "" || !canCut(&part, &p.Options) {
 			return nil, nil // the reader reports it, or skips the file
 		}
 	default:

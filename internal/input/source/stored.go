@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,13 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/unpack"
 )
-
-// storageError is a failure of the file system, which already names its file,
-// as opposed to a fault in the file's content.
-type storageError struct{ error }
-
-func (e storageError) Unwrap() error { return e.error }
 
 // storedFile is an open regular file. It bypasses os.File, whose set-up costs
 // as much as reading a small file.
@@ -23,55 +20,55 @@ type storedFile struct {
 	descriptor int
 }
 
-func (f *File) open() (storedFile, error) {
-	path := f.Name()
-	for {
-		descriptor, err := unix.Open(f.storedPath(), unix.O_RDONLY|unix.O_CLOEXEC, 0)
-		switch {
-		case err == nil:
-			return storedFile{path, descriptor}, nil
-		case errors.Is(err, unix.ENOENT):
-			return storedFile{}, vanished(path)
-		case !errors.Is(err, unix.EINTR):
-			return storedFile{}, fault.File("read", path, err)
-		}
-	}
+func openStored(file *File, folders *listing.Folders) (stored storedFile, _ error) {
+	stored.path = file.Name()
+	err := folders.At(storedPath(file), func(folder int, name string) (err error) {
+		stored.descriptor, err = unix.Openat(folder, name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		return err
+	})
+	return stored, listing.Explain(stored.path, err)
 }
 
-func vanished(path string) error {
-	return fmt.Errorf("cannot read %s: it was listed, but has vanished or is not on this host (for files on each host's own disk, use --local-inputs)", path)
-}
+func storedPath(file *File) string { return cmp.Or(file.Spool, file.Path) }
 
 func (f storedFile) close() { _ = unix.Close(f.descriptor) }
 
-func (f storedFile) size() (int64, error) {
+// hasGrown compares the file's size with the listed one. It fails if it has shrunk.
+func (f storedFile) hasGrown(listed int64) (bool, error) {
 	var status unix.Stat_t
 	if err := unix.Fstat(f.descriptor, &status); err != nil {
-		return 0, fault.File("read", f.path, err)
+		return false, fault.File("read", f.path, err)
 	}
-	return status.Size, nil
+	if status.Size < listed {
+		return false, f.shrank()
+	}
+	return status.Size > listed, nil
 }
 
 // ReadAt fills p. Callers stay within the listed size, so an early end means
 // that the file has shrunk.
-func (f storedFile) ReadAt(p []byte, offset int64) (filled int, err error) {
-	for filled < len(p) {
+func (f storedFile) ReadAt(p []byte, offset int64) (int, error) {
+	return f.readAtLeast(p, offset, len(p))
+}
+
+func (f storedFile) readAtLeast(p []byte, offset int64, least int) (filled int, _ error) {
+	for {
 		n, err := unix.Pread(f.descriptor, p[filled:], offset+int64(filled))
-		switch {
-		case errors.Is(err, unix.EINTR):
-		case err != nil:
-			return filled, storageError{fault.File("read", f.path, err)}
-		case n == 0:
+		if errors.Is(err, unix.EINTR) {
+			continue
+		} else if err != nil {
+			return filled, unpack.Explained{Err: fault.File("read", f.path, err)}
+		}
+		if filled += n; filled >= least {
+			return filled, nil
+		} else if n == 0 {
 			return filled, f.shrank()
-		default:
-			filled += n
 		}
 	}
-	return filled, nil
 }
 
 func (f storedFile) shrank() error {
-	return storageError{fmt.Errorf("%s shrank after it was listed; run the job again when nothing is changing it", f.path)}
+	return unpack.Explained{Err: fmt.Errorf("%s shrank after it was listed; run the job again when nothing is changing it", f.path)}
 }
 
 // window reads the stored bytes from one offset to another, and reports the end
@@ -88,17 +85,6 @@ func (w *window) Read(p []byte) (int, error) {
 		err = io.EOF
 	}
 	return n, err
-}
-
-// fill reads until p is full. Unlike io.ReadFull it returns io.EOF for a clean
-// end only, so that a decompressor's io.ErrUnexpectedEOF stays an error.
-func fill(from io.Reader, p []byte) (filled int, err error) {
-	for filled < len(p) && err == nil {
-		var n int
-		n, err = from.Read(p[filled:])
-		filled += n
-	}
-	return filled, err
 }
 
 // replay gives the bytes that were read to recognise a stream, then the rest.

@@ -11,6 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
 const tarBlock = 512
@@ -26,7 +29,7 @@ func tarCutPoints(ctx context.Context, file storedFile, size, pieceSize int64) (
 			return nil, err
 		}
 		length, err := strconv.ParseUint(strings.Trim(string(buffer[sizeField:sizeField+12]), " \x00"), 8, 40)
-		if err != nil || kindOf(buffer) != kindTar {
+		if err != nil || unpack.KindOf(buffer) != unpack.Tar {
 			break
 		}
 		at += tarBlock + divideUp(int64(length), tarBlock)*tarBlock
@@ -58,7 +61,7 @@ func (r *Reader) readTar(c content, stream io.Reader) error {
 		if err := r.readTarMembers(c, buffered); err != nil {
 			return err
 		}
-		if err := skipZeros(buffered); errors.Is(err, io.EOF) {
+		if err := unpack.SkipZeros(buffered); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -69,7 +72,7 @@ func (r *Reader) readTar(c content, stream io.Reader) error {
 func (r *Reader) readTarMembers(c content, stream io.Reader) error {
 	var consumed atomic.Int64
 	archive := tar.NewReader(meter{stream, &consumed})
-	data := io.Reader(checked{archive, c.name, kindTar})
+	data := unpack.Checked(c.name, unpack.Tar, archive)
 	for {
 		memberEnd := divideUp(consumed.Load(), tarBlock) * tarBlock
 		header, err := archive.Next()
@@ -78,7 +81,7 @@ func (r *Reader) readTarMembers(c content, stream io.Reader) error {
 			return nil
 		}
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
-			return damaged(c.name, kindTar, err)
+			return unpack.Damaged(c.name, unpack.Tar, err)
 		}
 		if err := r.readTarMember(c, header, data); err != nil {
 			return err
@@ -113,7 +116,7 @@ func (r *Reader) warnOfLink(member content) {
 func (r *Reader) memberName(stored string) (name string, isWanted bool) {
 	name = path.Clean("/" + stored)[1:]
 	for step := range strings.SplitSeq(name, "/") {
-		if step == "" || step == "__MACOSX" || step == successMark || r.plan.Options.isHidden(step) {
+		if step == "" || step == "__MACOSX" || step == listing.SuccessMark || listing.IsHidden(step, r.plan.Options.Raw) {
 			return "", false
 		}
 	}

@@ -3,6 +3,8 @@ package source
 import (
 	"fmt"
 	"sync"
+
+	"github.com/rankfold/rankfold/internal/input/charset"
 )
 
 // subjectObserver can count a warning about one file once, however many ranks give it.
@@ -15,8 +17,8 @@ func (r *Reader) warn(topic, name string, message func() string) {
 	if r.observer == nil || r.piece.Copy > 0 {
 		return
 	}
-	if file := &r.plan.Listed[r.piece.File]; name == file.Name() && r.piece.End-r.piece.Start < file.Size {
-		if _, isRepeat := r.plan.warned.LoadOrStore(warning{topic, name}, true); isRepeat {
+	if r.isCut() && name == r.file.Name() {
+		if _, isRepeat := r.plan.warned.LoadOrStore([2]string{topic, name}, true); isRepeat {
 			return
 		}
 		if observer, ok := r.observer.(subjectObserver); ok {
@@ -30,20 +32,6 @@ func (r *Reader) warn(topic, name string, message func() string) {
 // warnOnce is warn with a format that takes the name.
 func (r *Reader) warnOnce(topic, name, format string) {
 	r.warn(topic, name, func() string { return fmt.Sprintf(format, name) })
-}
-
-func (r *Reader) refuse(name string, named bool, reason Unreadable) error {
-	if named {
-		return fmt.Errorf("cannot read %s: %w", name, reason)
-	}
-	r.warn("not text", name, func() string { return fmt.Sprintf("skipped %s: %s", name, reason) })
-	return nil
-}
-
-// Refuse returns the error for a part that cannot be read for the given reason
-// if the user named it. Otherwise it warns that the part is skipped and returns nil.
-func (p *Part) Refuse(reason Unreadable) error {
-	return p.reader.refuse(p.Name, p.Named, reason)
 }
 
 // Warn gives a warning that counts once for the part's file. It is called at most
@@ -62,17 +50,17 @@ func (p *Part) WarnOfEach(topic string, message func() string) {
 // Repair returns text with the bytes that are not UTF-8 read as Windows-1252, and warns.
 func (p *Part) Repair(text []byte) []byte {
 	p.warnOfDecoding(true)
-	return decodeAll(text, utf8Charset)
+	return charset.UTF8.Decode(text)
 }
 
 func (p *Part) warnOfDecoding(faulty bool) {
 	switch {
 	case p.warned:
-	case faulty && p.charset.encoding == nil:
+	case faulty && p.charset.IsUTF8():
 		p.warned = true
 		p.reader.warnOnce("encoding", p.Name, "%s has bytes that are not UTF-8, which were read as Windows-1252; --encoding names another encoding")
 	case faulty:
 		p.warned = true
-		p.reader.warnOnce("undecodable", p.Name, "%s has bytes that are not "+p.charset.name+", which were read as U+FFFD")
+		p.reader.warnOnce("undecodable", p.Name, "%s has bytes that are not "+p.charset.Name+", which were read as U+FFFD")
 	}
 }

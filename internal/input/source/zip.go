@@ -11,6 +11,7 @@ import (
 	"github.com/klauspost/compress/zip"
 
 	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
 // zipIndex is the directory of a zip archive.
@@ -28,7 +29,7 @@ func readZipIndex(name string, file io.ReaderAt, size int64) (*zipIndex, error) 
 		err = io.ErrUnexpectedEOF // the directory is at the end
 	}
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, damaged(name, kindZip, err)
+		return nil, unpack.Damaged(name, unpack.Zip, err)
 	}
 	const headersSize = 30 + 46
 	index := &zipIndex{members: archive.File, starts: make([]int64, len(archive.File))}
@@ -45,16 +46,16 @@ func readZipIndex(name string, file io.ReaderAt, size int64) (*zipIndex, error) 
 // readers, since every piece needs it.
 type zipCache struct {
 	mutex sync.Mutex
-	file  *File
+	file  File
 	index *zipIndex
 }
 
-func (z *zipCache) indexOf(file *File) (*zipIndex, error) {
+func (z *zipCache) indexOf(file File) (*zipIndex, error) {
 	z.mutex.Lock()
 	defer z.mutex.Unlock()
 	if z.file != file {
 		// The collector closes it when the last reader has dropped the index.
-		shared, err := os.Open(file.storedPath())
+		shared, err := os.Open(storedPath(&file))
 		if err != nil {
 			return nil, fault.File("read", file.Name(), err)
 		}
@@ -90,15 +91,15 @@ func (r *Reader) readZip(c content, stream io.Reader) error {
 // openZip returns an archive's directory and the range of it to read.
 func (r *Reader) openZip(c content, stream io.Reader) (*zipIndex, Piece, error) {
 	if c.file == nil {
-		held, err := r.hold(c.name, kindZip, stream)
+		held, err := r.hold(c.name, unpack.Zip, stream)
 		if err != nil {
 			return nil, Piece{}, err
 		}
 		index, err := readZipIndex(c.name, held, held.Size())
 		return index, Piece{End: held.Size()}, err
 	}
-	if r.piece.End-r.piece.Start < c.size {
-		index, err := r.plan.zips.indexOf(&r.plan.Listed[r.piece.File])
+	if r.isCut() {
+		index, err := r.plan.zips.indexOf(r.file)
 		return index, r.piece, err
 	}
 	index, err := readZipIndex(c.name, io.NewSectionReader(c.file, 0, c.size), c.size)
@@ -123,8 +124,8 @@ func (r *Reader) readZipMember(archive content, stored *zip.File) error {
 	if errors.Is(err, zip.ErrAlgorithm) {
 		return r.refuse(member.name, true, "it is packed by a method other than deflate; unpack the archive first")
 	} else if err != nil {
-		return damaged(member.name, kindZip, err)
+		return unpack.Damaged(member.name, unpack.Zip, err)
 	}
 	defer data.Close()
-	return r.readStream(member, checked{data, member.name, kindZip})
+	return r.readStream(member, unpack.Checked(member.name, unpack.Zip, data))
 }

@@ -1,9 +1,7 @@
 package count
 
 import (
-	"cmp"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/input/source"
@@ -21,7 +19,12 @@ func Work(bytes float64) offload.Work {
 // going by the middle of its largest file.
 func spared(plan *source.Plan) offload.Work {
 	work := Work(float64(plan.Bytes()))
-	largest := slices.MaxFunc(plan.Files(), func(a, b source.File) int { return cmp.Compare(a.Size, b.Size) })
+	var largest source.File
+	for _, file := range plan.Files() {
+		if file.Size > largest.Size {
+			largest = file
+		}
+	}
 	sample := make([]byte, 128<<10)
 	if largest.Size < int64(len(sample)) {
 		return work

@@ -89,20 +89,23 @@ func (c *Corpus) nameByArgument(arguments []argument) error {
 // nameByPlace makes a group of each subfolder or, if there is none, of each
 // file. It returns a file that this leaves out, if there is one.
 func (c *Corpus) nameByPlace(path string) (stray string) {
-	files := c.Plan.Files()
+	files, first := c.Plan.Files(), c.Plan.File(0).Path
 	root := strings.TrimSuffix(path, "/") + "/"
 	if path == "." {
 		root = ""
 	}
-	if !strings.HasPrefix(files[0].Path, root) { // a pattern or a list
-		root = files[0].Path
+	if !strings.HasPrefix(first, root) { // a pattern or a list
+		root = first
 	}
 	for _, file := range files {
 		for root != "" && (!strings.HasSuffix(root, "/") || !strings.HasPrefix(file.Path, root)) {
 			root, _ = filepath.Split(strings.TrimSuffix(root, "/"))
 		}
 	}
-	nested := slices.ContainsFunc(files, func(file input.File) bool { return strings.Contains(file.Path[len(root):], "/") })
+	nested := false
+	for _, file := range files {
+		nested = nested || strings.Contains(file.Path[len(root):], "/")
+	}
 	for _, file := range files {
 		name, _, inFolder := strings.Cut(file.Path[len(root):], "/")
 		if !nested {

@@ -62,7 +62,7 @@ func (m *mapper) Map(split int) error {
 
 func (m *mapper) mapPart(part *source.Part) error {
 	path := part.Name
-	if !m.job.plan.Files()[part.Piece.File].Stream {
+	if !m.job.plan.File(part.Piece.File).Stream {
 		path = absolute(path)
 	}
 	m.task = task{isMap: true, number: part.Piece.Number, input: properties{

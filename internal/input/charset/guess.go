@@ -1,4 +1,4 @@
-package source
+package charset
 
 import (
 	"bytes"
@@ -51,15 +51,15 @@ func isUTF8(head []byte) bool { return utf8.Valid(head[:wholeRunes(head)]) }
 
 // guessWide recognises UTF-16 and UTF-32 without a byte order mark, in a head
 // that has control characters when it is read as bytes.
-func guessWide(head []byte, controls int) (charset, bool) {
-	var best charset
+func guessWide(head []byte, controls int) (Charset, bool) {
+	var best Charset
 	bestShare := -1.0
-	for _, candidate := range []charset{wideCharset(4, false), wideCharset(4, true), wideCharset(2, false), wideCharset(2, true)} {
+	for _, candidate := range []Charset{wideCharset(4, false), wideCharset(4, true), wideCharset(2, false), wideCharset(2, true)} {
 		if share, ok := alphabeticShare(head, candidate); ok && share > bestShare {
 			best, bestShare = candidate, share
 		}
 	}
-	best.guessed = true
+	best.Guessed = true
 	// Any pair of letters is an ideograph in UTF-16, so those need more evidence.
 	isIdeographic := controls >= len(head)/100 && !isUTF8(head)
 	return best, bestShare >= 0.7 || bestShare >= 0 && (best.unit == 4 || isIdeographic)
@@ -67,7 +67,7 @@ func guessWide(head []byte, controls int) (charset, bool) {
 
 // alphabeticShare reports whether head is all but wholly printable in a wide
 // charset, and what share of it lies below the blocks of symbols and ideographs.
-func alphabeticShare(head []byte, wide charset) (float64, bool) {
+func alphabeticShare(head []byte, wide Charset) (float64, bool) {
 	if len(head)%wide.unit != 0 && len(head) < 16*wide.unit {
 		return 0, false
 	}

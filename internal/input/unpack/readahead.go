@@ -1,15 +1,16 @@
-package source
+package unpack
 
 import (
 	"io"
 
+	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
 const blocksAhead = 4
 
-// readAhead decompresses on a goroutine of its own while the caller works.
-type readAhead struct {
+// ReadAhead decompresses on a goroutine of its own while the caller works.
+type ReadAhead struct {
 	budget  *memory.Budget
 	full    chan block
 	empty   chan []byte
@@ -23,30 +24,31 @@ type block struct {
 	err  error
 }
 
-func startReadAhead(from io.Reader, budget *memory.Budget) *readAhead {
-	ahead := &readAhead{
+// StartReadAhead starts the goroutine, which must be stopped.
+func StartReadAhead(from io.Reader, budget *memory.Budget) *ReadAhead {
+	ahead := &ReadAhead{
 		budget:  budget,
 		full:    make(chan block, blocksAhead),
 		empty:   make(chan []byte, blocksAhead),
 		stopped: make(chan struct{}),
 	}
-	// The blocks are on the Go heap, because stop cannot always wait.
-	budget.Charge(blocksAhead * chunkSize)
+	// The blocks are on the Go heap, because Stop cannot always wait.
+	budget.Charge(blocksAhead * chunk.Size)
 	for range blocksAhead {
-		ahead.empty <- make([]byte, chunkSize)
+		ahead.empty <- make([]byte, chunk.Size)
 	}
 	go ahead.run(from)
 	return ahead
 }
 
-func (a *readAhead) run(from io.Reader) {
+func (a *ReadAhead) run(from io.Reader) {
 	defer close(a.full)
 	for {
 		select {
 		case <-a.stopped:
 			return
 		case data := <-a.empty:
-			n, err := fill(from, data)
+			n, err := chunk.Fill(from, data)
 			if a.full <- (block{data[:n], err}); err != nil {
 				return
 			}
@@ -54,7 +56,7 @@ func (a *readAhead) run(from io.Reader) {
 	}
 }
 
-func (a *readAhead) Read(p []byte) (int, error) {
+func (a *ReadAhead) Read(p []byte) (int, error) {
 	if len(a.unread) == 0 && a.current.err == nil {
 		if a.current.data != nil {
 			a.empty <- a.current.data
@@ -69,11 +71,11 @@ func (a *readAhead) Read(p []byte) (int, error) {
 	return n, a.current.err
 }
 
-// stop ends the goroutine, and waits for it if it cannot be stuck on a pipe.
-func (a *readAhead) stop(wait bool) {
+// Stop ends the goroutine. One that may be stuck on a pipe is not to be waited for.
+func (a *ReadAhead) Stop(wait bool) {
 	close(a.stopped)
 	for wait {
 		_, wait = <-a.full
 	}
-	a.budget.Charge(-blocksAhead * chunkSize)
+	a.budget.Charge(-blocksAhead * chunk.Size)
 }

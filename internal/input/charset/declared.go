@@ -1,4 +1,4 @@
-package source
+package charset
 
 import (
 	"bytes"
@@ -15,17 +15,17 @@ var declaration = sync.OnceValue(func() *regexp.Regexp {
 
 // declaredCharset returns the encoding that an HTML or XML file declares. Files
 // that were converted keep their old declaration, so evident UTF-8 overrules it.
-func declaredCharset(head []byte) (charset, bool) {
+func declaredCharset(head []byte) (Charset, bool) {
 	if head = bytes.TrimLeft(head, " \t\r\n"); len(head) == 0 || head[0] != '<' {
-		return charset{}, false
+		return Charset{}, false
 	}
-	if whole := head[:wholeRunes(head)]; utf8.Valid(whole) && utf8.RuneCount(whole) < len(whole) {
-		return charset{}, false
+	if isUTF8(head) && utf8.RuneCount(head) < len(head) {
+		return Charset{}, false
 	}
 	match := declaration().FindSubmatch(head)
 	if match == nil {
-		return charset{}, false
+		return Charset{}, false
 	}
-	declared, err := charsetNamed(string(match[1]))
+	declared, err := Named(string(match[1]))
 	return declared, err == nil && declared.unit <= 1 && declared.encoding != charmap.Windows1252
 }

@@ -1,4 +1,4 @@
-package source
+package listing
 
 import (
 	"context"
@@ -72,6 +72,8 @@ func (p *pool) run(n int, work func(i int) error) error {
 	return failure
 }
 
-func inParallel(ctx context.Context, n int, work func(i int) error) error {
+// InParallel calls work for 0 to n-1 on as many goroutines as suit waiting for a
+// file system. It returns the error of the lowest index that failed.
+func InParallel(ctx context.Context, n int, work func(i int) error) error {
 	return newPool(ctx).run(n, work)
 }

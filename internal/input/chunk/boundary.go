@@ -1,4 +1,4 @@
-package source
+package chunk
 
 import (
 	"bytes"
@@ -75,6 +75,15 @@ func CutLine(text []byte) (line, rest []byte) {
 	return text[:at], text[at+1:]
 }
 
+// ScanLines is a bufio.SplitFunc for lines that end in LF, CRLF or CR.
+func ScanLines(data []byte, atEOF bool) (advance int, line []byte, _ error) {
+	if len(data) == 0 || !atEOF && afterLineEnd(data) < 0 {
+		return 0, nil, nil
+	}
+	line, rest := CutLine(data)
+	return len(data) - len(rest), line, nil
+}
+
 // indexLineEnd searches in steps, so that a text with only one kind of line end
 // is not searched to its end for the other.
 func indexLineEnd(text []byte) int {
@@ -116,8 +125,8 @@ func afterBlankLine(text []byte) int {
 	return -1
 }
 
-// countLineEnds counts LF, CRLF and CR.
-func countLineEnds(text []byte) int64 {
+// CountLineEnds counts LF, CRLF and CR.
+func CountLineEnds(text []byte) int64 {
 	count := bytes.Count(text, []byte{'\n'})
 	for {
 		at := bytes.IndexByte(text, '\r')

@@ -1,4 +1,4 @@
-package source
+package charset
 
 import (
 	"bytes"
@@ -9,32 +9,38 @@ import (
 	vector "github.com/segmentio/asm/utf8"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/transform"
+
+	"github.com/rankfold/rankfold/internal/input/chunk"
 )
 
-// decoder turns bytes into valid UTF-8. Text that already is goes straight into
+// Decoder turns bytes into valid UTF-8. Text that already is goes straight into
 // the caller's buffer.
-type decoder struct {
+type Decoder struct {
 	from       io.Reader
 	raw        bool
 	transcoder transform.Transformer // nil for UTF-8
 	backlog    []byte                // read but not decoded; it lies in storage
 	storage    []byte
 	ended      bool
-	faulty     bool // some bytes did not fit the charset
+	faulty     bool
 }
 
-func (d *decoder) reset(from io.Reader, set charset) {
-	*d = decoder{from: from, raw: set.name == rawBytes.name, storage: d.storage}
+// Reset starts on a text without its byte order mark.
+func (d *Decoder) Reset(from io.Reader, set *Charset) {
+	*d = Decoder{from: from, raw: set.Name == Raw.Name, storage: d.storage}
 	if set.encoding != nil {
 		d.transcoder = set.encoding.NewDecoder()
 	}
 }
 
+// Faulty reports whether any bytes so far did not fit the charset.
+func (d *Decoder) Faulty() bool { return d.faulty }
+
 // Read gives whole characters, so p must have room for one.
-func (d *decoder) Read(p []byte) (n int, err error) {
+func (d *Decoder) Read(p []byte) (n int, err error) {
 	switch {
 	case d.raw:
-		return fill(d.from, p)
+		return chunk.Fill(d.from, p)
 	case d.transcoder != nil:
 		n, err = d.transcode(p)
 	case len(d.backlog) >= utf8.UTFMax:
@@ -49,19 +55,19 @@ func (d *decoder) Read(p []byte) (n int, err error) {
 }
 
 // readAfterBacklog fills p with the backlog and what follows it.
-func (d *decoder) readAfterBacklog(p []byte) ([]byte, error) {
+func (d *Decoder) readAfterBacklog(p []byte) ([]byte, error) {
 	n := copy(p, d.backlog)
 	if d.ended {
 		return p[:n], nil
 	}
-	more, err := fill(d.from, p[n:])
+	more, err := chunk.Fill(d.from, p[n:])
 	if errors.Is(err, io.EOF) {
 		d.ended, err = true, nil
 	}
 	return p[:n+more], err
 }
 
-func (d *decoder) validate(p []byte) (int, error) {
+func (d *Decoder) validate(p []byte) (int, error) {
 	read, err := d.readAfterBacklog(p)
 	if err != nil {
 		return 0, err
@@ -84,7 +90,7 @@ func (d *decoder) validate(p []byte) (int, error) {
 
 // repair moves the backlog to p, reading each byte that is not UTF-8 as
 // Windows-1252. Only the blocks that hold such a byte take the slow path.
-func (d *decoder) repair(p []byte) (n int) {
+func (d *Decoder) repair(p []byte) (n int) {
 	const blockSize = 512
 	for len(d.backlog) > 0 && len(p)-n >= utf8.UTFMax {
 		block := d.backlog[:min(len(d.backlog), blockSize, len(p)-n)]
@@ -111,7 +117,7 @@ func (d *decoder) repair(p []byte) (n int) {
 	return n
 }
 
-func (d *decoder) transcode(p []byte) (n int, err error) {
+func (d *Decoder) transcode(p []byte) (n int, err error) {
 	const longestSequence = 16
 	if len(d.backlog) < longestSequence {
 		size := max(len(p), 2*longestSequence)
@@ -144,39 +150,41 @@ func wholeRunes(data []byte) int {
 	return len(data)
 }
 
-// decodeAll returns data as UTF-8, perhaps in the same memory.
-func decodeAll(data []byte, set charset) (text []byte) {
-	if set.encoding == nil && vector.Valid(data) {
+// Decode returns data as UTF-8, perhaps in the same memory.
+func (c *Charset) Decode(data []byte) []byte {
+	if c.encoding == nil && vector.Valid(data) {
 		return data
 	}
-	var d decoder
-	d.reset(&replay{head: data}, set)
-	buffer := make([]byte, headSize)
-	for {
-		n, err := d.Read(buffer)
-		if text = append(text, buffer[:n]...); err != nil {
-			return text
-		}
-	}
+	text, _ := io.ReadAll(c.NewReader(bytes.NewReader(data))) // no decoder fails
+	return text
 }
 
-// spacious lets a reader with little room read from a decoder.
-type spacious struct {
-	from    *decoder
+// NewReader returns the text of stored bytes that have no byte order mark.
+func (c *Charset) NewReader(stored io.Reader) io.Reader {
+	var d Decoder
+	d.Reset(stored, c)
+	return d.Buffered()
+}
+
+// Buffered returns the decoder as a reader that needs no room for a whole character.
+func (d *Decoder) Buffered() io.Reader { return &buffered{from: d} }
+
+type buffered struct {
+	from    *Decoder
 	storage [16 << 10]byte
 	unread  []byte
 	err     error
 }
 
-func (s *spacious) Read(p []byte) (n int, _ error) {
-	for len(s.unread) == 0 && s.err == nil {
-		n, s.err = s.from.Read(s.storage[:])
-		s.unread = s.storage[:n]
+func (b *buffered) Read(p []byte) (n int, _ error) {
+	for len(b.unread) == 0 && b.err == nil {
+		n, b.err = b.from.Read(b.storage[:])
+		b.unread = b.storage[:n]
 	}
-	if len(s.unread) == 0 {
-		return 0, s.err
+	if len(b.unread) == 0 {
+		return 0, b.err
 	}
-	n = copy(p, s.unread)
-	s.unread = s.unread[n:]
+	n = copy(p, b.unread)
+	b.unread = b.unread[n:]
 	return n, nil
 }

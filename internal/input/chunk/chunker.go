@@ -1,4 +1,7 @@
-package source
+// Package chunk cuts text into chunks that end at a boundary of the caller's
+// choice, such as a line end, so that the readers of neighbouring pieces of a
+// file get each byte exactly once.
+package chunk
 
 import (
 	"bytes"
@@ -14,33 +17,33 @@ const (
 	Slack = 128
 	// LongestRecord is the most text that may lie between two cuts.
 	LongestRecord = 64 << 20
+	// Size is the usual size of a chunk. With the kernel's copy it stays in a core's L2 cache.
+	Size = 192 << 10
 
-	chunkSize = 192 << 10 // with the kernel's copy it stays in a core's L2 cache
 	firstStep = 4 << 10   // the first read past the end of a piece
 	longWord  = 128 << 10 // the length at which Boundary.Shorten is tried
 	unknown   = -1
 )
 
-var errTooLong = errors.New("record too long")
+// ErrTooLong is the error of more than LongestRecord bytes without a cut.
+var ErrTooLong = errors.New("record too long")
 
-// feed is the text from the start of a piece to the end of its file.
-type feed interface {
-	// read gives whole characters, and io.EOF with the file's last or after
-	// them. At the piece's end it returns errPieceEnd, once, with no text.
-	read(p []byte) (int, error)
-}
+// Feed reads the text from the start of a piece to the end of its file. It gives
+// whole characters, and io.EOF with the file's last or after them.
+type Feed func(p []byte) (int, error)
 
-var errPieceEnd = errors.New("end of the piece")
+// ErrPieceEnd is what a Feed returns at the piece's end, once, with no text.
+var ErrPieceEnd = errors.New("end of the piece")
 
-// chunker cuts a feed into chunks that end at a boundary. If cut(x) is the first
+// Chunker cuts a feed into chunks that end at a boundary. If cut(x) is the first
 // cut in the text after the stored offset x, a piece covers cut(Start) to
 // cut(End), so neighbours meet exactly without talking to each other.
-type chunker struct {
+type Chunker struct {
 	budget   *memory.Budget
 	own      []byte // the buffer, unless the caller has lent one
 	buffer   []byte
 	lend     func(size int) []byte // may be nil, and may return nil
-	from     feed
+	from     Feed
 	boundary Boundary
 
 	low, high int // the text that is read but not handed out
@@ -55,25 +58,37 @@ type chunker struct {
 	skipped   int64 // the text before cut(Start)
 }
 
-func (c *chunker) reset(from feed, boundary Boundary, isFirst bool) {
-	if cap(c.own) != 2*chunkSize+Slack {
-		c.release()
-		c.own = memory.Alloc[byte](c.budget, 2*chunkSize+Slack)
+// NewChunker returns a chunker, which must be released.
+func NewChunker(budget *memory.Budget) *Chunker { return &Chunker{budget: budget} }
+
+// Reset starts on a piece, which may be the first of its file.
+func (c *Chunker) Reset(from Feed, boundary Boundary, isFirst bool) {
+	if cap(c.own) != 2*Size+Slack {
+		c.Release()
+		c.own = memory.Alloc[byte](c.budget, 2*Size+Slack)
 	}
-	*c = chunker{budget: c.budget, own: c.own, buffer: c.own, from: from, boundary: boundary, mark: unknown, step: chunkSize, seeking: !isFirst}
+	*c = Chunker{budget: c.budget, own: c.own, buffer: c.own, from: from, boundary: boundary, mark: unknown, step: Size, seeking: !isFirst}
 	if boundary.First == nil {
 		c.boundary.First = func([]byte) int { return -1 }
 		c.seeking, c.finished, c.ended = false, !isFirst, !isFirst
 	}
 }
 
-func (c *chunker) release() {
+// ReadInto has the piece's chunks read into memory from lend, when that gives any.
+// The chunker needs the memory until it has delivered its next chunk.
+func (c *Chunker) ReadInto(lend func(size int) []byte) { c.lend = lend }
+
+// Skipped returns how much text lies between the piece's start and its first chunk.
+func (c *Chunker) Skipped() int64 { return c.skipped }
+
+// Release frees the buffer.
+func (c *Chunker) Release() {
 	memory.Free(c.budget, c.own)
 	c.own, c.buffer = nil, nil
 }
 
-// next returns the next chunk of the piece, or io.EOF.
-func (c *chunker) next() ([]byte, error) {
+// Next returns the next chunk of the piece, or io.EOF.
+func (c *Chunker) Next() ([]byte, error) {
 	if c.seeking {
 		if err := c.seekStart(); err != nil {
 			return nil, err
@@ -91,16 +106,16 @@ func (c *chunker) next() ([]byte, error) {
 	return nil, io.EOF
 }
 
-// extend returns the next chunk after the piece, or io.EOF.
-func (c *chunker) extend() ([]byte, error) {
+// Extend returns the next chunk after the piece, or io.EOF.
+func (c *Chunker) Extend() ([]byte, error) {
 	c.mark, c.finished, c.extending = unknown, false, true
 	defer func() { c.finished = true }()
-	return c.next()
+	return c.Next()
 }
 
 // seekStart drops the text before cut(Start). A piece in which no cut is in
 // sight is empty, which spares it from reading to the end of a huge record.
-func (c *chunker) seekStart() error {
+func (c *Chunker) seekStart() error {
 	for {
 		if at := c.boundary.First(c.buffer[c.low:c.high]); at >= 0 {
 			c.skipped += int64(at)
@@ -126,7 +141,7 @@ func (c *chunker) seekStart() error {
 
 // findEnd returns where the next chunk can end, if the buffer shows it, and
 // whether that is the end of the piece.
-func (c *chunker) findEnd() (end int, isLast bool) {
+func (c *Chunker) findEnd() (end int, isLast bool) {
 	if c.mark != unknown {
 		if at := c.boundary.First(c.buffer[c.mark:c.high]); at >= 0 {
 			return c.mark + at, true
@@ -146,7 +161,7 @@ func (c *chunker) findEnd() (end int, isLast bool) {
 
 // lateCut returns a cut not far before limit. Any will do, so it searches ever
 // longer tails.
-func (c *chunker) lateCut(limit int) int {
+func (c *Chunker) lateCut(limit int) int {
 	for tail, to := 64, limit; ; tail *= 4 {
 		from := c.runeStart(limit-tail, c.searched)
 		if at := c.boundary.First(c.buffer[from:to]); at >= 0 {
@@ -169,16 +184,16 @@ func (c *chunker) lateCut(limit int) int {
 
 // nearEnd returns where a search from one offset to another, having failed, must
 // begin again when there is more text.
-func (c *chunker) nearEnd(from, to int) int { return c.runeStart(to-2*reach, from) }
+func (c *Chunker) nearEnd(from, to int) int { return c.runeStart(to-2*reach, from) }
 
-func (c *chunker) runeStart(at, least int) int {
+func (c *Chunker) runeStart(at, least int) int {
 	for back := 1; back < utf8.UTFMax && at > least && !utf8.RuneStart(c.buffer[at]); back++ {
 		at--
 	}
 	return max(at, least)
 }
 
-func (c *chunker) take(end int) ([]byte, error) {
+func (c *Chunker) take(end int) ([]byte, error) {
 	chunk := c.buffer[c.low : end : end+Slack]
 	if len(chunk) > LongestRecord {
 		record := chunk
@@ -186,7 +201,7 @@ func (c *chunker) take(end int) ([]byte, error) {
 			record = chunk[:at]
 		}
 		if len(bytes.TrimRight(record, "\r\n")) > LongestRecord {
-			return nil, errTooLong
+			return nil, ErrTooLong
 		}
 	}
 	c.low, c.searched = end, end
@@ -197,7 +212,7 @@ func (c *chunker) take(end int) ([]byte, error) {
 }
 
 // readMore reads on when the buffer holds no cut to end a chunk at.
-func (c *chunker) readMore() error {
+func (c *Chunker) readMore() error {
 	held := c.high - c.low
 	if held > longWord && c.boundary.Shorten != nil {
 		dropped := held - len(c.boundary.Shorten(c.buffer[c.low:c.high]))
@@ -207,27 +222,27 @@ func (c *chunker) readMore() error {
 		}
 	}
 	if c.high-c.low > LongestRecord+2*reach {
-		return errTooLong
+		return ErrTooLong
 	}
 	return c.read()
 }
 
-func (c *chunker) read() error {
+func (c *Chunker) read() error {
 	if c.low > 0 {
 		c.moveTo(c.buffer)
 	}
-	if need := c.high + min(c.step, chunkSize) + Slack; need > len(c.buffer) {
+	if need := c.high + min(c.step, Size) + Slack; need > len(c.buffer) {
 		c.grow(need)
-	} else if c.lend != nil && !c.isLent() && need <= 2*chunkSize {
+	} else if c.lend != nil && !c.isLent() && need <= 2*Size {
 		if lent := c.lend(need); lent != nil {
 			c.moveTo(lent[:need])
 		}
 	}
-	n, err := c.from.read(c.buffer[c.high:min(c.high+c.step, len(c.buffer)-Slack)])
+	n, err := c.from(c.buffer[c.high:min(c.high+c.step, len(c.buffer)-Slack)])
 	c.high += n
-	c.step = max(c.step, min(2*c.step, chunkSize))
+	c.step = max(c.step, min(2*c.step, Size))
 	switch {
-	case errors.Is(err, errPieceEnd):
+	case errors.Is(err, ErrPieceEnd):
 		c.step = firstStep
 		if !c.extending {
 			c.mark = c.high
@@ -240,10 +255,10 @@ func (c *chunker) read() error {
 	return nil
 }
 
-func (c *chunker) isLent() bool { return &c.buffer[0] != &c.own[0] }
+func (c *Chunker) isLent() bool { return &c.buffer[0] != &c.own[0] }
 
 // moveTo puts the held text at the start of a buffer, which becomes the current one.
-func (c *chunker) moveTo(buffer []byte) {
+func (c *Chunker) moveTo(buffer []byte) {
 	from := c.low
 	if c.mark != unknown {
 		from = min(from, c.mark)
@@ -253,14 +268,14 @@ func (c *chunker) moveTo(buffer []byte) {
 	c.buffer, c.low, c.searched, c.high = buffer, c.low-from, c.searched-from, c.high-from
 }
 
-func (c *chunker) grow(need int) {
+func (c *Chunker) grow(need int) {
 	if need <= len(c.own) {
 		c.moveTo(c.own)
 		return
 	}
 	size := 2 * need
 	if size > LongestRecord/2 { // the last step, so that two huge buffers are never held
-		size = max(LongestRecord+4*chunkSize, need+need/8)
+		size = max(LongestRecord+4*Size, need+need/8)
 	}
 	old := c.own
 	c.own = memory.Alloc[byte](c.budget, size)
