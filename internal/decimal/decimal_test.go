@@ -6,6 +6,9 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -83,12 +86,8 @@ func TestSumsAreRoundedOnce(t *testing.T) {
 			if nearest, _ := value.Float64(); n.Float() != nearest {
 				t.Fatalf("%v is %v, want %v", value, n.Float(), nearest)
 			}
-			if term, _, ok := n.Usual(); ok {
-				total.Add(0, term)
-			} else {
-				for i := range n.Terms() {
-					total.Add(n.Term(i))
-				}
+			for i := range n.Terms() {
+				total.Add(n.Term(i))
 			}
 			want.Add(want, value)
 			count := rapid.Int64Range(1, math.MaxInt64).Draw(t, "count")
@@ -128,9 +127,9 @@ func TestQuickParsingAgreesWithThePlain(t *testing.T) {
 	const alphabet = "-.,079/:\xb0"
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 20_000 {
-		text := make([]byte, random.IntN(11))
+		text := make([]byte, random.IntN(1+random.IntN(22)))
 		for i := range text {
-			text[i] = []byte{alphabet[random.IntN(len(alphabet))], '1', '8'}[random.IntN(3)]
+			text[i] = []byte{alphabet[random.IntN(len(alphabet))], '1', '8', '0', '5'}[random.IntN(5)]
 		}
 		checkParse(t, text, random.IntN(2) == 0)
 	}
@@ -153,5 +152,33 @@ func checkParse(t *testing.T, text []byte, comma bool) {
 	if err == nil && (exact(&fast).Cmp(exact(&plain)) != 0 || fast.Float() != plain.Float() ||
 		!bytes.Equal(fast.AppendKey(nil), plain.AppendKey(nil))) {
 		t.Fatalf("%q: %+v, but plainly %+v", text, fast, plain)
+	}
+	// What lies past the end of a text must make no difference.
+	followedBy := func(more string) []byte { return append(slices.Clip(text), strings.Repeat(more, 9)...)[:len(text)] }
+	fixed := []Fixed{ParseFixed(slices.Clip(text), mark), ParseFixed(followedBy("77"), mark), ParseFixed(followedBy("-."), mark)}
+	switch f := fixed[0]; {
+	case f != fixed[1] || f != fixed[2]:
+		t.Fatalf("%q gives %v, by what follows it", text, fixed)
+	case f == NotFixed:
+		if !comma && plainNumber.Match(text) {
+			t.Fatalf("%q is not read as fixed", text)
+		}
+	case err != nil || f.Float() != plain.Float() || (FixedSum{}).Plus(f).Sum().rational(0).Cmp(exact(&plain)) != 0:
+		t.Fatalf("%q is fixed as %d, but plainly %+v, %v", text, f, plain, err)
+	}
+}
+
+var plainNumber = regexp.MustCompile(`^-?\d{1,8}(\.\d{1,8})?$`)
+
+func TestFixedSumsOutgrowAWord(t *testing.T) {
+	const count = 5000
+	for _, f := range []Fixed{1e16 - 1, 1 - 1e16} {
+		var sum FixedSum
+		for range count {
+			sum = sum.Plus(f)
+		}
+		if got, want := sum.Sum().rational(0), big.NewRat(int64(f), fixedOne/count); got.Cmp(want) != 0 {
+			t.Errorf("got %v, want %v", got, want)
+		}
 	}
 }

@@ -4,7 +4,6 @@ package decimal
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"math"
 	"math/bits"
@@ -21,6 +20,14 @@ const (
 	Point   Mark = '.'
 	Comma   Mark = ','
 )
+
+// Usual returns the mark that starts a fraction wherever it stands.
+func (m Mark) Usual() byte {
+	if m == Comma {
+		return ','
+	}
+	return '.'
+}
 
 const (
 	wordDigits = 19   // so many digits always fit a uint64
@@ -48,47 +55,8 @@ type Number struct {
 
 // Parse reads text such as -12.5, 1e-3, 2,6 or 1,234,567.89.
 func (n *Number) Parse(text []byte, mark Mark) error {
-	usual := byte('.')
-	if mark == Comma {
-		usual = ','
-	}
-	size := len(text)
-	if size < 2 || size > 8 {
-		return n.parsePlain(text, usual, mark)
-	}
-	// The signs and lengths of real numbers are too random to branch on, so a
-	// short one is read as one word, with its last byte at the top.
-	second, third := 2+(size-4)&((size-4)>>63), 4+(size-6)&((size-6)>>63) // at most size-2
-	word := pair(text, 0) | pair(text, second) | pair(text, third) | pair(text, size-2)
-	var sign uint64
-	if text[0] == '-' {
-		sign = 1
-	}
-	word = (word ^ '0'*ones ^ ('-'^'0')*sign) << (uint(64-8*size) & 63)
-	others := (word + (0x80-10)*ones | word) & (0x80 * ones) // the bytes that are no digits
-	places := 0
-	if others != 0 {
-		at := uint(bits.TrailingZeros64(others)) & 56
-		if others&(others-1) != 0 || byte(word>>at) != usual^'0' || at == 56 {
-			return n.parseAny(text, mark)
-		}
-		word, places = word&(1<<at-1)<<8|word>>at>>8<<8<<at, int(7-at/8)
-	}
-	word = (word*10 + word>>8) & 0x00FF00FF00FF00FF
-	word = (word*100 + word>>16) & 0x0000FFFF0000FFFF
-	n.sign, n.digits, n.exponent, n.tail = -sign, (word*10000+word>>32)&0xFFFFFFFF, -places, n.tail[:0]
-	return nil
-}
-
-const ones = 0x0101010101010101
-
-// pair returns two bytes of text at their place in a little-endian word.
-func pair(text []byte, at int) uint64 {
-	return uint64(binary.LittleEndian.Uint16(text[at:at+2])) << (8 * uint(at) & 63)
-}
-
-// parsePlain is Parse, and quick for up to 19 digits with a sign and a mark.
-func (n *Number) parsePlain(text []byte, usual byte, mark Mark) error {
+	// Up to 19 digits with a sign and a mark take one pass.
+	usual := mark.Usual()
 	var sign uint64
 	if len(text) > 0 && text[0] == '-' {
 		sign = 1
@@ -250,11 +218,8 @@ func Shown(text []byte) Mark {
 // Float returns the float64 nearest to n, an infinity if n is beyond them all,
 // and never a negative zero.
 func (n *Number) Float() float64 {
-	if _, nearest, ok := n.Usual(); ok {
-		return nearest
-	}
-	if places := uint(-n.exponent); n.digits > 0 && places <= wordDigits && len(n.tail) == 0 {
-		return math.Float64frombits(math.Float64bits(quotient(0, n.digits, powers[places])) | n.sign<<63)
+	if places := uint(-n.exponent); places <= wordDigits && len(n.tail) == 0 {
+		return nearest(n.digits, places, n.sign)
 	}
 	var space [32]byte
 	text := append(strconv.AppendUint(space[:0], n.digits, 10), n.tail...)
@@ -264,6 +229,15 @@ func (n *Number) Float() float64 {
 		return -size
 	}
 	return size
+}
+
+// nearest returns the float64 nearest to digits over 10 to the power of places,
+// negated if sign is all ones.
+func nearest(digits uint64, places uint, sign uint64) float64 {
+	if digits < 1<<53 { // both floats are exact, so the division rounds once
+		return float64(int64(digits^sign-sign)) / float64(powers[places])
+	}
+	return math.Float64frombits(math.Float64bits(quotient(0, digits, powers[places])) | sign<<63)
 }
 
 // AppendKey appends bytes that sort as the numbers do. Equal numbers give equal

@@ -50,17 +50,6 @@ func (n *Number) Term(i int) (Band, Sum) {
 	return Band(int(place/wordDigits) - bias), Sum{low, high, 0}.negatedIf(n.sign)
 }
 
-// Usual returns n as a sum in band 0 and as Float does, if it is as short as
-// most numbers are. It is quicker than Term and Float.
-func (n *Number) Usual() (_ Sum, nearest float64, ok bool) {
-	places := uint(-n.exponent)
-	if n.digits >= 1<<53 || places >= wordDigits {
-		return Sum{}, 0, false
-	}
-	high, low := bits.Mul64(n.digits, powers[wordDigits-1-places])
-	return Sum{low, high, 0}.negatedIf(n.sign), float64(int64(n.digits^n.sign-n.sign)) / float64(int64(powers[places])), true
-}
-
 // Total gathers the sums of all bands. Its zero value is zero.
 type Total struct {
 	usual Sum      // band 0

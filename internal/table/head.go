@@ -82,11 +82,11 @@ func sampleRows(text []byte, line int64, layout *Layout, limit int) ([]sampleRow
 			continue
 		}
 		row := sampleRow{extent: s.row.extent(), line: s.row.line, next: s.line, odd: s.verbatim > verbatim}
-		start := s.row.cells[0].start
+		start := s.row.cells[0].Start
 		whole := string(s.data[start:s.at])
 		row.cells = make([]string, len(s.row.cells))
 		for i, cell := range s.row.cells {
-			row.cells[i] = strings.Trim(whole[cell.start-start:cell.end-start], " \t")
+			row.cells[i] = strings.Trim(whole[cell.Start-start:cell.End-start], " \t")
 		}
 		if row.extent > 0 {
 			rows = append(rows, row)

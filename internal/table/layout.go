@@ -84,7 +84,7 @@ func readPreamble(text []byte) preamble {
 		switch hint := bytes.Trim(line, `"`); {
 		case len(hint) == 5 && bytes.EqualFold(hint[:4], []byte("sep=")) && canSeparate(hint[4]):
 			top.separator, line = hint[4], nil
-		case len(trim(line)) == 0:
+		case len(Trim(line)) == 0:
 			line = nil
 		case line[0] != '#':
 			return top
@@ -125,7 +125,7 @@ func (p preamble) rowsAmongComments(layout *Layout, below []sampleRow, names []s
 // that gives most rows the same number of cells.
 func findSeparator(text []byte, layout Layout, names []string) byte {
 	// The cells of a table with one column may hold any separator.
-	if header := bytes.Trim(text[:SkipLines(text, 1)], "\"\r\n"); len(names) == 1 && (Columns{string(trim(header))}).Holds(names) {
+	if header := bytes.Trim(text[:SkipLines(text, 1)], "\"\r\n"); len(names) == 1 && (Columns{string(Trim(header))}).Holds(names) {
 		return noSeparator
 	}
 	best, bestScore := byte(','), 0

@@ -39,7 +39,7 @@ func OpenParquet(name string, stored io.ReaderAt, size int64) (p *Parquet, err e
 	for i := range p.columns {
 		p.selected = append(p.selected, i)
 	}
-	p.row = Row{file: name, cells: make([]span, len(p.columns)), marks: make([]decimal.Mark, len(p.columns))}
+	p.row = Row{file: name, cells: make([]Span, len(p.columns)), marks: make([]decimal.Mark, len(p.columns))}
 	return p, nil
 }
 
@@ -120,7 +120,7 @@ func (p *Parquet) advance() (err error) {
 		if data, err = p.columns[i].appendCell(data); err != nil {
 			return fmt.Errorf("column %q: %w", p.names[i], err)
 		}
-		p.row.cells[i] = span{uint32(start), uint32(len(data))}
+		p.row.cells[i] = Span{uint32(start), uint32(len(data))}
 	}
 	p.row.data = data
 	p.row.line++

@@ -46,7 +46,7 @@ func (f *Fields) Add(lines []byte) {
 	s := &f.scanner
 	for s.Reset(lines); s.NextRecord() || s.Err() != nil; {
 		for s.NextMember() {
-			if name := trim(s.Name()); !f.seen[string(name)] {
+			if name := Trim(s.Name()); !f.seen[string(name)] {
 				f.Include(Columns{string(name)})
 			}
 			s.Value()
@@ -112,7 +112,7 @@ func (r *Records) Reset(name string, text io.Reader, columns Columns, options Op
 			r.paths = append(r.paths, i)
 		}
 	}
-	r.row = Row{file: name, data: r.row.data, cells: make([]span, len(columns)), marks: make([]decimal.Mark, len(columns))}
+	r.row = Row{file: name, data: r.row.data, cells: make([]Span, len(columns)), marks: make([]decimal.Mark, len(columns))}
 }
 
 // Columns returns the names of the fields.
@@ -171,7 +171,7 @@ func (r *Records) parse(line []byte) error {
 		// Fields mostly come in the same order, which saves looking them up.
 		known := column < len(r.columns) && r.columns[column] == string(s.Name())
 		if !known {
-			column, known = r.index[string(trim(s.Name()))]
+			column, known = r.index[string(Trim(s.Name()))]
 		}
 		switch {
 		case known && r.wanted[column]:
@@ -203,5 +203,5 @@ func (r *Records) take(column int) {
 	} else if value := r.scanner.Value(); string(value) != "null" && string(value) != "NaN" {
 		row.data = append(row.data, value...)
 	}
-	row.cells[column] = span{uint32(start), uint32(len(row.data))}
+	row.cells[column] = Span{uint32(start), uint32(len(row.data))}
 }

@@ -1,6 +1,6 @@
 // Package table reads the rows of CSV, TSV, JSON Lines and Parquet files as
 // people save them, with no allocation for each row. It knows only readers of
-// UTF-8; package source finds the files and shares them out.
+// UTF-8; package dataset finds the files and shares them out.
 package table
 
 import (
@@ -28,13 +28,14 @@ type Reader interface {
 	Next() (*Row, error)
 }
 
-type span struct{ start, end uint32 }
+// Span is where a cell lies in its row's data.
+type Span struct{ Start, End uint32 }
 
 // Row is one row of a table. Columns count from 0.
 type Row struct {
 	data  []byte
-	cells []span
-	ahead []span         // the cells of the rows on the next lines, if they are scanned already
+	cells []Span
+	ahead int            // rows on the next lines whose cells follow, within the capacity of cells
 	marks []decimal.Mark // by column
 	file  string
 	line  int64
@@ -46,38 +47,16 @@ func (r *Row) Len() int { return len(r.cells) }
 // Cell returns the text of a cell, without its quotes. A null is empty.
 func (r *Row) Cell(column int) []byte {
 	cell := r.cells[column]
-	return r.data[cell.start:cell.end:cell.end]
+	return r.data[cell.Start:cell.End:cell.End]
 }
 
 // Trimmed is Cell without the spaces and tabs around it.
 func (r *Row) Trimmed(column int) []byte {
-	start, end := r.cells[column].start, r.cells[column].end
+	start, end := r.cells[column].Start, r.cells[column].End
 	if start < end && r.data[start] > ' ' && r.data[end-1] > ' ' {
 		return r.data[start:end:end]
 	}
-	return trim(r.data[start:end:end])
-}
-
-// Batch appends the trimmed cell of this row, and those of the following rows
-// that are ready.
-func (r *Row) Batch(cells [][]byte, column int) [][]byte {
-	cells = append(cells, r.Trimmed(column))
-	data, ahead, width := r.data, r.ahead, len(r.cells)
-	for ; column < len(ahead); column += width {
-		cell := data[ahead[column].start:ahead[column].end:ahead[column].end]
-		if len(cell) > 0 && (cell[0] <= ' ' || cell[len(cell)-1] <= ' ') {
-			cell = trim(cell)
-		}
-		cells = append(cells, cell)
-	}
-	return cells
-}
-
-// Skip makes r the row that is count further on in its batch.
-func (r *Row) Skip(count int) {
-	if width := len(r.cells); count > 0 {
-		r.cells, r.ahead, r.line = r.ahead[(count-1)*width:count*width], r.ahead[count*width:len(r.ahead)], r.line+int64(count)
-	}
+	return Trim(r.data[start:end:end])
 }
 
 // DecimalMark returns the mark that the column uses in this row's file.
@@ -126,7 +105,7 @@ func (r *Row) Arrange(from *Row, order []int) {
 	r.data, r.file, r.line = from.data, from.file, from.line
 	r.cells, r.marks = r.cells[:0], r.marks[:0]
 	for _, column := range order {
-		cell, mark := span{}, decimal.Unknown
+		cell, mark := Span{}, decimal.Unknown
 		if column >= 0 {
 			cell, mark = from.cells[column], from.marks[column]
 		}
@@ -162,7 +141,8 @@ func Quote(cell []byte) string {
 	return strconv.Quote(string(cell))
 }
 
-func trim(cell []byte) []byte {
+// Trim returns a cell without the spaces and tabs around it.
+func Trim(cell []byte) []byte {
 	for len(cell) > 0 && (cell[0] == ' ' || cell[0] == '\t') {
 		cell = cell[1:]
 	}

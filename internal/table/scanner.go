@@ -25,7 +25,7 @@ type scanner struct {
 	stop      int      // the first of them that is unread
 	line      int64    // of the next row
 	row       Row
-	cells     []span // storage for the row
+	cells     []Span // storage for the row
 	escaped   []int  // the row's cells that hold doubled quotes
 	verbatim  int    // how many cells so far were taken as written
 }
@@ -57,41 +57,15 @@ func (s *scanner) scan() error {
 }
 
 // scanPlain is a quicker scan for the usual rows. It fills cells with as many
-// as come next that have the given width, are not blank, lie on one line within
-// the window, and have nothing in quotes that needs them.
-func (s *scanner) scanPlain(cells []span, width int) []span {
-	data, stops, separator := s.data, s.stops, s.separator
-	start, count, done, rows := uint32(s.at), 0, 0, 0
-	for i := s.stop; i+2 < len(stops) && count < len(cells); i++ {
-		cell := span{start, stops[i]}
-		c := data[cell.end]
-		if c == '"' {
-			if cell.end != start || data[stops[i+1]] != '"' || stops[i+2] != stops[i+1]+1 {
-				break
-			}
-			cell, i = span{start + 1, stops[i+1]}, i+2
-			if c = data[stops[i]]; c == '"' {
-				break
-			}
-		}
-		cells[count], count, start = cell, count+1, stops[i]+1
-		if c == separator {
-			continue
-		}
-		if count != done+width || !startsFilled(data, cells[done]) && !startsFilled(data, cell) {
-			break
-		}
-		if c == '\r' && isCRLF(data, int(start-1)) {
-			i, start = i+1, start+1
-		}
-		s.at, s.stop, done, rows = int(start), i+1, count, rows+1
+// as come next.
+func (s *scanner) scanPlain(cells []Span, width int) []Span {
+	if width == 0 {
+		return nil
 	}
-	s.line += int64(rows)
-	return cells[:done]
-}
-
-func startsFilled(data []byte, cell span) bool {
-	return cell.start < cell.end && data[cell.start] > ' '
+	rows := plainRows{data: s.data, stops: s.stops, cells: cells, width: width, separator: s.separator, at: s.at, stop: s.stop}
+	rows.cut()
+	s.at, s.stop, s.line = rows.at, rows.stop, s.line+int64(rows.filled/width)
+	return cells[:rows.filled]
 }
 
 // end is reached when the text holds no further whole row.
@@ -110,10 +84,10 @@ func (s *scanner) scanRow() (whole bool, err error) {
 	cells, start, lines := s.cells[:0], uint32(s.at), int64(1)
 	s.escaped = s.escaped[:0]
 	for i := s.stop; i < len(stops); i++ {
-		cell := span{start, stops[i]}
-		if data[cell.end] == '"' {
-			opens := cell.end == start || onlySpaces(data[start:cell.end])
-			inner, linesBefore, doubled := span{start: cell.end + 1}, lines, false
+		cell := Span{start, stops[i]}
+		if data[cell.End] == '"' {
+			opens := cell.End == start || onlySpaces(data[start:cell.End])
+			inner, linesBefore, doubled := Span{Start: cell.End + 1}, lines, false
 			if opens {
 				for i++; i < len(stops)-1; i++ {
 					at := stops[i]
@@ -129,16 +103,16 @@ func (s *scanner) scanRow() (whole bool, err error) {
 				if i >= len(stops)-1 {
 					return false, nil
 				}
-				inner.end = stops[i]
+				inner.End = stops[i]
 			}
 			for data[stops[i]] == '"' {
 				if i++; i == len(stops) {
 					return false, nil
 				}
 			}
-			switch cell.end = stops[i]; {
+			switch cell.End = stops[i]; {
 			case !opens:
-			case inner.end+1 == cell.end || onlySpaces(data[inner.end+1:cell.end]):
+			case inner.End+1 == cell.End || onlySpaces(data[inner.End+1:cell.End]):
 				if cell = inner; doubled {
 					s.escaped = append(s.escaped, len(cells))
 				}
@@ -166,14 +140,14 @@ func (s *scanner) scanRow() (whole bool, err error) {
 }
 
 // undouble makes each pair of quotes in a cell one, in place.
-func undouble(data []byte, cell span) span {
-	end := cell.start
-	for at := cell.start; at < cell.end; at, end = at+1, end+1 {
+func undouble(data []byte, cell Span) Span {
+	end := cell.Start
+	for at := cell.Start; at < cell.End; at, end = at+1, end+1 {
 		if data[end] = data[at]; data[at] == '"' {
 			at++
 		}
 	}
-	return span{cell.start, end}
+	return Span{cell.Start, end}
 }
 
 func onlySpaces(text []byte) bool {

@@ -24,7 +24,7 @@ func scanAll(text io.Reader, line int64) (rows []scanned) {
 	s.reset(text, ',', true, line)
 	for {
 		first := s.line
-		for plain := s.scanPlain(make([]span, 7), 2); len(plain) > 0; first, plain = first+1, plain[2:] {
+		for plain := s.scanPlain(make([]Span, 7), 2); len(plain) > 0; first, plain = first+1, plain[2:] {
 			rows = append(rows, scanned{first, cellsOf(&Row{data: s.data, cells: plain[:2]})})
 		}
 		err := s.scan()

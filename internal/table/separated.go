@@ -13,7 +13,7 @@ import (
 type Separated struct {
 	scanner
 	layout *Layout
-	batch  []span
+	batch  []Span
 }
 
 const batchRows = 128
@@ -39,7 +39,7 @@ func (r *Separated) Reset(name string, text io.Reader, layout *Layout, line int6
 	r.reset(text, layout.Separator, !layout.NoQuotes, line)
 	r.layout, r.row.file, r.row.marks = layout, name, layout.Marks
 	size := min(batchRows*len(layout.Columns), windowSize/4)
-	r.batch, r.row.ahead = slices.Grow(r.batch[:0], size)[:size], nil
+	r.batch, r.row.ahead = slices.Grow(r.batch[:0], size)[:size], 0
 }
 
 // SkipPreamble, after Reset, says that the text is a file from its very start.
@@ -53,13 +53,13 @@ func (r *Separated) Select([]int) {}
 
 // Next returns the next row that is not blank.
 func (r *Separated) Next() (*Row, error) {
-	if len(r.row.ahead) > 0 {
+	if r.row.ahead > 0 {
 		r.row.Skip(1)
 		return &r.row, nil
 	}
 	width, line := len(r.layout.Columns), r.line
 	if cells := r.scanPlain(r.batch, width); len(cells) > 0 {
-		r.row.cells, r.row.ahead, r.row.line = cells[:width], cells[width:], line
+		r.row.cells, r.row.ahead, r.row.line = cells[:width], len(cells)/width-1, line
 		return &r.row, nil
 	}
 	return r.nextOther()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/rankfold/rankfold/internal/decimal"
 	"github.com/rankfold/rankfold/internal/jobs/cells"
@@ -29,97 +28,110 @@ type scratch struct {
 	number decimal.Number
 	key    []byte
 
-	// By row of the batch. A name is the key's one cell, or else the whole key.
-	names, cells [][]byte
-	values       []summary // in band 0
-	totals       []*summary
-	columns      [][]byte // the key cells of all rows, a column after another
-	joined       []byte
+	// The current batch. A name is the key's one cell, untrimmed, or else the whole key.
+	names, cells table.Batch
+	values       []decimal.Fixed
+	guesses      []guess
+	columns      []table.Batch // of a key with several
+	joined       table.Batch
 }
-
-var scratches = sync.Pool{New: func() any {
-	return &scratch{recent: cache{entries: make([]entry, 0, cacheKeys)}}
-}}
 
 // add maps a batch of rows. It takes one step at a time for all of them, so that
 // the processor can overlap the rows.
 func (m *mapper) add(row *table.Row) error {
+	mark := row.DecimalMark(m.value)
 	m.readNames(row)
-	good, err := m.readValues(row)
-	m.totals = slices.Grow(m.totals[:0], good)[:good]
-	clear(m.totals)
-	for i := 0; i < good && m.recent.pays(); i++ {
-		m.totals[i] = m.recent.find(m.names[i])
+	m.readValues(row, mark)
+	caching := m.recent.pays()
+	if caching {
+		m.guesses = slices.Grow(m.guesses[:0], m.names.Len)[:m.names.Len]
+		m.recent.guess(m.guesses, &m.names)
 	}
-	for i, total := range m.totals {
-		if v := &m.values[i]; total != nil {
-			total.add(v.count, v.sum, v.min, v.max)
-		} else {
-			m.emit(m.keyFor(m.names[i], 0), *v)
+	for i := 0; i < len(m.values); i++ {
+		if caching {
+			if i += m.recent.addKnown(m.guesses[i:], m.values[i:]); i == len(m.values) {
+				break
+			}
+		}
+		if err := m.addRow(i, mark); err != nil {
+			row.Skip(i)
+			return m.refuse(row, err)
 		}
 	}
-	if err != nil {
-		row.Skip(good)
-		return m.refuse(row, err)
-	}
-	row.Skip(good - 1)
+	row.Skip(len(m.values) - 1)
 	return nil
 }
 
 func (m *mapper) readNames(row *table.Row) {
 	if len(m.keys) == 1 {
-		m.names = row.Batch(m.names[:0], m.keys[0])
+		m.names = row.Batch(m.keys[0])
 		return
 	}
-	m.names, m.columns, m.joined = m.names[:0], m.columns[:0], m.joined[:0]
+	m.columns = m.columns[:0]
 	for _, column := range m.keys {
-		m.columns = row.Batch(m.columns, column)
+		m.columns = append(m.columns, row.Batch(column))
 	}
-	rows := len(m.columns) / len(m.keys)
-	for i := range rows {
-		start := len(m.joined)
-		for at := i; at < len(m.columns); at += rows {
-			m.joined = cells.AppendKeyCell(m.joined, m.columns[at])
+	data, spans := m.joined.Data[:0], m.joined.Spans[:0]
+	for i := range m.columns[0].Len {
+		start := len(data)
+		for column := range m.columns {
+			data = cells.AppendKeyCell(data, m.columns[column].Trimmed(i))
 		}
-		m.names = append(m.names, m.joined[start:])
+		spans = append(spans, table.Span{Start: uint32(start), End: uint32(len(data))})
 	}
+	m.joined = table.Batch{Data: data, Spans: spans, Stride: 1, Len: len(spans)}
+	m.names = m.joined
 }
 
 func (m *mapper) keyFor(name []byte, band decimal.Band) []byte {
 	if len(m.keys) == 1 {
-		m.key = append(cells.AppendKeyCell(m.key[:0], name), byte(band))
+		m.key = append(cells.AppendKeyCell(m.key[:0], table.Trim(name)), byte(band))
 	} else {
 		m.key = append(append(m.key[:0], name...), byte(band))
 	}
 	return m.key
 }
 
-// readValues fills in the values up to the first bad one, and returns how many
-// that is.
-func (m *mapper) readValues(row *table.Row) (good int, err error) {
-	m.cells = row.Batch(m.cells[:0], m.value)
-	m.values = slices.Grow(m.values[:0], len(m.cells))[:len(m.cells)]
-	mark, number := row.DecimalMark(m.value), &m.number
-	for i, cell := range m.cells {
-		v := &m.values[i]
-		err := number.Parse(cell, mark)
-		if m.missing != nil && m.missing.Has(cell) || err != nil && (cells.Missing{"NA", "NULL"}).Has(cell) {
-			*v = noValues()
-			continue
+func (m *mapper) readValues(row *table.Row, mark decimal.Mark) {
+	m.cells = row.Batch(m.value)
+	m.values = slices.Grow(m.values[:0], m.cells.Len)[:m.cells.Len]
+	m.cells.ParseFixed(m.values, mark)
+	for i := 0; i < len(m.values) && len(m.missing) > 0; i++ {
+		if m.missing.Has(m.cells.Trimmed(i)) {
+			m.values[i] = decimal.NotFixed
 		}
-		if err != nil {
-			return i, err
-		}
-		term, nearest, isUsual := number.Usual()
-		if !isUsual {
-			if nearest = number.Float(); math.IsInf(nearest, 0) {
-				return i, errTooLarge
-			}
-			term = m.emitOtherBands(m.names[i])
-		}
-		v.count, v.sum, v.min, v.max = 1, term, nearest, nearest
 	}
-	return len(m.cells), nil
+}
+
+// addRow maps any one row of the batch.
+func (m *mapper) addRow(i int, mark decimal.Mark) error {
+	name, fixed := m.names.Cell(i), m.values[i]
+	if fixed != decimal.NotFixed {
+		if at := m.recent.find(name); at >= 0 {
+			m.recent.entries[at].add(fixed)
+		} else {
+			nearest := fixed.Float()
+			m.emit(m.keyFor(name, 0), summary{1, decimal.FixedSum{}.Plus(fixed).Sum(), nearest, nearest})
+		}
+		return nil
+	}
+	value := noValues()
+	if cell := m.cells.Trimmed(i); !(cells.Missing{"NA", "NULL"}).Has(cell) && !m.missing.Has(cell) {
+		if err := m.number.Parse(cell, mark); err != nil {
+			return err
+		}
+		nearest := m.number.Float()
+		if math.IsInf(nearest, 0) {
+			return errTooLarge
+		}
+		value = summary{1, m.emitOtherBands(name), nearest, nearest}
+	}
+	if at := m.recent.find(name); at >= 0 {
+		m.recent.addOther(at, value)
+	} else {
+		m.emit(m.keyFor(name, 0), value)
+	}
+	return nil
 }
 
 // emitOtherBands emits the number's terms but for the one in band 0, which it returns.
@@ -137,12 +149,9 @@ func (m *mapper) emitOtherBands(name []byte) (usual decimal.Sum) {
 	return usual
 }
 
-func (m *mapper) close() error {
-	for name, total := range m.recent.drain {
-		m.emit(m.keyFor(name, 0), *total)
-	}
-	scratches.Put(m.scratch)
-	return nil
+// flush emits what the cache holds.
+func (m *mapper) flush() {
+	m.recent.drain(func(name []byte, total summary) { m.emit(m.keyFor(name, 0), total) })
 }
 
 var errTooLarge = errors.New("is too large for a 64-bit float")

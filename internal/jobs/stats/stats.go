@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/rankfold/rankfold/internal/decimal"
 	"github.com/rankfold/rankfold/internal/driver"
@@ -32,14 +33,8 @@ type summary struct {
 
 func noValues() summary { return summary{min: math.Inf(1), max: math.Inf(-1)} }
 
-func (s *summary) add(count int64, sum decimal.Sum, least, greatest float64) {
-	s.count, s.sum = s.count+count, s.sum.Plus(sum)
-	s.min, s.max = min(s.min, least), max(s.max, greatest)
-}
-
 func combine(total, more summary) summary {
-	total.add(more.count, more.sum, more.min, more.max)
-	return total
+	return summary{total.count + more.count, total.sum.Plus(more.sum), min(total.min, more.min), max(total.max, more.max)}
 }
 
 // Run runs the job.
@@ -49,11 +44,16 @@ func (p Program) Run(d *mapreduce.Driver) error {
 		return err
 	}
 	keys, value := input.Needed()[:len(p.Keys)], input.Needed()[len(p.Keys)]
+	scratches := sync.Pool{New: func() any { return &scratch{recent: cache{room: cacheRoom(d.MemoryLimit())}} }}
 	return mapreduce.Job[[]byte, summary]{
 		Input: input,
 		NewMapper: func(task *mapreduce.Task, emit func([]byte, summary)) (func(mapreduce.Record) error, error) {
 			m := &mapper{keys: keys, value: value, name: input.Columns()[value], missing: p.Missing, emit: emit, scratch: scratches.Get().(*scratch)}
-			task.OnClose(m.close)
+			task.OnClose(func() error {
+				m.flush()
+				scratches.Put(m.scratch)
+				return nil
+			})
 			return func(record mapreduce.Record) error { return m.add(driver.TableRow(record.Row())) }, nil
 		},
 		Combine:     combine,
@@ -70,7 +70,7 @@ func (p Program) newReducer(_ *mapreduce.Task, out *mapreduce.Rows) (func(*mapre
 		key.Decode(group.Key(), len(p.Keys))
 		all, total := noValues(), decimal.Total{}
 		for bandKey, band := range group.All() {
-			all.add(band.count, decimal.Sum{}, band.min, band.max)
+			all.count, all.min, all.max = all.count+band.count, min(all.min, band.min), max(all.max, band.max)
 			total.Add(decimal.Band(bandKey[len(bandKey)-1]), band.sum)
 		}
 		key.Write(out)

@@ -3,6 +3,7 @@ package stats
 import (
 	"fmt"
 	"maps"
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"slices"
@@ -23,15 +24,18 @@ func TestAgreesWithRationalArithmetic(t *testing.T) {
 	var input strings.Builder
 	input.WriteString("k,v\n")
 	values := map[string][]*big.Rat{}
-	for range 3000 {
+	for i := range 6000 {
 		key := strings.Repeat("a\x00é\x01"[:random.IntN(3)], random.IntN(6)) + strings.Repeat("é", random.IntN(5))
-		text := fmt.Sprintf("%.*f", random.IntN(4), 100*random.NormFloat64())
+		if i > 1500 && random.IntN(2) == 0 { // more keys than a small cache holds, of every length
+			key = strings.Repeat("x", random.IntN(1+random.IntN(longestName+20))) + fmt.Sprint(random.IntN(100))
+		}
+		text := fmt.Sprintf("%.*f", random.IntN(1+random.IntN(12)), math.Pow10(random.IntN(1+random.IntN(12)))*random.NormFloat64())
 		if random.IntN(20) == 0 {
 			text = fmt.Sprintf("%.*e", random.IntN(50), random.NormFloat64()*[]float64{1e-200, 1e-20, 1, 1e25}[random.IntN(4)])
 		}
 		value, _ := new(big.Rat).SetString(text)
 		values[key] = append(values[key], value)
-		fmt.Fprintf(&input, "%s,%s\n", key, text)
+		fmt.Fprintf(&input, []string{"%s,%s\n", " %s ,\t%s\n"}[random.IntN(10)/9], key, text)
 	}
 	want := []byte("k\tcount\tsum\tmean\tmin\tmax\n")
 	for _, key := range slices.Sorted(maps.Keys(values)) {
@@ -52,5 +56,25 @@ func TestAgreesWithRationalArithmetic(t *testing.T) {
 	got := mapreducetest.Run(t, Program{Keys: []string{"k"}, Value: "v"}, mapreducetest.File(t, text))
 	if diff := cmp.Diff(string(want), got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestTheCacheRestsAmongTooManyKeysAndThenTriesAgain(t *testing.T) {
+	c := &cache{room: 64}
+	split := func(keys int) (cached int64) {
+		for row := range 1000 {
+			if at := c.find(fmt.Append(nil, keys, row%keys)); at >= 0 {
+				c.entries[at].add(1)
+			}
+		}
+		c.drain(func(_ []byte, total summary) { cached += total.count })
+		return cached
+	}
+	got := []int64{split(1000)}
+	for range restSplits + 2 {
+		got = append(got, split(10))
+	}
+	if want := slices.Concat([]int64{64}, make([]int64, restSplits), []int64{1000, 1000}); !slices.Equal(got, want) {
+		t.Errorf("the splits had %v rows in the cache, want %v", got, want)
 	}
 }
