@@ -70,7 +70,7 @@ func (c *Counter) drainShort() {
 		if s.key[0] == longToken { // Add counted the tokens that it stands for
 			return
 		}
-		if size := s.plainSize(); size == 0 {
+		if size := c.cutter.wordSize(s); size == 0 {
 			c.emitToken(s.token(), s.value)
 		} else if !c.rule.Stops(s.key[:size]) {
 			c.emit(s.key[:size], s.value)

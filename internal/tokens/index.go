@@ -1,6 +1,7 @@
 package tokens
 
 import (
+	"iter"
 	"math"
 
 	"github.com/rankfold/rankfold/internal/memory"
@@ -18,6 +19,10 @@ const (
 // only swell the table.
 const earlyTokens = 16 << 10
 
+// mostPreloaded is the size above which a vocabulary is mostly words that one
+// thread never meets.
+const mostPreloaded = 500_000
+
 // prefetchStep is small, since a processor drops the prefetches that it has no room for.
 const prefetchStep = 16
 
@@ -29,12 +34,32 @@ type Index struct {
 	id      func(word []byte) (id uint32, kept bool)
 	cutter  *cutter
 	known   table
+	// preloaded says that known holds every kept word that is its own token.
+	preloaded bool
 }
 
 // NewIndex returns an Index that asks id about new words; it must always give
 // the same answer for a word.
 func NewIndex(rule *words.Rule, budget *memory.Budget, id func(word []byte) (id uint32, kept bool)) *Index {
-	return &Index{rule, rule.NewScanner(), id, newCutter(rule), newTable(budget, fewestSlots)}
+	return &Index{rule: rule, scanner: rule.NewScanner(), id: id, cutter: newCutter(rule), known: newTable(budget, fewestSlots)}
+}
+
+// Preload tells a new Index all the kept words, of which there are at most count.
+// It takes them if they are few enough, and then need not ask about most tokens.
+func (x *Index) Preload(count int, kept iter.Seq2[[]byte, uint32]) {
+	if count > mostPreloaded || !canCut(x.rule, nil) || !x.known.reserve(count) {
+		return
+	}
+	var key slot
+	for word, id := range kept {
+		if !fitsSlot(word) || x.rule.Stops(word) {
+			continue
+		}
+		if key.setKey(word); x.cutter.wordSize(&key) > 0 {
+			x.known.add(&key, uint64(id))
+		}
+	}
+	x.preloaded = true
 }
 
 // Break stands among ids for a place that the caller marked.
@@ -57,6 +82,7 @@ func (x *Index) Append(ids []uint32, text []byte, breaks []int) []uint32 {
 		keys := x.cutter.batch()
 		if !x.known.makeRoom(len(keys)) {
 			x.known.drain(func(*slot) {})
+			x.preloaded = false
 		}
 		x.known.prefetch(keys[:min(prefetchStep, len(keys))])
 		for i := range keys {
@@ -84,6 +110,9 @@ func (x *Index) Append(ids []uint32, text []byte, breaks []int) []uint32 {
 }
 
 func (x *Index) learn(ids []uint32, key *slot) []uint32 {
+	if x.preloaded && x.cutter.wordSize(key) > 0 {
+		return ids
+	}
 	before := len(ids)
 	ids = x.appendSlowly(ids, key.token())
 	switch len(ids) - before {

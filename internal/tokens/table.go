@@ -11,13 +11,9 @@ const (
 	// fewestSlots leaves room for any one batch.
 	fewestSlots = 2 * pieceSize
 	mostSlots   = 1 << 31
+	// sparseBelow is the size below which a table is kept a quarter full, not half.
 	sparseBelow = 1 << 18
-	// When few tokens repeat, emptying a table that fits the cache is cheaper than
-	// growing it. So it grows only once its tokens were used this often on average,
-	// or once so much has passed through it that the cost no longer matters.
-	usesPerToken = 3
-	usesPerSlot  = 128
-	moveBatch    = 256
+	moveBatch   = 256
 )
 
 // table maps short tokens to numbers, by linear probing.
@@ -30,7 +26,12 @@ type table struct {
 }
 
 func newTable(budget *memory.Budget, size int) table {
-	return table{budget, memory.Alloc[slot](budget, size), memory.Alloc[uint32](budget, size/2)[:0], 0, 0, new([moveBatch + lookAhead]slot)}
+	return table{
+		budget: budget,
+		slots:  memory.Alloc[slot](budget, size),
+		used:   memory.Alloc[uint32](budget, size/2)[:0],
+		moving: new([moveBatch + lookAhead]slot),
+	}
 }
 
 func (t *table) mask() uint64 { return uint64(len(t.slots)-1) * slotSize }
@@ -88,16 +89,42 @@ func (t *table) makeRoom(keys int) bool {
 	if fits && (len(t.slots) >= sparseBelow || len(t.used) <= len(t.slots)/4) {
 		return true
 	}
-	repeats := t.seenLately >= usesPerToken*int64(len(t.used))
-	return (repeats || t.seen >= usesPerSlot*int64(len(t.slots))) && t.grow() || fits
+	return t.shouldGrow() && t.grow() || fits
 }
 
-// grow makes the table larger, if the budget allows.
-func (t *table) grow() bool {
-	size := 2 * len(t.slots)
-	if size < sparseBelow {
+// shouldGrow weighs a larger table against emptying this one. When few tokens
+// repeat, emptying a table that fits the cache is the cheaper.
+func (t *table) shouldGrow() bool {
+	slots, tokens := int64(len(t.slots)), int64(len(t.used))
+	switch {
+	case t.seen >= 128*slots: // so much has passed through that the cost no longer matters
+		return true
+	case slots < sparseBelow: // little text has had the chance to repeat
+		return 2*t.seenLately >= 3*tokens
+	case slots > sparseBelow && t.seen < 8*slots: // fresh pages would cost more than the counting so far
+		return false
+	}
+	return t.seenLately >= 3*tokens
+}
+
+// reserve reports whether so many keys fit, once the table has grown if it must and can.
+func (t *table) reserve(keys int) bool {
+	size := len(t.slots)
+	for size < 2*keys || size < min(4*keys, sparseBelow) {
 		size *= 2
 	}
+	return size == len(t.slots) || t.resize(size)
+}
+
+func (t *table) grow() bool {
+	if size := 2 * len(t.slots); size >= sparseBelow {
+		return t.resize(size)
+	}
+	return t.resize(4 * len(t.slots))
+}
+
+// resize makes the table larger, if the budget allows.
+func (t *table) resize(size int) bool {
 	// Half of what is left stays for the runs that a flush makes.
 	if size > mostSlots || int64(size)*slotSize > t.budget.Available()/2 {
 		return false

@@ -1,10 +1,6 @@
 package tokens
 
-import (
-	"bytes"
-
-	"github.com/rankfold/rankfold/internal/memory"
-)
+import "github.com/rankfold/rankfold/internal/memory"
 
 // Tally adds up numbers by token, exactly as the tokens are given, for one
 // thread.
@@ -25,10 +21,9 @@ func (t *Tally) Add(token []byte, n uint64) {
 		t.overflow(token, n)
 		return
 	}
-	if len(token) <= keySize && bytes.IndexByte(token, 0) < 0 {
+	if fitsSlot(token) {
 		var key slot
-		copy(key.key[:], token)
-		key.value = hash(&key)
+		key.setKey(token)
 		if !t.short.makeRoom(1) {
 			t.drainShort(t.overflow)
 		}

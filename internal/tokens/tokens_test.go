@@ -98,7 +98,7 @@ func FuzzVectorCutsAsPortable(f *testing.F) {
 	})
 }
 
-var everyRule = []words.Options{{}, {KeepCase: true}, {Words: "space"}, {Words: "uax29"}, {Words: `regex:\pL+`}}
+var everyRule = []words.Options{{}, {KeepCase: true}, {Words: "space"}, {Words: "space", KeepCase: true}, {Words: "uax29"}, {Words: `regex:\pL+`}}
 
 func TestCounterAgreesWithTheScanner(t *testing.T) {
 	for seed, options := range everyRule {
@@ -124,14 +124,21 @@ func TestCounterAgreesWithTheScanner(t *testing.T) {
 }
 
 func TestIndexAgreesWithTheScanner(t *testing.T) {
-	known := map[string]uint32{}
-	id := func(word []byte) (uint32, bool) {
-		if _, found := known[string(word)]; !found {
-			known[string(word)] = uint32(len(known))
+	for seed, options := range everyRule[:5] {
+		known := map[string]uint32{}
+		id := func(word []byte) (uint32, bool) {
+			if _, found := known[string(word)]; !found {
+				known[string(word)] = uint32(len(known))
+			}
+			return known[string(word)], len(word)%5 != 0
 		}
-		return known[string(word)], len(word)%5 != 0
-	}
-	for seed, options := range everyRule[:4] {
+		keptWords := func(yield func([]byte, uint32) bool) {
+			for word := range known {
+				if number, kept := id([]byte(word)); kept && !yield([]byte(word), number) {
+					return
+				}
+			}
+		}
 		rule, text := mustRule(t, options), withoutZeros(awkwardText(uint64(seed), 400_000))
 		var want []uint32
 		var breaks []int
@@ -147,8 +154,11 @@ func TestIndexAgreesWithTheScanner(t *testing.T) {
 			}
 		}
 		onEachPath(t, func(t *testing.T) {
-			for _, limit := range []int64{0, 1 << 30} {
+			for limit, preload := range map[int64]bool{0: true, 1 << 29: false, 1 << 30: true} {
 				index := NewIndex(rule, memory.NewBudget(limit), id)
+				if preload {
+					index.Preload(len(known), keptWords)
+				}
 				if got := index.Append(nil, text, breaks); !slices.Equal(want, got) {
 					t.Errorf("%+v under %d bytes: %d ids differ from the %d expected", options, limit, len(got), len(want))
 				}
@@ -170,6 +180,27 @@ func TestStringsAgreeWithTheScanner(t *testing.T) {
 			t.Errorf("%.2000s", cmp.Diff(want, got))
 		}
 	})
+}
+
+func TestAPreloadedIndexAsksAgainOnceItsTableWasEmptied(t *testing.T) {
+	const count = 3 * fewestSlots
+	var text []byte
+	for i := range count {
+		text = fmt.Appendf(text, "é%d the other ", i)
+	}
+	asked := 0
+	index := NewIndex(words.Standard(), memory.NewBudget(0), func(word []byte) (uint32, bool) {
+		asked++
+		return 7, string(word) != "other"
+	})
+	defer index.Close()
+	index.Preload(1, func(yield func([]byte, uint32) bool) { yield([]byte("the"), 7) })
+	if ids := index.Append(nil, []byte("The other"), nil); len(ids) != 1 || asked > 0 {
+		t.Errorf("got %v after %d questions", ids, asked)
+	}
+	if ids := index.Append(nil, text, nil); len(ids) != 2*count {
+		t.Errorf("got %d ids, want %d", len(ids), 2*count)
+	}
 }
 
 // BenchmarkCounter counts the file that RANKFOLD_TEXT names.

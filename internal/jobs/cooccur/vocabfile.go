@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
+	"strconv"
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
@@ -127,7 +128,8 @@ func (m *matrixJob) writeVocabulary() error {
 		if m.job.Output().Format() == output.GloVe && bytes.ContainsAny(word, " \t") {
 			word = bytes.Join(bytes.Fields(word), []byte("_")) // GloVe ends a word at a space
 		}
-		line = fmt.Appendf(append(line[:0], word...), " %d\n", e.count)
+		line = append(append(line[:0], word...), ' ')
+		line = append(strconv.AppendUint(line, e.count, 10), '\n')
 		out.Raw(line, 1)
 	}
 	return out.Close()

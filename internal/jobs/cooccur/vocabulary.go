@@ -135,3 +135,12 @@ func (v *vocabulary) kept(word []byte) (id uint32, kept bool) {
 	id, found := v.find(word)
 	return id, found && v.entries[id].count > 0
 }
+
+// keptWords yields the words that stay in the text, with their ids.
+func (v *vocabulary) keptWords(yield func(word []byte, id uint32) bool) {
+	for id, e := range v.entries {
+		if e.count > 0 && !yield(v.spelling(e), uint32(id)) {
+			return
+		}
+	}
+}
