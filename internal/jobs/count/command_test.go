@@ -21,21 +21,31 @@ func TestAgreesWithTheReference(t *testing.T) {
 	} {
 		inputs["wild"] = append(inputs["wild"], harness.Corpus(t, "wild", name+".txt"))
 	}
-	const dictionary = "/usr/share/dictd/gcide.dict.dz" // Debian's dict-gcide
-	if _, err := os.Stat(dictionary); err == nil {
-		inputs["dictionary"] = []string{dictionary}
-	}
 	for name, paths := range inputs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			args := append([]string{"count"}, paths...)
-			want := harness.Reference(t, args...)
-			for _, ranks := range []int{harness.Alone, 1, 2, 3, 8} {
-				if harness.Output(t, ranks, args...) != want {
-					t.Errorf("the count at %d ranks is not the reference's", ranks)
-				}
-			}
+			sameAtAnyRanks(t, args, harness.Reference(t, args...))
 		})
+	}
+}
+
+func TestAgreesWithTheReferenceOnADictionary(t *testing.T) {
+	const dictionary = "/usr/share/dictd/gcide.dict.dz"
+	if _, err := os.Stat(dictionary); err != nil {
+		t.Skip("Debian's dict-gcide is not installed")
+	}
+	t.Parallel()
+	oracle := harness.Command{Program: "python3", Args: []string{"-B", "testdata/count_by_fields.py", harness.Corpus(t, ".."), dictionary}}
+	sameAtAnyRanks(t, []string{"count", dictionary}, oracle.Output(t))
+}
+
+func sameAtAnyRanks(t *testing.T, args []string, want string) {
+	t.Helper()
+	for _, ranks := range []int{harness.Alone, 1, 2, 3, 8} {
+		if harness.Output(t, ranks, args...) != want {
+			t.Errorf("the count at %d ranks is not the reference's", ranks)
+		}
 	}
 }
 
