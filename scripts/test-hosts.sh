@@ -53,6 +53,7 @@ on_host() {
 	export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 	# The hosts share this machine's cores and have no fast network.
 	export OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1
+	export HWLOC_COMPONENTS=-linux:pci,-linux:io,-pci HWLOC_PLUGINS_PATH=/dev/null
 	# shellcheck disable=SC2016 # the inner shell expands these
 	exec ip netns exec "$prefix-$n" unshare --uts sh -ec '
 		hostname "$2"

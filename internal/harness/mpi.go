@@ -37,7 +37,9 @@ func mpiEnvironment(scratch string) []string {
 		"OMPI_MCA_rmaps_base_oversubscribe=1",
 		"OMPI_MCA_mpi_yield_when_idle=1",
 		"OMPI_MCA_orte_tmpdir_base=" + scratch,
-		"OMPI_MCA_odls_base_sigkill_timeout=0", // else each failed job takes two seconds more
+		"OMPI_MCA_odls_base_sigkill_timeout=0",       // else each failed job takes two seconds more
+		"HWLOC_COMPONENTS=-linux:pci,-linux:io,-pci", // a search for devices is a third of the start-up
+		"HWLOC_PLUGINS_PATH=/dev/null",
 		"PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
 		"PRTE_MCA_prte_tmpdir_base=" + scratch,
 	}

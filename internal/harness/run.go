@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/rankfold/rankfold/internal/child"
 )
 
 // Alone is the number of ranks that runs a program without mpirun.
@@ -72,6 +74,7 @@ type Process struct {
 	t              testing.TB
 	ctx            context.Context
 	command        *exec.Cmd
+	wait           func() error
 	stdout, stderr lockedBuffer
 }
 
@@ -94,21 +97,23 @@ func (c Command) Start(t testing.TB) *Process {
 	// SIGKILL would leave mpirun's ranks behind.
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = 10 * time.Second
-	t.Cleanup(func() {
+	wait, err := child.Start(command)
+	if err != nil {
 		cancel()
-		_ = command.Wait()
-	})
-	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
-	p.Process = command.Process
+	t.Cleanup(func() {
+		cancel()
+		_ = wait()
+	})
+	p.Process, p.wait = command.Process, wait
 	return p
 }
 
 // Wait waits for the program's end.
 func (p *Process) Wait() Result {
 	p.t.Helper()
-	_ = p.command.Wait()
+	_ = p.wait()
 	if p.ctx.Err() != nil {
 		p.t.Fatalf("%s did not end within %v\n%s", p.command, timeLimit, p.stderr.String())
 	}

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/rankfold/rankfold/internal/child"
 )
 
 // How long a starter gets to end its ranks, and ranks to save their work.
@@ -42,24 +44,21 @@ func (p process) run(ctx context.Context) (status int, err error) {
 		command.Stdin = neverEnding
 	}
 	command.SysProcAttr = detached()
-	// An ssh to a lost host can keep the pipes open for ever.
-	command.WaitDelay = stopTime
-	if err := command.Start(); err != nil {
+	wait, err := child.Start(command)
+	if err != nil {
 		return 0, err
 	}
 	ended, forced := make(chan struct{}), make(chan bool)
 	go func() { forced <- p.stop(ctx, command.Process, ended) }()
-	err = command.Wait()
+	err = wait()
 	close(ended)
 	// Whatever is left in the starter's process group belongs to this job.
 	_ = syscall.Kill(-command.Process.Pid, syscall.SIGTERM)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		status, err = exit.ExitCode(), nil
-		if wait := exit.Sys().(syscall.WaitStatus); wait.Signaled() {
-			status = 128 + int(wait.Signal())
+		if how := exit.Sys().(syscall.WaitStatus); how.Signaled() {
+			status = 128 + int(how.Signal())
 		}
-	} else if errors.Is(err, exec.ErrWaitDelay) {
-		err = nil
 	}
 	if <-forced { // some starters exit with 0 when they are told to
 		status = max(status, 1)
