@@ -188,8 +188,7 @@ func (d *Destination) Begin(schema Schema) error {
 	d.schema = schema
 	// A preamble's length is not known until the rows are.
 	if d.comm.Rank() == 0 && !d.target.isStream() && !d.agreed && schema.Preamble == nil {
-		start := int64(len(d.head(0, false)))
-		d.early = &earlyFile{destination: d, flusher: flusher{start, start}}
+		d.early = &earlyFile{destination: d, writer: diskWriter{offset: int64(len(d.head(0, false)))}}
 	}
 	return nil
 }

@@ -27,9 +27,7 @@ type earlyFile struct {
 	busy    bool          // the turn is not over
 	wrong   bool          // the guess has failed already
 
-	// These belong to the spool whose turn it is.
-	file *os.File
-	flusher
+	writer diskWriter // belongs to the spool whose turn it is
 }
 
 // earlySpool is one piece, first in an ordinary spool and then in the file.
@@ -92,22 +90,21 @@ func (e *earlyFile) create() error {
 		return err
 	}
 	return d.unlessAborted(func() (err error) {
-		e.file, err = os.OpenFile(e.path(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		d.opened = e.file
+		d.opened, err = os.OpenFile(e.path(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		e.writer.file, e.writer.syncer = d.opened, &d.stage.syncer
 		return d.target.writeError("", err)
 	})
 }
 
 func (e *earlyFile) Write(data []byte) (int, error) {
-	n, err := e.file.WriteAt(data, e.offset)
-	e.wrote(e.file, n)
+	n, err := e.writer.Write(data)
 	return n, e.destination.target.writeError("", err)
 }
 
 // settle makes the file the start of the result, if its pieces lie where they
 // belong, and then drops their spools. It returns what tidies up otherwise.
 func (e *earlyFile) settle(pieces []piece, placements []placement) (tidy func(), err error) {
-	if e == nil || e.file == nil {
+	if e == nil || e.writer.file == nil {
 		return func() {}, nil
 	}
 	var moved []int
@@ -117,7 +114,7 @@ func (e *earlyFile) settle(pieces []piece, placements []placement) (tidy func(),
 			moved, right = append(moved, i), right && placements[i].Offset == s.start && placements[i].Writer == 0
 		}
 	}
-	if err = e.file.Close(); err == nil && right && len(moved) > 0 {
+	if err = e.writer.close(); err == nil && right && len(moved) > 0 {
 		err = os.Rename(e.path(), filepath.Join(e.destination.stage.folder, placements[moved[0]].Name))
 		for _, i := range moved {
 			pieces[i].release()
@@ -127,14 +124,14 @@ func (e *earlyFile) settle(pieces []piece, placements []placement) (tidy func(),
 }
 
 func (s *earlySpool) move() (err error) {
-	if s.early.file == nil {
+	if s.early.writer.file == nil {
 		if err := s.early.create(); err != nil {
 			return err
 		}
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.inFile, s.start = true, s.early.offset; s.held != nil {
+	if s.inFile, s.start = true, s.early.writer.offset; s.held != nil {
 		_, err = s.held.WriteTo(s.early)
 	}
 	return cmp.Or(err, s.dropHeld())

@@ -1,8 +1,8 @@
 package output
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -102,14 +102,10 @@ func (f *stagedFiles) fill(ctx context.Context, comm *cluster.Comm, pieces []pie
 func (f *stagedFiles) sync(ctx context.Context) error {
 	const sharedCommit = 8 // syncs that wait together share one commit of the journal
 	names := slices.Collect(maps.Keys(f.written))
-	return parallel.Each(ctx, max(f.threads, sharedCommit), len(names), func(_ context.Context, _, i int) error {
-		return f.change(names[i], 0, func(file *os.File) error {
-			if err := file.Sync(); !errors.Is(err, errors.ErrUnsupported) {
-				return f.staging.target.writeError(names[i], err)
-			}
-			return nil
-		})
+	err := parallel.Each(ctx, max(f.threads, sharedCommit), len(names), func(_ context.Context, _, i int) error {
+		return f.change(names[i], 0, func(file *os.File) error { return f.staging.target.writeError(names[i], syncFile(file)) })
 	})
+	return cmp.Or(err, f.staging.target.writeError("", f.staging.syncer.wait()))
 }
 
 func (f *stagedFiles) writePiece(ctx context.Context, piece piece, at placement) error {
@@ -120,15 +116,18 @@ func (f *stagedFiles) writePiece(ctx context.Context, piece piece, at placement)
 		return f.staging.target.writeError(at.Name, os.Rename(piece.spool.(*spoolFile).path, filepath.Join(f.staging.folder, at.Name)))
 	}
 	return f.change(at.Name, 0, func(file *os.File) error {
-		position := flusher{at.Offset, at.Offset}
-		return piece.copyTo(func(data []byte) error {
+		writer := diskWriter{file: file, syncer: &f.staging.syncer, offset: at.Offset}
+		err := piece.copyTo(func(data []byte) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			n, err := file.WriteAt(data, position.offset)
-			position.wrote(file, n)
+			_, err := writer.Write(data)
 			return f.staging.target.writeError(at.Name, err)
 		})
+		if err != nil {
+			return err
+		}
+		return f.staging.target.writeError(at.Name, writer.flush())
 	})
 }
 

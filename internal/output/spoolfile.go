@@ -17,34 +17,29 @@ type spoolFile struct {
 	ctx    context.Context
 	target target
 	path   string
-	file   *os.File // open from the first Write until finish
-	flusher
+	writer diskWriter // its file is open from the first Write until finish
 }
 
 func (s *staging) newSpoolFile(ctx context.Context) *spoolFile {
-	return &spoolFile{ctx: ctx, target: s.target, path: filepath.Join(s.folder, ".piece-"+rand.Text())}
+	return &spoolFile{ctx: ctx, target: s.target, path: filepath.Join(s.folder, ".piece-"+rand.Text()), writer: diskWriter{syncer: &s.syncer}}
 }
 
 func (s *spoolFile) Write(data []byte) (n int, err error) {
-	if s.file == nil {
-		if s.file, err = os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	if s.writer.file == nil {
+		if s.writer.file, err = os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 			return 0, firstCause(s.ctx, s.target.writeError("", err))
 		}
 	}
-	n, err = s.file.Write(data)
-	s.wrote(s.file, n)
+	n, err = s.writer.Write(data)
 	return n, s.target.writeError("", err)
 }
 
 // finish gives the descriptor back, since a rank may hold thousands of pieces.
-func (s *spoolFile) finish() (err error) {
-	if s.file != nil {
-		err, s.file = s.file.Close(), nil
-	}
-	return s.target.writeError("", err)
-}
+func (s *spoolFile) finish() error { return s.target.writeError("", s.writer.close()) }
 
-func (s *spoolFile) WriteTo(to io.Writer) (int64, error) { return copyRange(to, s.path, 0, s.offset) }
+func (s *spoolFile) WriteTo(to io.Writer) (int64, error) {
+	return copyRange(to, s.path, 0, s.writer.offset)
+}
 
 func copyRange(to io.Writer, path string, start, size int64) (int64, error) {
 	file, err := os.Open(path)
@@ -58,18 +53,4 @@ func copyRange(to io.Writer, path string, start, size int64) (int64, error) {
 func (s *spoolFile) Close() error {
 	_ = s.finish()
 	return os.Remove(s.path)
-}
-
-// flushStep is how much is written before the disk is set to work on it, so that
-// the final sync finds little left.
-const flushStep = 4 << 20
-
-// flusher follows writes that come one after another.
-type flusher struct{ flushed, offset int64 }
-
-func (f *flusher) wrote(file *os.File, size int) {
-	if f.offset += int64(size); f.offset-f.flushed >= flushStep {
-		startFlush(file, f.flushed, f.offset-f.flushed)
-		f.flushed = f.offset
-	}
 }

@@ -26,6 +26,7 @@ type staging struct {
 	keeper  bool     // this rank made the folder, and will publish it
 	lock    *os.File // the keeper's
 	parents []string // the folders made on the way to it, innermost first
+	syncer  syncer
 }
 
 func (t target) staging(token string) *staging {

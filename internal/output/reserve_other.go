@@ -5,5 +5,3 @@ package output
 import "os"
 
 func reserve(file *os.File, size int64) error { return file.Truncate(size) }
-
-func startFlush(*os.File, int64, int64) {}

@@ -16,8 +16,3 @@ func reserve(file *os.File, size int64) error {
 	}
 	return file.Truncate(size)
 }
-
-// startFlush is a hint; the sync that follows reports any error.
-func startFlush(file *os.File, offset, size int64) {
-	_ = unix.SyncFileRange(int(file.Fd()), offset, size, unix.SYNC_FILE_RANGE_WRITE)
-}
