@@ -13,6 +13,9 @@ const (
 	writeUnit = 256 << 10
 	// syncStep is how much is written before the disk is set to work on it.
 	syncStep = 4 << 20
+	// mostCached is how much of a file stays in the page cache once it is on disk.
+	// The pages beyond are used again, and so push out neither input nor spill.
+	mostCached = 128 << 20
 )
 
 // diskWriter writes one stretch of a file, from its start to its end.
@@ -75,6 +78,7 @@ func (s *syncer) start(file *os.File) bool {
 		if err := syncFile(file); s.err == nil && !errors.Is(err, os.ErrClosed) {
 			s.err = err
 		}
+		uncache(file, mostCached)
 	}()
 	return true
 }

@@ -16,3 +16,11 @@ func reserve(file *os.File, size int64) error {
 	}
 	return file.Truncate(size)
 }
+
+// uncache drops the pages that are on disk, from an offset on. It is only a hint,
+// and the file may have been closed.
+func uncache(file *os.File, from int64) {
+	if raw, err := file.SyscallConn(); err == nil {
+		_ = raw.Control(func(descriptor uintptr) { _ = unix.Fadvise(int(descriptor), from, 0, unix.FADV_DONTNEED) })
+	}
+}
