@@ -2,6 +2,7 @@ package stream
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,9 @@ import (
 // mappers and combiners wrote, so a reducer may be mended between two runs.
 func (j *job) dependOnMapSide() error {
 	err := j.DependsOn("streaming flags", func() string {
-		text := fmt.Sprintf("%q", j.properties)
+		settings := maps.Clone(j.properties)
+		delete(settings, "mapreduce.task.timeout") // a job that met it is told to raise it
+		text := fmt.Sprintf("%q", settings)
 		for _, flag := range []string{"-mapper", "-combiner", "-partitioner", "-inputformat", "-cmdenv"} {
 			text += fmt.Sprintf(" %s %q", flag, j.given.values[flag])
 		}

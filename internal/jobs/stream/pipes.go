@@ -2,56 +2,123 @@ package stream
 
 import (
 	"cmp"
+	"errors"
+	"io"
+	"math/bits"
 	"os"
+	"slices"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
 
+// errStoppedReading ends the feeding of a command that has closed its input.
+var errStoppedReading = errors.New("the command stopped reading")
+
 // pipes are a command's standard input, output and error.
 type pipes struct {
-	input, output, errors *os.File
+	input, output, errors pipe
 	childEnds             [3]*os.File
 }
 
-func newPipes() (*pipes, error) {
+// pipeSize returns the size for the pipes of so many commands on one host. Wide
+// ones let the two sides work longer between switches, but Linux allows one pipe
+// 1 MiB, and makes all of a user's new pipes tiny once they have 64 MiB together.
+func pipeSize(commands int) int {
+	const usual, widest, together = 64 << 10, 1 << 20, 16 << 20
+	return min(max(together>>bits.Len(uint(2*commands-1)), usual), widest)
+}
+
+func newPipes(size int) (*pipes, error) {
 	var p pipes
 	var errs [3]error
-	p.childEnds[0], p.input, errs[0] = os.Pipe()
-	p.output, p.childEnds[1], errs[1] = os.Pipe()
-	p.errors, p.childEnds[2], errs[2] = os.Pipe()
+	p.childEnds[0], p.input.file, errs[0] = os.Pipe()
+	p.output.file, p.childEnds[1], errs[1] = os.Pipe()
+	p.errors.file, p.childEnds[2], errs[2] = os.Pipe()
 	if err := cmp.Or(errs[:]...); err != nil {
 		p.close()
 		return nil, err
 	}
-	widen(p.childEnds[0])
-	widen(p.childEnds[1])
+	resize(p.childEnds[0], size)
+	resize(p.childEnds[1], size)
 	return &p, nil
 }
 
 // release ends every wait on the pipes, which a daemon that left the process
-// group may hold open. What they hold by now can still be had with readWaiting.
+// group may hold open. What they hold by now can still be read.
 func (p *pipes) release() {
-	for _, end := range []*os.File{p.input, p.output, p.errors} {
-		_ = end.SetDeadline(time.Now()) // it may be closed already
+	for _, file := range []*os.File{p.input.file, p.output.file, p.errors.file} {
+		_ = file.SetDeadline(time.Now()) // it may be closed already
 	}
-}
-
-func readWaiting(pipe *os.File, buffer []byte) (n int) {
-	if raw, err := pipe.SyscallConn(); err == nil {
-		_ = raw.Control(func(descriptor uintptr) { n, _ = syscall.Read(int(descriptor), buffer) })
-	}
-	return max(n, 0)
 }
 
 func (p *pipes) closeChildEnds() { closeAll(p.childEnds[:]...) }
 
 func (p *pipes) close() {
 	p.closeChildEnds()
-	closeAll(p.input, p.output, p.errors)
+	closeAll(p.input.file, p.output.file, p.errors.file)
 }
 
 func closeAll(files ...*os.File) {
 	for _, file := range files {
 		_ = file.Close() // it may be nil, or closed already
 	}
+}
+
+// pipe is our end of a pipe to or from a command.
+type pipe struct {
+	file *os.File
+	// turns is odd while we wait for the command and after the pipe has ended, and
+	// even while we do work of our own.
+	turns atomic.Int64
+}
+
+func (p *pipe) Read(buffer []byte) (int, error) {
+	p.turns.Add(1)
+	n, err := p.file.Read(buffer)
+	if errors.Is(err, os.ErrDeadlineExceeded) { // released
+		n, err = p.readWithoutWaiting(buffer)
+	}
+	if err == nil {
+		p.turns.Add(1)
+	}
+	return n, err
+}
+
+func (p *pipe) readWithoutWaiting(buffer []byte) (n int, _ error) {
+	if raw, err := p.file.SyscallConn(); err == nil {
+		_ = raw.Control(func(descriptor uintptr) { n, _ = syscall.Read(int(descriptor), buffer) })
+	}
+	if n <= 0 {
+		return 0, io.EOF
+	}
+	return n, nil
+}
+
+// write goes in blocks, so that a slow reader of much data still shows progress.
+func (p *pipe) write(data []byte) error {
+	for block := range slices.Chunk(data, blockSize) {
+		p.turns.Add(1)
+		if _, err := p.file.Write(block); err != nil {
+			return errStoppedReading
+		}
+		p.turns.Add(1)
+	}
+	return nil
+}
+
+func (p *pipe) end() error {
+	p.turns.Or(1)
+	return p.file.Close()
+}
+
+// waitedOn returns a count that grows with all that passes through the pipes, and
+// whether we are waiting on every one of them.
+func waitedOn(watched []*pipe) (progress int64, waiting bool) {
+	waiting = true
+	for _, p := range watched {
+		turns := p.turns.Load()
+		progress, waiting = progress+turns, waiting && turns%2 == 1
+	}
+	return progress, waiting
 }

@@ -4,4 +4,4 @@ package stream
 
 import "os"
 
-func widen(*os.File) {}
+func resize(*os.File, int) {}

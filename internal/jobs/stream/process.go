@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -16,12 +13,11 @@ import (
 	"github.com/rankfold/rankfold/internal/parallel"
 )
 
-// lingering is how long the children of a command that has exited may go on
-// writing to its output.
+// lingering is how long the children of a command that has exited may hold its
+// output open in silence.
 const lingering = 2 * time.Second
 
-// errStoppedReading ends the feeding of a command that has closed its input.
-var errStoppedReading = errors.New("the command stopped reading")
+var errSilent = errors.New("silent")
 
 // process is one run of a command.
 type process struct {
@@ -31,6 +27,7 @@ type process struct {
 	environment []string
 	timeout     time.Duration // of silence; 0 waits for ever
 	mayFail     bool          // a status other than 0 is no failure
+	pipeSize    int
 	reporter    *reporter
 	lines       *lineReader
 
@@ -39,18 +36,17 @@ type process struct {
 	// take gets its output in blocks of whole lines, on the caller's goroutine.
 	take func(block []byte) error
 
-	transfers atomic.Int64 // through any of the three pipes
-	working   atomic.Int32 // how many of feed and take are not waiting for the command
+	leftChildren bool // after run: some still held its output open, and were killed
 }
 
-// run returns when the command and all that it started are gone.
+// run returns when the command and its process group are gone.
 func (p *process) run(ctx context.Context) error {
 	group, err := newProcessGroup()
 	if err != nil {
 		return fault.File("run", p.command.String(), err)
 	}
-	defer group.close()
-	pipes, err := newPipes()
+	defer group.finish()
+	pipes, err := newPipes(p.pipeSize)
 	if err != nil {
 		return fault.File("run", p.command.String(), err)
 	}
@@ -62,37 +58,31 @@ func (p *process) run(ctx context.Context) error {
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	var helpers, readers sync.WaitGroup
-	stopOnError := func(work func() error) func() {
-		return func() {
-			if err := parallel.Guard(work)(); err != nil {
-				stop(err)
-			}
+	stopOnError := func(work func() error) {
+		if err := parallel.Guard(work)(); err != nil {
+			stop(err)
 		}
 	}
-	p.working.Store(2)
-	helpers.Go(stopOnError(func() error { return p.feedInput(pipes.input) }))
-	readers.Add(1)
-	readers.Go(stopOnError(func() error { return p.reporter.read(watched{pipes.errors, p, false}) }))
-	drained, exited := make(chan struct{}), make(chan struct{})
+	var helpers, errorReader sync.WaitGroup
 	var exit error
-	helpers.Go(func() { readers.Wait(); close(drained) })
+	exited, drained := make(chan struct{}), make(chan struct{})
 	helpers.Go(func() { exit = child.Wait(); close(exited) })
 	helpers.Go(func() {
-		p.supervise(ctx, stop, exited, drained)
+		stopOnError(func() error { return p.supervise(ctx, pipes, exited, drained) })
+		_ = child.Process.Kill() // it may have left the group
 		group.kill()
 		pipes.release()
 	})
-	stopOnError(func() error {
-		defer readers.Done()
-		defer p.working.Add(-1)
-		return p.lines.each(watched{pipes.output, p, true}, p.take)
-	})()
+	helpers.Go(func() { stopOnError(func() error { return p.feedInput(&pipes.input) }) })
+	errorReader.Go(func() { stopOnError(func() error { return p.reporter.read(&pipes.errors) }) })
+	stopOnError(func() error { return p.lines.each(&pipes.output, p.take) })
+	errorReader.Wait()
+	close(drained)
 	helpers.Wait()
 	return p.outcome(context.Cause(ctx), exit)
 }
 
-func (p *process) start(group *processGroup, pipes *pipes) (*exec.Cmd, error) {
+func (p *process) start(group processGroup, pipes *pipes) (*exec.Cmd, error) {
 	defer pipes.closeChildEnds()
 	start := func(program string, arguments []string) (*exec.Cmd, error) {
 		child := &exec.Cmd{
@@ -109,55 +99,42 @@ func (p *process) start(group *processGroup, pipes *pipes) (*exec.Cmd, error) {
 	return child, err
 }
 
-func (p *process) feedInput(input *os.File) error {
-	defer p.working.Add(-1)
-	err := p.feed(func(data []byte) error {
-		p.working.Add(-1)
-		defer p.working.Add(1)
-		for len(data) > 0 {
-			n, err := input.Write(data[:min(len(data), blockSize)])
-			if err != nil {
-				return errStoppedReading
-			}
-			p.transfers.Add(1)
-			data = data[n:]
-		}
-		return nil
-	})
-	if err != nil && !errors.Is(err, errStoppedReading) {
+func (p *process) feedInput(input *pipe) error {
+	if err := p.feed(input.write); err != nil && !errors.Is(err, errStoppedReading) {
 		return err // with the pipe left open, so that the command cannot take a part for the whole
 	}
-	return input.Close()
+	return input.end()
 }
 
-var errSilent = errors.New("silent")
-
 // supervise returns when it is time to kill what is left of the process group.
-func (p *process) supervise(ctx context.Context, stop context.CancelCauseFunc, exited, drained <-chan struct{}) {
-	const checks = 10 // in one timeout
-	var ticks <-chan time.Time
-	if p.timeout > 0 {
-		ticks = time.Tick(p.timeout / checks)
+func (p *process) supervise(ctx context.Context, pipes *pipes, exited, drained <-chan struct{}) error {
+	if fallsSilent(ctx, p.timeout, exited, &pipes.input, &pipes.output, &pipes.errors) {
+		return errSilent
 	}
+	// Standard error no longer counts: a script may have left a loop that reports its status.
+	p.leftChildren = fallsSilent(ctx, lingering, drained, &pipes.input, &pipes.output)
+	return nil
+}
+
+// fallsSilent reports whether we have waited on all the pipes for as long as limit,
+// before done closes. It counts ticks and not time, so that a job may be suspended.
+func fallsSilent(ctx context.Context, limit time.Duration, done <-chan struct{}, watched ...*pipe) bool {
+	const checks = 10
+	ticks := time.Tick(limit / checks) // with no limit, it never ticks
 	for quiet, seen := 0, int64(0); quiet < checks; {
 		select {
 		case <-ctx.Done():
-			return
-		case <-exited:
-			select {
-			case <-drained:
-			case <-ctx.Done():
-			case <-time.After(lingering):
-			}
-			return
+			return false
+		case <-done:
+			return false
 		case <-ticks:
-			// While we are the slow side, the command has an excuse.
-			if quiet++; p.transfers.Load() != seen || p.working.Load() > 0 {
-				quiet, seen = 0, p.transfers.Load()
-			}
+		}
+		progress, waiting := waitedOn(watched)
+		if quiet++; progress != seen || !waiting {
+			quiet, seen = 0, progress
 		}
 	}
-	stop(errSilent)
+	return true
 }
 
 func (p *process) outcome(stopped, exit error) error {
@@ -180,27 +157,4 @@ func (p *process) outcome(stopped, exit error) error {
 		what = "was ended by " + exitError.String()
 	}
 	return fmt.Errorf("%s, on %s, %s%s%s", p.command, p.subject, what, p.command.shellHint(), p.reporter.lastWords())
-}
-
-// watched reads a command's output, and tells the process that it is alive.
-type watched struct {
-	pipe    *os.File
-	process *process
-	isTaken bool // the reader counts in process.working
-}
-
-func (w watched) Read(buffer []byte) (int, error) {
-	if w.isTaken {
-		w.process.working.Add(-1)
-		defer w.process.working.Add(1)
-	}
-	n, err := w.pipe.Read(buffer)
-	if errors.Is(err, os.ErrDeadlineExceeded) { // see pipes.release
-		if n = readWaiting(w.pipe, buffer); n == 0 {
-			return 0, io.EOF
-		}
-		err = nil
-	}
-	w.process.transfers.Add(1)
-	return n, err
 }

@@ -68,14 +68,24 @@ func (j *job) run(outputPath string) (err error) {
 			j.Log().Warn().Msg(note)
 		}
 	}
-	defer func() { _ = os.RemoveAll(j.folder) }() // nothing more can be done about a failure
+	if len(j.files) > 0 {
+		if j.folder, err = os.MkdirTemp(absolute(j.Tmp()), "rankfold-stream-"); err != nil {
+			return fault.File("ship the files to", j.Tmp(), err)
+		}
+	}
+	sweeper, mark, err := startSweeper(j.folder)
+	if err != nil {
+		_ = os.Remove(j.folder)
+		return fault.File("run", shell, err)
+	}
+	defer sweeper.finish()
 	if err := j.prepareCommands(); err != nil {
 		return err
 	}
 	if j.plan, err = j.List(j.inputs, source.Options{Raw: true}); err != nil {
 		return err
 	}
-	if err := j.prepareEnvironment(outputPath); err != nil {
+	if err := j.prepareEnvironment(outputPath, mark); err != nil {
 		return err
 	}
 	schema := output.Schema{Columns: []output.Column{{Name: "key"}, {Name: "value"}}, Parts: j.layout.reducers, OmitEmpty: j.lazyOutput}
@@ -96,12 +106,6 @@ func (j *job) prepareCommands() (err error) {
 	if j.files, err = loadShippedFiles(j.Context(), j.Comm(), j.files); err != nil {
 		return err
 	}
-	if len(j.files) > 0 {
-		tmp := absolute(j.Tmp())
-		if j.folder, err = os.MkdirTemp(tmp, "rankfold-stream-"); err != nil {
-			return fault.File("ship the files to", tmp, err)
-		}
-	}
 	for _, file := range j.files {
 		if err := file.place(j.folder); err != nil {
 			return err
@@ -117,7 +121,7 @@ func (j *job) prepareCommands() (err error) {
 	return j.dependOnMapSide()
 }
 
-func (j *job) prepareEnvironment(outputPath string) (err error) {
+func (j *job) prepareEnvironment(outputPath, mark string) (err error) {
 	if j.id, err = cluster.BroadcastValue(j.Context(), j.Comm(), fmt.Sprintf("%d_0001", time.Now().UnixMilli())); err != nil {
 		return err
 	}
@@ -134,7 +138,7 @@ func (j *job) prepareEnvironment(outputPath string) (err error) {
 		"mapreduce.job.reduces":                       strconv.Itoa(j.layout.reducers),
 		"mapreduce.output.fileoutputformat.outputdir": absolute(outputPath),
 	}
-	j.environment = slices.Concat(inherited, []string{"TMPDIR=" + absolute(j.Tmp())},
+	j.environment = slices.Concat(inherited, []string{mark, "TMPDIR=" + absolute(j.Tmp())},
 		properties{"mapreduce.job.name": "streamjob"}.environment(), j.properties.environment(), known.environment())
 	return nil
 }

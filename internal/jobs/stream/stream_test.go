@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,6 +79,13 @@ func (p plainJob) run(lines []string) []string {
 	return parts
 }
 
+func writeFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func runInProcess(t *testing.T, ranks int, options engine.Options, words ...string) error {
 	t.Helper()
 	arguments, _, err := SplitArguments(words)
@@ -104,9 +113,7 @@ func TestAnyLinesGiveThePlainAnswer(t *testing.T) {
 		lines := rapid.SliceOfN(rapid.SampledFrom(rapid.SliceOfN(line, 1, 12).Draw(r, "vocabulary")), 0, 60).Draw(r, "lines")
 		end := rapid.SampledFrom([]string{"\n", "\r", "\r\n"}).Draw(r, "line end")
 		text, folder := strings.Join(append(lines, ""), end), t.TempDir()
-		if err := os.WriteFile(folder+"/in", []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		writeFile(t, folder+"/in", text)
 		words := append(job.arguments(), "-input", folder+"/in", "-output", folder+"/out")
 		if rapid.Bool().Draw(r, "reducer") {
 			words = append(words, "-reducer", "cat")
@@ -137,9 +144,7 @@ func TestSpillsAndFullBuffersKeepEveryLine(t *testing.T) {
 		return strings.Compare(a[:strings.IndexByte(a, '\t')+1], b[:strings.IndexByte(b, '\t')+1])
 	})
 	folder := t.TempDir()
-	if err := os.WriteFile(folder+"/in", []byte(text.String()), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	writeFile(t, folder+"/in", text.String())
 	for _, more := range [][]string{nil, {"-combiner", "cat"}} {
 		var got strings.Builder
 		options := engine.Options{Memory: 4 << 20, Tmp: folder}
@@ -162,36 +167,57 @@ func isRunning(pid int) bool {
 }
 
 func TestNoChildOutlivesTheJob(t *testing.T) {
+	start := func(name string) string {
+		return `sh -c 'echo $$ >"$0"; exec sleep 600' "$1/` + name + `" >/dev/null 2>&1 &` + "\n"
+	}
+	script, children := "env -i "+start("member"), []string{"member"}
+	if _, err := exec.LookPath("setsid"); err == nil && runtime.GOOS == "linux" {
+		script, children = script+"setsid "+start("daemon"), append(children, "daemon")
+	}
+	script += `until [ -e "$1/go" ]; do sleep 0.01; done; exit $2`
 	for name, c := range map[string]struct {
-		then   string
+		status string
 		signal syscall.Signal
-	}{"success": {"true", 0}, "failure": {"exit 1", 0}, "SIGTERM": {"wait", syscall.SIGTERM}, "SIGKILL": {"wait", syscall.SIGKILL}} {
+	}{"success": {"0", 0}, "failure": {"1", 0}, "SIGTERM": {"0", syscall.SIGTERM}, "SIGKILL": {"0", syscall.SIGKILL}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			folder := t.TempDir()
+			folder, tmp := t.TempDir(), t.TempDir()
+			writeFile(t, folder+"/script", script)
 			worker := harness.Command{Dir: folder, Args: []string{
-				"stream", "-input", filepath.Join(harness.Root(t), "LICENSE"), "-output", "out",
-				"-mapper", "sh -c 'sleep 600 & echo $! >new; mv new pid; " + c.then + "'",
+				"stream", "-input", "script", "-output", "out", "-file", "script", "-mapper", "sh script " + folder + " " + c.status, "--tmp", tmp,
 			}}.Start(t)
-			var pid int
-			worker.Await("the mapper's child", func() bool {
-				text, _ := os.ReadFile(folder + "/pid")
-				pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
-				return pid > 0
-			})
-			if c.signal != 0 {
-				if err := worker.Signal(c.signal); err != nil {
-					t.Fatal(err)
-				}
+			ids := make([]int, len(children))
+			for i, child := range children {
+				worker.Await("the "+child, func() bool {
+					text, _ := os.ReadFile(filepath.Join(folder, child))
+					ids[i], _ = strconv.Atoi(strings.TrimSpace(string(text)))
+					return ids[i] > 0
+				})
+			}
+			if c.signal == 0 {
+				writeFile(t, folder+"/go", "")
+			} else if err := worker.Signal(c.signal); err != nil {
+				t.Fatal(err)
 			}
 			if result := worker.Wait(); (result.Status == 0) != (name == "success") {
 				t.Errorf("status %d: %s", result.Status, result.Stderr)
 			}
-			for tries := 0; isRunning(pid); tries++ {
-				if time.Sleep(10 * time.Millisecond); tries > 3000 {
-					t.Fatalf("the mapper's child %d is still running", pid)
+			for tries := 0; ; tries++ {
+				shipped, _ := os.ReadDir(tmp)
+				if len(shipped) == 0 && !slices.ContainsFunc(ids, isRunning) {
+					return
+				} else if time.Sleep(10 * time.Millisecond); tries > 3000 {
+					t.Fatalf("one of %v, with the ids %v, is still running, or %v is left", children, ids, shipped)
 				}
 			}
 		})
+	}
+}
+
+func TestPipesStayWithinLinuxsLimitForAUser(t *testing.T) {
+	for commands, want := range map[int]int{1: 1 << 20, 8: 1 << 20, 9: 512 << 10, 64: 128 << 10, 1000: 64 << 10} {
+		if got := pipeSize(commands); got != want {
+			t.Errorf("%d commands get pipes of %d bytes, want %d", commands, got, want)
+		}
 	}
 }

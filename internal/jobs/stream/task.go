@@ -45,6 +45,20 @@ func (j *job) taskEnvironment(of task) []string {
 	return slices.Concat(j.environment, identity.environment(), of.input.environment(), own)
 }
 
+// commandsAtOnce returns how many tasks of a kind may run together on this host.
+func (j *job) commandsAtOnce(like task) (count int) {
+	hosts := j.Comm().Hosts()
+	for _, host := range hosts {
+		if host == hosts[j.Comm().Rank()] {
+			count += j.Threads()
+		}
+	}
+	if like.isMap {
+		return count
+	}
+	return min(count, j.layout.reducers)
+}
+
 func (t task) String() string {
 	if !t.isMap {
 		return fmt.Sprintf("partition %d", t.number)
@@ -65,7 +79,7 @@ func (t *thread) run(c *command, of task, lines *lineReader, feed func(write fun
 	}}
 	p := &process{
 		command: c, subject: of.String(), folder: j.folder, environment: j.taskEnvironment(of),
-		timeout: j.timeout, mayFail: j.mayFail, reporter: reports, lines: lines, feed: feed, take: take,
+		timeout: j.timeout, mayFail: j.mayFail, pipeSize: pipeSize(j.commandsAtOnce(of)), reporter: reports, lines: lines, feed: feed, take: take,
 	}
 	if err := p.run(t.Context()); err != nil {
 		return err
@@ -75,6 +89,9 @@ func (t *thread) run(c *command, of task, lines *lineReader, feed func(write fun
 	}
 	if reports.status != "" {
 		t.Count("status: "+reports.status, 1)
+	}
+	if p.leftChildren {
+		t.Warn("children", fmt.Sprintf("%s exited before its children, which were killed after %v of silence; if their output is needed, end the script with wait", c, lingering))
 	}
 	if reports.malformed != "" {
 		t.Warn("reporter", fmt.Sprintf("%s wrote %.100q, which is neither %sstatus:TEXT nor %[3]scounter:GROUP,NAME,AMOUNT", c, reports.malformed, j.reporterPrefix))
