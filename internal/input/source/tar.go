@@ -61,10 +61,21 @@ func (r *Reader) readTar(c content, stream io.Reader) error {
 		if err := r.readTarMembers(c, buffered); err != nil {
 			return err
 		}
-		if err := unpack.SkipZeros(buffered); errors.Is(err, io.EOF) {
+		if err := skipZeros(buffered); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
+		}
+	}
+}
+
+// skipZeros stops before the next other byte, or returns io.EOF.
+func skipZeros(input *bufio.Reader) error {
+	for {
+		if next, err := input.ReadByte(); err != nil {
+			return err
+		} else if next != 0 {
+			return input.UnreadByte()
 		}
 	}
 }

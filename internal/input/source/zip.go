@@ -1,14 +1,13 @@
 package source
 
 import (
+	"archive/zip"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"sort"
 	"sync"
-
-	"github.com/klauspost/compress/zip"
 
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/input/unpack"
@@ -31,6 +30,7 @@ func readZipIndex(name string, file io.ReaderAt, size int64) (*zipIndex, error) 
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, unpack.Damaged(name, unpack.Zip, err)
 	}
+	archive.RegisterDecompressor(zip.Deflate, unpack.Inflate)
 	const headersSize = 30 + 46
 	index := &zipIndex{members: archive.File, starts: make([]int64, len(archive.File))}
 	var start int64

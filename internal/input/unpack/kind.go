@@ -1,5 +1,5 @@
 // Package unpack recognises compressed files and archives by their first bytes,
-// decompresses gzip, zstd, bzip2 and xz, and puts their faults in words.
+// decompresses gzip, zstd, bzip2, xz and Snappy as streams, and puts their faults in words.
 package unpack
 
 import (
