@@ -20,15 +20,15 @@ if ! has go; then
 	echo "rankfold is built with Go, which is not on the path: try 'module load go', or see https://go.dev/dl/" >&2
 	exit 1
 fi
-if [[ -n ${MPICC:-} || ${CGO_ENABLED:-} == 0 ]] || has mpicc; then
+if [[ -n ${MPICC:-} || ${CGO_ENABLED:-} == 0 || $(scripts/with-mpi.sh printenv CGO_ENABLED) == 1 ]]; then
 	exit 0
 fi
 if [[ ${1:-} == --advise ]]; then
 	cat >&2 <<-'END'
-		No mpicc is on the path, so this worker is for one machine, where it uses every core.
+		There is no working mpicc on the path, so this worker is for one machine, where it uses every core.
 		To run on several machines, get MPI and run make again:
 		  on a cluster     module load openmpi   (module avail shows the name)
-		  Debian, Ubuntu   sudo apt-get install openmpi-bin libopenmpi-dev
+		  Debian, Ubuntu   sudo apt-get install gcc openmpi-bin libopenmpi-dev
 		  Fedora, Rocky    sudo dnf install openmpi-devel && module load mpi
 		  without root     conda install -c conda-forge openmpi
 	END

@@ -1,18 +1,42 @@
 #!/bin/bash
 # Runs a command, usually go, with the settings that build against the MPI of
-# $MPICC (default: mpicc), or with cgo off where there is no MPI.
+# $MPICC (default: mpicc), or with cgo off where there is no usable MPI.
 set -euo pipefail
+
+command=("$@")
+
+# without_mpi WHY ends this script. An MPI that the user has named must work.
+without_mpi() {
+	if [[ -n ${MPICC:-} ]]; then
+		echo "MPICC=$MPICC $1" >&2
+		exit 1
+	fi
+	CGO_ENABLED=0 exec "${command[@]}"
+}
 
 if [[ ${CGO_ENABLED:-} == 0 ]]; then
 	exec "$@"
 fi
-if ! mpicc=$(command -v "${MPICC:-mpicc}"); then
-	if [[ -n ${MPICC:-} ]]; then
-		echo "MPICC=$MPICC is not a program; give the path of your MPI's mpicc" >&2
-		exit 1
-	fi
-	CGO_ENABLED=0 exec "$@"
+mpicc=$(command -v "${MPICC:-mpicc}") || without_mpi "is not a program; give the path of your MPI's mpicc"
+
+# A wrapper that does not show its flags, such as Cray's cc, is the compiler.
+if ! shown=$("$mpicc" -show 2>/dev/null); then
+	export CC=$mpicc
+	shown=
 fi
+compile=() link=() libraries=()
+for word in ${shown//\"/}; do
+	case $word in
+	-I*) compile+=("$word") ;;
+	-L*) link+=("$word" "-Wl,-rpath,${word#-L}") ;;
+	-l*) libraries+=("$word") ;;
+	esac
+done
+
+# Debian's openmpi-bin has an mpicc, but neither the headers nor a compiler.
+# shellcheck disable=SC2048,SC2086 # these hold several words
+${CC:-gcc} ${compile[*]:-} ${CGO_CFLAGS:-} -E -x c - <<<'#include <mpi.h>' &>/dev/null ||
+	without_mpi "cannot be used: ${CC:-gcc} is missing or finds no mpi.h; install a C compiler and that MPI's headers"
 export CGO_ENABLED=1
 
 # The tests start ranks with the same MPI: mpicc.mpich goes with mpirun.mpich.
@@ -21,24 +45,10 @@ if [[ $name == mpicc* && -x ${mpicc%/*}/mpirun${name#mpicc} ]]; then
 	export MPIRUN=${MPIRUN:-${mpicc%/*}/mpirun${name#mpicc}}
 fi
 
-# A wrapper that does not show its flags, such as Cray's cc, is the compiler.
-if ! shown=$("$mpicc" -show 2>/dev/null); then
-	CC=$mpicc exec "$@"
-fi
 # The sources already name the folders of Debian's Open MPI.
-if [[ $shown == *-I/usr/lib/x86_64-linux-gnu/openmpi/include* ]]; then
+if [[ -z $shown || $shown == *-I/usr/lib/x86_64-linux-gnu/openmpi/include* ]]; then
 	exec "$@"
 fi
-
-compile=() link=() libraries=()
-read -ra words <<<"${shown//\"/}"
-for word in "${words[@]}"; do
-	case $word in
-	-I*) compile+=("$word") ;;
-	-L*) link+=("$word" "-Wl,-rpath,${word#-L}") ;;
-	-l*) libraries+=("$word") ;;
-	esac
-done
 
 # gompi always links with -lmpi. Where the library has another name, as in
 # Debian's MPICH, that must not fail or find some other MPI.
