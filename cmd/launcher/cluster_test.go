@@ -196,10 +196,8 @@ func (s site) interrupt(worker string) {
 	args, atGate, _ := s.slowJob()
 	job := launcher("run", append([]string{"--program", worker, "--"}, args...)...).Start(t)
 	job.Await("the gate", atGate)
-	if err := job.Signal(os.Interrupt); err != nil {
-		t.Fatal(err)
-	}
-	if result := job.Wait(); result.Status != 1 || !strings.Contains(result.Stderr, "again to resume") {
+	send(t, job, os.Interrupt)
+	if result := job.Wait(); result.Status != 1 || !strings.Contains(result.Stderr, "stopped by SIGINT; run the same command again") {
 		t.Errorf("status %d\n%.2000s", result.Status, result.Stderr)
 	}
 	for host := 1; host <= 4; host++ {

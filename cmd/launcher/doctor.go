@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rankfold/rankfold/internal/doctor"
+	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/launch"
 )
 
@@ -20,6 +21,9 @@ every PATH and has room to spill, and then run a small job on all of them.
 Each finding comes with its cure.`,
 		Example: "  launcher doctor --hostfile hosts corpus/",
 		RunE: func(command *cobra.Command, paths []string) error {
+			if options.Patience < 0 {
+				return fault.Usagef("--timeout cannot be negative; 0 waits for ever")
+			}
 			cluster, err := launch.Find(where)
 			if err != nil {
 				return err

@@ -3,11 +3,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/launch"
@@ -47,19 +50,56 @@ func newRootCommand() *cobra.Command {
 			return fault.Usagef("there is no command %q; a job of the worker's runs as: launcher run -- %[1]s …", args[0])
 		},
 	}
-	root.SetVersionTemplate("rankfold {{.Version}}, launcher\n")
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fault.Usagef("%w; see `%s --help` (the worker's flags go after --)", err, command.CommandPath())
-	})
+	cobra.AddTemplateFunc("mpi", workersMPI)
+	root.SetVersionTemplate("rankfold {{.Version}}, launcher{{mpi}}\n")
+	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(newRunCommand(), newScaleCommand(), newSubmitCommand(), newDoctorCommand(), newCacheCommand())
 	return root
+}
+
+// workersMPI ends the version line. The launcher links no MPI, so it names the
+// one with which it would start the worker.
+func workersMPI() string {
+	cluster, err := launch.Find(launch.Options{})
+	if err != nil {
+		return ""
+	}
+	starter, err := cluster.Starter()
+	if err != nil || cluster.Program.MPI == launch.NoMPI {
+		return " with no MPI"
+	}
+	return fmt.Sprintf(" with %s %s", cmp.Or(string(starter.Family), starter.Path), starter.Version)
+}
+
+// What the flags of each type take, where pflag would quote Go's parser.
+var flagForms = map[string]string{
+	"int":      "a whole number",
+	"intSlice": "a list of numbers, such as 1,2,4",
+	"duration": "a time, such as 30s or 2m",
+}
+
+func explainFlagError(command *cobra.Command, err error) error {
+	help := "see `" + command.CommandPath() + " --help`"
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		flag := invalid.GetFlag()
+		if flag.Shorthand == "n" && invalid.GetValue() == "p" {
+			return fault.Usagef("mpirun's -np is -n here; %s", help)
+		}
+		if form, known := flagForms[flag.Value.Type()]; known {
+			return fault.Usagef("--%s takes %s, not %q", flag.Name, form, invalid.GetValue())
+		}
+	}
+	if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
+		help += " (the worker's flags go after --)"
+	}
+	return fault.Usagef("%w; %s", err, help)
 }
 
 // addClusterFlags adds the flags of the commands that start processes on hosts.
 func addClusterFlags(command *cobra.Command, options *launch.Options) {
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&options.Hostfile, "hostfile", "", "the hosts, in Open MPI's or MPICH's `FILE` form (default: the batch job's, or this machine)")
+	flags.StringVar(&options.Hostfile, "hostfile", "", "a `FILE` of hosts, in Open MPI's or MPICH's form (default: the batch job's, or this machine)")
 	flags.StringVar(&options.Program, "program", "", "run this `FILE` instead of the worker")
 	flags.StringVar(&options.MPIRun, "mpirun", "", "start ranks with this mpirun or srun `FILE` (default: one that fits the program)")
 	flags.StringArrayVar(&options.MPIFlags, "mpi-flags", nil, "more `FLAGS` for mpirun, split at spaces; may be repeated")

@@ -25,8 +25,10 @@ ranks share its cores out as threads.`,
   launcher run --hostfile hosts --retries 2 -- count corpus/ --checkpoint saved -o counts.tsv`,
 		Args: func(command *cobra.Command, _ []string) error {
 			switch {
-			case ranks < 1 && command.Flags().Changed("ranks"), min(ranksPerNode, threads, retries) < 0, max(ranks, ranksPerNode) > launch.MostRanks:
-				return fault.Usagef("-n takes a number from 1 to %d, and no other number may be negative", launch.MostRanks)
+			case ranks < 1 && command.Flags().Changed("ranks"), ranksPerNode < 0, max(ranks, ranksPerNode) > launch.MostRanks:
+				return fault.Usagef("-n and --ranks-per-node take a number from 1 to %d", launch.MostRanks)
+			case min(threads, retries) < 0:
+				return fault.Usagef("--threads and --retries cannot be negative")
 			case ranks > 0 && ranksPerNode > 0:
 				return fault.Usagef("give -n or --ranks-per-node, not both")
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/launch"
+	"github.com/rankfold/rankfold/internal/scale"
 	"github.com/rankfold/rankfold/internal/submit"
 )
 
@@ -27,7 +28,7 @@ If ARGS has --checkpoint, a job that runs out of time saves and is requeued.`,
   launcher submit --nodes 4 -- run --mpirun srun --retries 1 -- count corpus/ -o counts.tsv
   launcher submit --nodes 4 -- scale --hosts 1,2,4 --threads 32 -o results -- count corpus/`,
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if err := setJob(&options, program, args); err != nil {
+			if err := setJob(&options, program, args, dryRun); err != nil {
 				return err
 			}
 			if !command.Flags().Changed("ranks-per-node") {
@@ -53,7 +54,7 @@ If ARGS has --checkpoint, a job that runs out of time saves and is requeued.`,
 	flags := command.Flags()
 	flags.SetInterspersed(false)
 	flags.SortFlags = false
-	flags.StringVar(&options.Scheduler, "scheduler", "", "`slurm|pbs|lsf` (default: the one that is installed)")
+	flags.StringVar(&options.Scheduler, "scheduler", "", "write for `slurm|pbs|lsf` (default: the one that is installed)")
 	flags.IntVar(&options.Nodes, "nodes", 1, "ask for `N` nodes")
 	flags.IntVar(&options.RanksPerNode, "ranks-per-node", 0, "start `N` ranks on each node (default: one, or one for each GPU)")
 	flags.IntVar(&options.CoresPerNode, "cores-per-node", 0, "ask for `N` cores on each node (default: Slurm all, PBS and LSF one for each rank)")
@@ -72,8 +73,9 @@ If ARGS has --checkpoint, a job that runs out of time saves and is requeued.`,
 	return command
 }
 
-// setJob parses the launcher's inner command now, not after hours in the queue.
-func setJob(options *submit.Options, program string, args []string) error {
+// setJob parses the launcher's inner command and the worker's flags now, not
+// after hours in the queue.
+func setJob(options *submit.Options, program string, args []string, dryRun bool) error {
 	if len(args) == 0 {
 		return fault.Usagef("say what to run after --, as in: launcher submit --nodes 2 -- count corpus/ -o counts.tsv")
 	}
@@ -84,16 +86,25 @@ func setJob(options *submit.Options, program string, args []string) error {
 	case "scale":
 		inner, words = newScaleCommand(), args[1:]
 	}
+	(&cobra.Command{Use: "launcher"}).AddCommand(inner) // for its name in messages
 	if program != "" {
 		words = append([]string{"--program", program}, words...)
 	}
 	if err := inner.ParseFlags(words); err != nil {
-		return fault.Usagef("%s: %w; see `launcher %[1]s --help`", inner.Name(), err)
+		return explainFlagError(inner, err)
 	}
 	options.Command, options.Args = inner.Name(), inner.Flags().Args()
 	options.Flags = words[:len(words)-len(options.Args)]
 	if inner.ArgsLenAtDash() == 0 {
 		options.Flags = options.Flags[:len(options.Flags)-1]
 	}
-	return inner.ValidateArgs(options.Args)
+	if err := inner.ValidateArgs(options.Args); err != nil {
+		return err
+	}
+	found, err := launch.FindProgram(inner.Flag("program").Value.String())
+	// A module may bring the program, and a script may be for another machine.
+	if err != nil && !dryRun && len(options.Modules) == 0 {
+		return err
+	}
+	return found.CheckFlags(scale.WithRanks(options.Args, 1))
 }

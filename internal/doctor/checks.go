@@ -22,7 +22,7 @@ func (e *examination) checkMPI(out io.Writer) bool {
 		e.add(launch.Host{}, finding{warning: alone, problem: "the program was built without MPI, so it runs on one machine only",
 			cure: "load or install an MPI, so that mpicc is on the path, and run make again"})
 	case err != nil:
-		problem, cure, _ := strings.Cut(err.Error(), "; ")
+		problem, cure, _ := strings.Cut(err.Error(), "; ") // as every message is written
 		e.add(launch.Host{}, finding{problem: problem, cure: cure})
 	default:
 		fmt.Fprintf(out, "starter: %s (%s %s)\n", starter.Path, starter.Family, starter.Version)

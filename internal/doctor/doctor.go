@@ -73,7 +73,10 @@ func Run(ctx context.Context, cluster *launch.Cluster, options Options, out io.W
 		e.checkTogether(ctx, out)
 	}
 	for _, found := range e.findings {
-		kind := map[bool]string{false: "problem", true: "warning"}[found.warning]
+		kind := "problem"
+		if found.warning {
+			kind = "warning"
+		}
 		fmt.Fprintf(out, "\n%s on %s: %s\n  cure: %s\n", kind, strings.Join(found.hosts, ", "), found.problem, found.cure)
 	}
 	if count := e.problems(); count > 0 {

@@ -9,6 +9,9 @@ import (
 // each job's flags, so it looks only for the common ones.
 type Arguments []string
 
+// OutputFlags are the names of the flag that says where results go.
+var OutputFlags = []string{"-o", "--output", "-output"}
+
 // find returns the place of the last of the named flags, or -1.
 func (a Arguments) find(names []string) int {
 	place := -1
@@ -63,10 +66,16 @@ func (a Arguments) with(words ...string) Arguments {
 	return slices.Concat(a[:place], words, a[place:])
 }
 
+// canLogJSON is false where the worker must answer for itself: with its help,
+// or by refusing the user's log format.
+func (a Arguments) canLogJSON() bool {
+	return !a.Has("--help", "-h", "--version") && slices.Contains([]string{"", "console", "json"}, a.Value("--log-format"))
+}
+
 // ReadsStdin reports whether standard input is among the inputs.
 func (a Arguments) ReadsStdin() bool {
 	for i, word := range a {
-		isOutput := i > 0 && slices.Contains([]string{"-o", "--output", "--report"}, a[i-1])
+		isOutput := i > 0 && (a[i-1] == "--report" || slices.Contains(OutputFlags, a[i-1]))
 		if word == "-" && !isOutput || word == "/dev/stdin" {
 			return true
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -57,7 +58,7 @@ func askHost(ctx context.Context, line []string, patience time.Duration) (string
 		defer cancel()
 	}
 	var stdout, stderr bytes.Buffer
-	status, err := process{line: line, dir: "/", stdout: &stdout, stderr: &stderr}.run(ctx)
+	status, err := process{line: line, dir: "/", stdout: &stdout, stderr: &stderr, pause: syscall.SIGSTOP}.run(ctx)
 	switch {
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)

@@ -2,7 +2,6 @@ package launch
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 )
@@ -42,7 +41,7 @@ func Find(options Options) (c *Cluster, err error) {
 	if len(c.Hosts) == 0 {
 		c.Hosts = Hosts{{Ranks: 1}}
 	}
-	c.Program, err = findProgram(options.Program)
+	c.Program, err = FindProgram(options.Program)
 	return c, err
 }
 
@@ -64,17 +63,25 @@ func (c *Cluster) Starter() (*Starter, error) {
 	return c.starter, nil
 }
 
-// line returns the command line that runs any command on hosts. One rank on
-// this machine needs no MPI.
+// starterFor returns nil for one rank on this machine, which needs no MPI.
+func (c *Cluster) starterFor(hosts Hosts) (*Starter, error) {
+	if hosts.Ranks() == 1 && hosts.areThisMachine() && c.options.MPIRun == "" && c.options.MPIFlags == nil {
+		return nil, nil
+	}
+	return c.Starter()
+}
+
+// line returns the command line that runs any command on hosts.
 func (c *Cluster) line(hosts Hosts, command []string) ([]string, error) {
-	if hosts.Ranks() == 1 && isThisMachine(hosts[0].Name) && c.options.MPIRun == "" && c.options.MPIFlags == nil {
-		return command, nil
+	starter, err := c.starterFor(hosts)
+	if starter == nil {
+		return command, err
 	}
-	starter, err := c.Starter()
-	if err != nil {
-		return nil, err
+	line := starter.line(hosts, command)
+	if starter.Family == OpenMPI && c.Program.Rankfold && hosts.areThisMachine() && c.options.MPIFlags == nil {
+		line = withQuickStart(line)
 	}
-	return starter.line(hosts, command), nil
+	return line, nil
 }
 
 // Job is one run of the program.
@@ -101,10 +108,4 @@ func (c *Cluster) Command(job Job) ([]string, error) {
 		args = args.with("--tmp", c.Tmp)
 	}
 	return c.line(job.Hosts, append([]string{c.Program.Path}, args...))
-}
-
-func isThisMachine(name string) bool {
-	own, _ := os.Hostname()
-	short, _, _ := strings.Cut(own, ".")
-	return name == "" || name == "localhost" || name == own || name == short
 }

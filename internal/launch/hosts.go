@@ -4,6 +4,7 @@ package launch
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 )
@@ -42,6 +43,12 @@ func (hosts Hosts) Ranks() (total int) {
 		total += host.Ranks
 	}
 	return total
+}
+
+func (hosts Hosts) areThisMachine() bool {
+	own, _ := os.Hostname()
+	short, _, _ := strings.Cut(own, ".")
+	return len(hosts) == 1 && slices.Contains([]string{"", "localhost", own, short}, hosts[0].Name)
 }
 
 // Each returns the hosts with the same number of ranks on each.

@@ -25,6 +25,7 @@ type process struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	saves          bool            // the ranks have a checkpoint
+	pause          syscall.Signal  // suspends the ranks, if any does
 	broken         <-chan struct{} // closed when the job has lost a rank
 }
 
@@ -48,6 +49,7 @@ func (p process) run(ctx context.Context) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	defer followSuspension(command.Process, p.pause)()
 	ended, forced := make(chan struct{}), make(chan bool)
 	go func() { forced <- p.stop(ctx, command.Process, ended) }()
 	err = wait()

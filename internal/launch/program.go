@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rankfold/rankfold/internal/fault"
 )
 
 const module = "github.com/rankfold/rankfold"
@@ -24,9 +26,9 @@ type Program struct {
 	libraryFolders []string
 }
 
-// findProgram looks for name, or by default for the worker: beside the
+// FindProgram looks for name, or by default for the worker: beside the
 // launcher, on the path, and then in the working folder.
-func findProgram(name string) (Program, error) {
+func FindProgram(name string) (Program, error) {
 	candidates := []string{name, "./" + name}
 	if name == "" {
 		self, _ := os.Executable()
@@ -76,4 +78,18 @@ func inspect(path string) Program {
 		program.libraryFolders = append(program.libraryFolders, filepath.SplitList(strings.Join(paths, ":"))...)
 	}
 	return program
+}
+
+// CheckFlags has the worker parse args, and returns what it finds wrong. It asks
+// for help, so nothing runs. A worker that cannot start here is not at fault:
+// a login node may lack its MPI.
+func (p Program) CheckFlags(args Arguments) error {
+	if !p.IsWorker {
+		return nil
+	}
+	_, err := exec.Command(p.Path, args.with("--help").Set("console", "--log-format")...).Output()
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed && exit.ExitCode() == 2 {
+		return fault.Usagef("%s", strings.TrimPrefix(strings.TrimSpace(string(exit.Stderr)), "error: "))
+	}
+	return nil
 }

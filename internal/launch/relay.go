@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -39,7 +40,10 @@ type relay struct {
 	inBanner bool
 }
 
-const longestLine = 1 << 20
+const (
+	longestLine = 1 << 20
+	barInterval = 200 * time.Millisecond
+)
 
 func (r *relay) Write(data []byte) (int, error) {
 	r.lock.Lock()
@@ -47,9 +51,10 @@ func (r *relay) Write(data []byte) (int, error) {
 	r.partial = append(r.partial, data...)
 	for {
 		end := bytes.IndexByte(r.partial, '\n') + 1
-		if end == 0 && len(r.partial) < longestLine {
-			return len(data), nil
-		} else if end == 0 {
+		if end == 0 {
+			if len(r.partial) < longestLine {
+				return len(data), nil
+			}
 			end = len(r.partial)
 		}
 		r.pass(r.partial[:end])
@@ -66,13 +71,14 @@ func (r *relay) pass(text []byte) {
 		if r.showProgress && r.columns == nil {
 			r.render(text)
 		}
-	case isLog && line.Level == "warn" && r.warned[line.Message]:
+	case isLog && line.Level == "warn" && r.warned[line.Message]: // once is enough
 	case isLog:
 		if line.Level == "warn" {
 			r.warned[line.Message] = true
 		}
 		if line.Level == "error" && (r.failure == nil || !r.failure.Retry) {
-			if r.failure = &line; line.Retry {
+			r.failure = &line
+			if line.Retry {
 				close(r.broken)
 			}
 		}
@@ -99,6 +105,19 @@ var starterRemark = regexp.MustCompile(`^(srun:|slurmstepd|mpirun:|\[(mpiexec@|p
 // isRule reports whether a line opens or closes one of mpirun's banners.
 func isRule(line string) bool { return len(line) >= 40 && strings.Trim(line, "-=") == "" }
 
+// animate keeps the bar up to date until ctx ends.
+func (r *relay) animate(ctx context.Context) {
+	for ticks := time.Tick(barInterval); ; {
+		select {
+		case <-ticks:
+			r.drawBar()
+		case <-ctx.Done():
+			r.endBar()
+			return
+		}
+	}
+}
+
 func (r *relay) drawBar() {
 	r.lock.Lock()
 	defer r.lock.Unlock()
@@ -120,7 +139,9 @@ func (r *relay) endBar() {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	r.eraseBar()
-	r.columns, r.showProgress = nil, r.showProgress && r.columns == nil
+	if r.columns != nil {
+		r.columns, r.showProgress = nil, false
+	}
 }
 
 func (r *relay) close() {
@@ -135,25 +156,4 @@ func (r *relay) silence() {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	r.out, r.render = io.Discard, func([]byte) {}
-}
-
-// results passes on a job's standard output. mpirun itself would lose the error
-// of a full disk, and crash at a closed pipe.
-type results struct {
-	out   io.Writer
-	relay *relay
-	stop  func()
-	err   error
-}
-
-func (w *results) Write(data []byte) (int, error) {
-	if w.err != nil {
-		return len(data), nil
-	}
-	w.relay.endBar() // they may share a terminal
-	if _, w.err = w.out.Write(data); w.err != nil {
-		w.relay.silence()
-		w.stop()
-	}
-	return len(data), nil
 }

@@ -2,9 +2,7 @@ package launch
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"hash/maphash"
 	"io"
 	"os"
 	"slices"
@@ -41,7 +39,7 @@ func (c *Cluster) RunWithRetries(ctx context.Context, job Job, retries int) erro
 			}
 			return nil
 		}
-		if retry > retries || ctx.Err() != nil || ended.status == 2 || ended.failure != nil && !ended.failure.Retry {
+		if retry > retries || ctx.Err() != nil || ended.isFinal() {
 			return err
 		}
 		select {
@@ -53,7 +51,7 @@ func (c *Cluster) RunWithRetries(ctx context.Context, job Job, retries int) erro
 		if lossErr != nil {
 			return lossErr
 		}
-		if len(left) == len(job.Hosts) && !ended.lostRank() {
+		if len(left) == len(job.Hosts) && ended.wasRefused() {
 			return err
 		}
 		job.Hosts, resumed.position = left, 0
@@ -65,23 +63,23 @@ func (c *Cluster) RunWithRetries(ctx context.Context, job Job, retries int) erro
 	}
 }
 
-// lostRank tells a job that broke down from one that mpirun refused to start,
-// which ends with 1, or with 255 under MPICH.
-func (o outcome) lostRank() bool {
-	return o.failure != nil || o.progress.Phase != "" || o.status != 1 && o.status != 255
+// isFinal reports whether the ranks named a cause that no restart cures.
+func (o outcome) isFinal() bool { return o.status == 2 || o.failure != nil && !o.failure.Retry }
+
+// wasRefused reports whether mpirun would not start the job. MPICH's says so
+// with 255, but also ends so when a rank dies early; survivors tells those apart.
+func (o outcome) wasRefused() bool {
+	return o.status == 1 && o.failure == nil && o.progress.Phase == ""
 }
 
-// survivors returns the job's hosts that still answer.
+// survivors returns the job's hosts on which its starter and flags still work.
 func (c *Cluster) survivors(ctx context.Context, job Job) (Hosts, error) {
-	if len(job.Hosts) == 1 && isThisMachine(job.Hosts[0].Name) {
-		return job.Hosts, context.Cause(ctx)
-	}
 	answers, err := c.Ask(ctx, job.Hosts, DefaultPatience, "true")
 	if err != nil {
 		return nil, err
 	}
 	if !slices.ContainsFunc(answers, func(a Answer) bool { return a.Err == nil }) {
-		return nil, fmt.Errorf("no host answers (%v: %w); `launcher doctor` checks them", answers[0].Host, answers[0].Err)
+		return nil, fmt.Errorf("cannot start a process on any host (%v: %w); `launcher doctor` checks them", answers[0].Host, answers[0].Err)
 	}
 	var left Hosts
 	for _, answer := range answers {
@@ -95,33 +93,4 @@ func (c *Cluster) survivors(ctx context.Context, job Job) (Hosts, error) {
 		}
 	}
 	return left, nil
-}
-
-// resumedOutput joins the output of several attempts. A job gives the same
-// bytes each time, so it drops those that an earlier attempt has passed on.
-type resumedOutput struct {
-	out            io.Writer
-	position, sent int64
-	sentHash       maphash.Hash
-	repeatedHash   maphash.Hash
-	differs        bool
-}
-
-var errOtherOutput = errors.New("the job failed while it wrote to standard output, and its retry gave other bytes; run it again with -o FILE")
-
-func (r *resumedOutput) Write(data []byte) (int, error) {
-	if r.position == 0 {
-		r.repeatedHash.SetSeed(r.sentHash.Seed())
-	}
-	repeated := int(min(r.sent-r.position, int64(len(data))))
-	r.repeatedHash.Write(data[:repeated])
-	r.position += int64(repeated)
-	if repeated > 0 && r.position == r.sent && r.repeatedHash.Sum64() != r.sentHash.Sum64() {
-		r.differs = true
-		return 0, errOtherOutput
-	}
-	n, err := r.out.Write(data[repeated:])
-	r.sentHash.Write(data[repeated : repeated+n])
-	r.position, r.sent = r.position+int64(n), r.sent+int64(n)
-	return repeated + n, err
 }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ import (
 // ErrReported marks a failure of which the user has already been told.
 var ErrReported = errors.New("the job failed")
 
-const barInterval = 200 * time.Millisecond
+const killedStatus = 128 + int(syscall.SIGKILL)
 
 // outcome is how one start of a job ended.
 type outcome struct {
@@ -37,68 +38,62 @@ func (c *Cluster) Run(ctx context.Context, job Job, stdout io.Writer) error {
 	return ended.err(ctx)
 }
 
+// attempt starts the job and watches it to its end. With mayRetry it follows
+// the job's progress also where there is no bar to draw.
 func (c *Cluster) attempt(ctx context.Context, job Job, stdout io.Writer, mayRetry bool) (outcome, error) {
 	if ctx.Err() != nil {
 		return outcome{}, context.Cause(ctx)
 	}
-	p := process{stdout: stdout, stderr: os.Stderr, saves: job.Args.Has("--checkpoint")}
+	starter, err := c.starterFor(job.Hosts)
+	if err != nil {
+		return outcome{}, err
+	}
+	p := process{stdout: stdout, stderr: os.Stderr, saves: job.Args.Has("--checkpoint"), pause: starter.pauseSignal()}
 	// mpirun reads all of its standard input, whether the job wants it or not.
 	if job.Args.ReadsStdin() || !c.Program.Rankfold {
 		p.stdin = os.Stdin
 	}
-	log := newRelay(job, c.Program.Rankfold && (p.stdin == nil || !isTerminal(os.Stdin)))
-	if c.Program.Rankfold && !job.Args.Has("--help", "-h", "--version") {
+	log := newRelay(ctx, job, c.Program.Rankfold && (p.stdin == nil || !isTerminal(os.Stdin)))
+	if c.Program.Rankfold && job.Args.canLogJSON() {
 		p.stderr, p.broken, log.warned = log, log.broken, c.warned
 		job.Args = job.Args.Set("json", "--log-format")
 		if log.columns != nil || mayRetry {
 			job.Args = job.Args.with("--progress")
 		}
 	}
-	var err error
 	if p.line, err = c.Command(job); err != nil {
 		return outcome{}, err
 	}
-	isMPICH := p.line[0] != c.Program.Path && c.starter.Family == MPICH
+	isMPICH := starter != nil && starter.Family == MPICH
 	if isMPICH {
 		p.line = withOwnWordsOnStderr(p.line)
 	}
 	running, stop := context.WithCancel(ctx)
 	output := &results{out: stdout, relay: log, stop: stop}
-	if p.line[0] != c.Program.Path || log.columns != nil {
+	if starter != nil || log.columns != nil {
 		p.stdout = output
 	}
-	go func() {
-		for running.Err() == nil {
-			time.Sleep(barInterval)
-			log.drawBar()
-		}
-		log.endBar()
-	}()
+	go log.animate(running)
 	status, err := p.run(running)
 	stop()
 	log.close()
-	// MPICH's mpirun exits with 0 after a signal, however its ranks ended.
-	if log.failure != nil && log.failure.Retry || ctx.Err() != nil && isMPICH {
-		status = max(status, 1)
+	switch {
+	case isMPICH && status == int(syscall.SIGKILL): // it gives a rank's signal as it is
+		status = killedStatus
+	case isMPICH && ctx.Err() != nil, log.failure != nil && log.failure.Retry:
+		status = max(status, 1) // after a signal it exits with 0, however its ranks ended
 	}
-	if errors.Is(output.err, syscall.EPIPE) { // the reader has all that it wants
-		err = ErrReported
-	} else if output.err != nil {
-		err = fault.File("write", "standard output", output.err)
-	}
-	return outcome{status, log.failure, log.bar.now}, err
+	return outcome{status, log.failure, log.bar.now}, cmp.Or(output.failure(), err)
 }
 
-func newRelay(job Job, mayDraw bool) *relay {
-	args := job.Args
-	r := &relay{out: os.Stderr, broken: make(chan struct{}), showProgress: args.Has("--progress"), bar: bar{start: time.Now()}}
-	r.render = func(line []byte) { _, _ = os.Stderr.Write(line) }
-	if args.Value("--log-format") == "json" {
-		return r
+func newRelay(ctx context.Context, job Job, mayDraw bool) *relay {
+	r := &relay{out: os.Stderr, broken: make(chan struct{}), showProgress: job.Args.Has("--progress"), bar: bar{start: time.Now()}}
+	var log io.Writer = report.Console{Out: os.Stderr, OneRank: job.Hosts.Ranks() == 1}
+	if job.Args.Value("--log-format") == "json" {
+		log = os.Stderr
 	}
-	console := report.Console{Out: os.Stderr, OneRank: job.Hosts.Ranks() == 1}
-	r.render = func(line []byte) { _, _ = console.Write(line) }
-	if mayDraw && wantsBar(args) {
+	r.render = func(line []byte) { _, _ = log.Write(withOwnSignal(ctx, line)) }
+	if mayDraw && wantsBar(job.Args) {
 		r.columns = func() int {
 			columns, _, _ := term.GetSize(int(os.Stderr.Fd()))
 			return max(columns, 20)
@@ -123,7 +118,7 @@ func (o outcome) err(ctx context.Context) error {
 		return ErrReported
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case o.status == 128+9:
+	case o.status == killedStatus:
 		return errors.New("a rank was killed; if the system ran out of memory, lower --memory")
 	}
 	return fmt.Errorf("the job ended with status %d; `launcher doctor` checks the hosts", o.status)

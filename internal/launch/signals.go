@@ -5,11 +5,17 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"regexp"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // interruption is the cause of a context that a signal has ended.
-type interruption struct{ again chan struct{} }
+type interruption struct {
+	signal syscall.Signal
+	again  chan struct{} // closed at a further Ctrl-C
+}
 
 func (interruption) Error() string { return "interrupted" }
 
@@ -25,9 +31,9 @@ func UntilSignal() context.Context {
 	}
 	// A closed pipe must be an error, not death, so that the job is ended in order.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	handleSuspension()
 	go func() {
-		<-signals
-		cause := interruption{again: make(chan struct{})}
+		cause := interruption{signal: (<-signals).(syscall.Signal), again: make(chan struct{})}
 		cancel(cause)
 		for <-signals != syscall.SIGINT {
 		}
@@ -39,4 +45,16 @@ func UntilSignal() context.Context {
 func secondSignal(ctx context.Context) <-chan struct{} {
 	cause, _ := errors.AsType[interruption](context.Cause(ctx))
 	return cause.again
+}
+
+var stopNotice = regexp.MustCompile(`"message":"stopped by SIG\w+`)
+
+// withOwnSignal makes a rank's log line name the signal that the launcher got,
+// not the one that it sent on.
+func withOwnSignal(ctx context.Context, line []byte) []byte {
+	cause, interrupted := errors.AsType[interruption](context.Cause(ctx))
+	if !interrupted {
+		return line
+	}
+	return stopNotice.ReplaceAllLiteral(line, []byte(`"message":"stopped by `+unix.SignalName(cause.signal)))
 }

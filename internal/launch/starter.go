@@ -8,12 +8,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
+	"syscall"
 	"time"
-
-	"github.com/rankfold/rankfold/internal/shell"
 )
 
 // Family is a kind of MPI. Programs and starters of one family work together.
@@ -47,7 +44,7 @@ func identify(name string) (*Starter, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := ask(path, "--version")
+	text := outputOf(path, "--version")
 	starter := &Starter{Path: path, Version: versionNumber.FindString(text)}
 	switch {
 	case strings.Contains(text, "Open MPI"), strings.Contains(text, "OpenRTE"):
@@ -60,8 +57,8 @@ func identify(name string) (*Starter, error) {
 	return starter, nil
 }
 
-// ask returns whatever a program answers.
-func ask(path string, args ...string) string {
+// outputOf returns whatever a program answers.
+func outputOf(path string, args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	answer, _ := exec.CommandContext(ctx, path, args...).CombinedOutput()
@@ -104,81 +101,20 @@ func findStarter(name string, program Program) (*Starter, error) {
 // systems have their own, as their default.
 func slurmPlugin(srun string, mpi Family) string {
 	wanted := map[Family]string{OpenMPI: "pmix", MPICH: "pmi2"}[mpi]
-	if os.Getenv("SLURM_MPI_TYPE")+os.Getenv("CRAY_MPICH_DIR") != "" || !strings.Contains(ask(srun, "--mpi=list"), wanted) {
+	if os.Getenv("SLURM_MPI_TYPE")+os.Getenv("CRAY_MPICH_DIR") != "" || !strings.Contains(outputOf(srun, "--mpi=list"), wanted) {
 		return ""
 	}
 	return wanted
 }
 
-// line returns the command line that runs command as ranks on hosts. Ranks are
-// left unbound, since binding to a core would starve their threads.
-func (s *Starter) line(hosts Hosts, command []string) []string {
-	line := []string{s.Path}
-	add := func(words ...string) {
-		name, _, _ := strings.Cut(strings.TrimLeft(words[0], "-"), "=")
-		if !slices.ContainsFunc(s.flags, func(flag string) bool { return strings.HasPrefix(strings.TrimLeft(flag, "-"), name) }) {
-			line = append(line, words...)
-		}
+// pauseSignal returns the signal that suspends the ranks of this starter, which
+// is nil for a lone rank. MPICH's mpirun and srun have none.
+func (s *Starter) pauseSignal() syscall.Signal {
+	switch {
+	case s == nil:
+		return syscall.SIGSTOP
+	case s.Family == OpenMPI:
+		return syscall.SIGTSTP
 	}
-	ranks, named := strconv.Itoa(hosts.Ranks()), hosts[0].Name != ""
-	switch s.Family {
-	case OpenMPI:
-		if line = append(line, "-np", ranks); named {
-			line = append(line, "--host", hosts.list())
-		}
-		add("--bind-to", "none")
-		add("--oversubscribe")
-		if os.Geteuid() == 0 {
-			add("--allow-run-as-root")
-		}
-	case MPICH: // binds only when told to
-		if line = append(line, "-n", ranks); named {
-			line = append(line, "-hosts", hosts.list())
-		}
-	case Slurm:
-		line = append(line, "--ntasks="+ranks)
-		for _, flag := range s.slurmFlags(hosts) {
-			add(flag)
-		}
-	default:
-		line = append(line, "-n", ranks)
-	}
-	return slices.Concat(line, s.flags, shield(command))
-}
-
-func (s *Starter) slurmFlags(hosts Hosts) []string {
-	flags := []string{"--cpu-bind=none", "--kill-on-bad-exit", "--overlap"}
-	if s.pmi != "" {
-		flags = append(flags, "--mpi="+s.pmi)
-	}
-	if hosts[0].Name == "" {
-		return flags
-	}
-	var names []string
-	most := 0
-	for _, host := range hosts {
-		names, most = append(names, host.Name), max(most, host.Ranks)
-	}
-	flags = append(flags, fmt.Sprint("--nodes=", len(hosts)), "--nodelist="+strings.Join(names, ","), fmt.Sprint("--ntasks-per-node=", most))
-	if threads := hosts.threads(); threads > 0 && threads*most <= hosts[0].Cores {
-		return append(flags, fmt.Sprint("--cpus-per-task=", threads))
-	}
-	return flags
-}
-
-// Starters take these words for their own even after the program's name.
-var starterWord = regexp.MustCompile(`^(:|--?(\w*mca|am|tune|bind-to|map-by|rank-by|runtime-options))$`)
-
-// shield hides such words inside one argument of a shell.
-func shield(command []string) []string {
-	if slices.ContainsFunc(command, starterWord.MatchString) {
-		return []string{"/bin/sh", "-c", "exec " + shell.Join(command...)}
-	}
-	return command
-}
-
-// withOwnWordsOnStderr keeps MPICH's mpirun from writing its notice of a dead
-// rank among the results. Only the ranks' output goes to standard output.
-func withOwnWordsOnStderr(line []string) []string {
-	return append([]string{"/bin/sh", "-c", `exec "$0" -outfile-pattern /dev/fd/3 "$@" 3>&1 >&2`}, line...)
+	return 0
 }

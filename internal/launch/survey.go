@@ -35,8 +35,7 @@ func (c *Cluster) Survey(ctx context.Context, hosts Hosts, patience time.Duratio
 	if err != nil {
 		return nil, err
 	}
-	runnable := map[bool]string{true: "rankfold", false: "other"}[c.Program.Rankfold]
-	command := append([]string{"/bin/sh", "-c", surveyScript, "survey", folder, c.Program.Path, runnable, c.Tmp}, paths...)
+	command := append([]string{"/bin/sh", "-c", surveyScript, "survey", folder, c.Program.Path, strconv.FormatBool(c.Program.Rankfold), c.Tmp}, paths...)
 	answers, err := c.Ask(ctx, hosts, patience, command...)
 	facts := make([]Facts, len(answers))
 	for i, answer := range answers {

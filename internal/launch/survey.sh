@@ -1,7 +1,7 @@
 #!/bin/sh
 # Prints NAME=VALUE facts about this host.
-# Arguments: working folder, program, "rankfold" if it has --version, spill folder, paths.
-folder=$1 program=$2 kind=$3 tmp=${4:-${TMPDIR:-/tmp}}
+# Arguments: working folder, program, "true" if it has --version, spill folder, paths.
+folder=$1 program=$2 has_version=$3 tmp=${4:-${TMPDIR:-/tmp}}
 shift 4
 unset OMP_NUM_THREADS OMP_THREAD_LIMIT # nproc obeys these
 exec 2>/dev/null </dev/null
@@ -17,7 +17,7 @@ cd "$folder" && echo "folder=found"
 
 if [ -f "$program" ] && [ -x "$program" ]; then
 	echo "checksum=$(cksum <"$program")"
-	if [ "$kind" = rankfold ]; then
+	if [ "$has_version" = true ]; then
 		echo "version=$("$program" --version 2>&1 | head -n 1)"
 	fi
 fi

@@ -22,7 +22,7 @@ const (
 const CacheCommand = "set-page-cache"
 
 // The values of these flags may name a path, but no input.
-var otherFlags = append([]string{"--tmp", "--checkpoint", "--report", "--separator", "--html"}, outputFlags...)
+var otherFlags = append([]string{"--tmp", "--checkpoint", "--report", "--separator", "--html"}, launch.OutputFlags...)
 
 // prepareCache empties the cache before every run, or fills it for each new input.
 func (e *experiment) prepareCache(ctx context.Context, job launch.Job) error {
@@ -52,9 +52,9 @@ func (e *experiment) prepareCache(ctx context.Context, job launch.Job) error {
 		if answer.Err != nil {
 			return fmt.Errorf("cannot make the page cache %s on %v: %w; the launcher must be at the same path on every host", e.Cache, answer.Host, answer.Err)
 		}
-		if strings.Contains(answer.Output, notEmptied) && !e.cacheBad {
+		if strings.Contains(answer.Output, notEmptied) && !e.notCold {
 			launch.Say("warning: the input stays in memory on %v, as on a tmpfs, so these runs are not cold", answer.Host)
-			e.cacheBad = true
+			e.notCold = true
 		}
 	}
 	return nil

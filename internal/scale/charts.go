@@ -24,7 +24,10 @@ func (e *experiment) charts() []figure {
 		}
 		return baseTime / e.idealSpeedup(s)
 	}
-	speedup := map[bool]string{false: "Speed-up", true: "Scaled speed-up"}[e.Weak]
+	speedup := "Speed-up"
+	if e.Weak {
+		speedup = "Scaled speed-up"
+	}
 	return []figure{
 		{"time", e.curves("Time", chart.Axis{Label: "seconds", Log: !e.Weak}, seconds, idealTime)},
 		{"speedup", e.curves(speedup, chart.Axis{Label: "times the baseline", Log: true}, e.speedup, e.idealSpeedup)},

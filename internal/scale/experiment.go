@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,17 +25,15 @@ const (
 	runsFolder = "runs"
 )
 
-var outputFlags = []string{"-o", "--output", "-output"}
-
 type experiment struct {
 	Options
 	cluster  *launch.Cluster
 	settings []*setting
 	hosts    []launch.Facts
 	started  time.Time
-	warmed   launch.Arguments // whose inputs are in the page cache
-	cacheBad bool
-	first    *answer // of strong scaling
+	warmed   []string // the inputs that are in the page cache
+	notCold  bool     // some host could not empty its cache
+	first    *answer  // of strong scaling
 }
 
 // run is one finished run.
@@ -58,13 +57,17 @@ func Run(ctx context.Context, cluster *launch.Cluster, options Options) (err err
 	}
 	// Each round has every setting, so a drift of the machine touches all alike.
 	done, total := 0, e.Repeat*len(e.settings)
-	for ; done < total && err == nil; done++ {
+	for done < total && err == nil {
 		s := e.settings[done%len(e.settings)]
 		if err = e.measure(ctx, s); err != nil {
 			break
 		}
-		mark := map[bool]string{true: " (more threads than cores)"}[s.oversubscribed]
-		launch.Say("run %d of %d: %v: %.2f s%s", done+1, total, s, s.runs[len(s.runs)-1].Seconds, mark)
+		done++
+		mark := ""
+		if s.oversubscribed {
+			mark = " (more threads than cores)"
+		}
+		launch.Say("run %d of %d: %v: %.2f s%s", done, total, s, s.runs[len(s.runs)-1].Seconds, mark)
 		err = e.save()
 	}
 	if done > 0 {
@@ -73,12 +76,14 @@ func Run(ctx context.Context, cluster *launch.Cluster, options Options) (err err
 	return err
 }
 
+// survey checks the hosts that will be used, and marks the oversubscribed settings.
 func (e *experiment) survey(ctx context.Context) (err error) {
 	used := slices.DeleteFunc(slices.Clone(e.cluster.Hosts), func(host launch.Host) bool {
 		return !slices.ContainsFunc(e.settings, func(s *setting) bool {
 			return slices.ContainsFunc(s.job.Hosts, func(h launch.Host) bool { return h.Name == host.Name })
 		})
 	})
+	// The largest setting shows whether the program and the starter fit.
 	if _, err := e.cluster.Command(e.settings[len(e.settings)-1].job); err != nil {
 		return err
 	}
@@ -102,8 +107,16 @@ func (e *experiment) prepareFolder() error {
 	if _, err := os.Stat(filepath.Join(e.Folder, tableFile)); err == nil && !e.Overwrite {
 		return fmt.Errorf("%s holds an earlier experiment; name another folder, or add --overwrite", e.Folder)
 	}
-	if err := os.MkdirAll(filepath.Join(e.Folder, runsFolder), 0o777); err != nil {
-		return fault.File("make", e.Folder, err)
+	runs := filepath.Join(e.Folder, runsFolder)
+	if err := os.MkdirAll(runs, 0o777); err != nil {
+		return fault.File("make the folder", e.Folder, err)
+	}
+	// An earlier experiment's reports would pass for this one's.
+	earlier, _ := fs.Glob(os.DirFS(runs), "ranks*-hosts*-threads*-run*.json")
+	for _, name := range earlier {
+		if err := os.Remove(filepath.Join(runs, name)); err != nil {
+			return fault.File("remove", filepath.Join(runs, name), err)
+		}
 	}
 	return nil
 }
@@ -121,7 +134,7 @@ func (e *experiment) measure(ctx context.Context, s *setting) error {
 	}
 	job := s.job
 	output := freshOutput(scratch, job.Args)
-	job.Args = job.Args.Set(output, outputFlags...).Set(reportPath, "--report")
+	job.Args = job.Args.Set(output, launch.OutputFlags...).Set(reportPath, "--report")
 	if job.Args.Has("--checkpoint") {
 		job.Args = job.Args.Set(filepath.Join(scratch, "checkpoint"), "--checkpoint")
 	}
@@ -146,7 +159,7 @@ func (e *experiment) measure(ctx context.Context, s *setting) error {
 
 // freshOutput keeps the form of the user's output: a folder, or a format.
 func freshOutput(scratch string, args launch.Arguments) string {
-	given := args.Value(outputFlags...)
+	given := args.Value(launch.OutputFlags...)
 	if info, err := os.Stat(given); strings.HasSuffix(given, "/") || err == nil && info.IsDir() {
 		return filepath.Join(scratch, "output") + "/"
 	}

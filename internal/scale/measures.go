@@ -38,7 +38,8 @@ func seconds(_ *setting, r run) float64 { return r.Seconds }
 func (e *experiment) speedup(s *setting, r run) float64 {
 	base, work := e.settings[0], 1.0
 	if e.Weak {
-		if work = float64(s.ranks()) / float64(base.ranks()); base.runs[0].InputBytes > 0 {
+		work = float64(s.ranks()) / float64(base.ranks()) // for a job that reads no input
+		if base.runs[0].InputBytes > 0 {
 			work = float64(r.InputBytes) / float64(base.runs[0].InputBytes)
 		}
 	}

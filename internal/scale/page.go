@@ -15,7 +15,10 @@ import (
 )
 
 func (e *experiment) page(figures []figure) []byte {
-	kind := map[bool]string{false: "Strong scaling", true: "Weak scaling"}[e.Weak]
+	kind := "Strong scaling"
+	if e.Weak {
+		kind = "Weak scaling"
+	}
 	page := chart.NewPage(kind + " of " + filepath.Base(e.cluster.Program.Path) + " " + e.Args[0])
 	page.Paragraph(e.headline())
 	var charts []chart.SVG
@@ -41,7 +44,8 @@ func (e *experiment) headline() string {
 	text := fmt.Sprintf("The baseline (%v) took %.3g s.", measured[0], measured[0].spread(seconds).median)
 	largest, crowded := measured[0], false
 	for _, s := range measured {
-		if runs += len(s.runs); s.oversubscribed {
+		runs += len(s.runs)
+		if s.oversubscribed {
 			crowded = true
 		} else {
 			largest = s
@@ -63,12 +67,16 @@ func (e *experiment) headline() string {
 
 func (e *experiment) resultRows() (rows [][]string) {
 	for _, s := range e.measured() {
+		remark := ""
+		if s.oversubscribed {
+			remark = "oversubscribed"
+		}
 		rows = append(rows, []string{
 			strconv.Itoa(s.ranks()), strconv.Itoa(len(s.job.Hosts)), strconv.Itoa(s.job.Threads),
 			memory.Size(s.runs[0].InputBytes).String(), strconv.Itoa(len(s.runs)),
 			s.spread(seconds).format(3), s.spread(e.speedup).format(2), s.spread(e.efficiency).format(2),
 			fmt.Sprintf("%.2f", s.spread(imbalance(inputOf)).median),
-			map[bool]string{true: "oversubscribed"}[s.oversubscribed],
+			remark,
 		})
 	}
 	return rows
@@ -79,7 +87,7 @@ func (e *experiment) method() string {
 	switch {
 	case e.Cache == Warm:
 		sentences = append(sentences, "Each host read the input into its page cache beforehand.")
-	case e.cacheBad:
+	case e.notCold:
 		sentences = append(sentences, "The page cache could not be emptied, so the runs were not cold.")
 	default:
 		sentences = append(sentences, "Before each run the input was dropped from each host's page cache, but not from any file server's.")

@@ -110,7 +110,12 @@ func (o Options) argumentsFor(ranks int) launch.Arguments {
 		copies, _ := strconv.Atoi(o.Args.Value("--copies"))
 		return o.Args.Set(strconv.Itoa(max(copies, 1)*ranks), "--copies")
 	}
-	args := slices.Clone(o.Args)
+	return WithRanks(o.Args, ranks)
+}
+
+// WithRanks puts a number where args hold {ranks}.
+func WithRanks(args launch.Arguments, ranks int) launch.Arguments {
+	args = slices.Clone(args)
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], ranksPlaceholder, strconv.Itoa(ranks))
 	}

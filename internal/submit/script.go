@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/launch"
 	"github.com/rankfold/rankfold/internal/shell"
 )
 
@@ -83,7 +84,7 @@ func (s *Script) writeHead() {
 
 // printsResults reports whether the job's results go to standard output.
 func (s *Script) printsResults() bool {
-	return s.options.Command == "run" && !s.options.Args.Has("-o", "--output", "-output")
+	return s.options.Command == "run" && !s.options.Args.Has(launch.OutputFlags...)
 }
 
 func (s *Script) command() string {
