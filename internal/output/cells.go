@@ -2,21 +2,19 @@ package output
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
 
 func appendTSV(to, text []byte) []byte {
-	for _, c := range text {
-		if c <= '\r' && (c == '\t' || c == '\n' || c == '\r') {
-			return appendQuoted(to, "", text)
-		}
-	}
-	if len(text) > 0 && text[0] == '"' {
+	plain, hasLow := appendWatching(to, text, '\r')
+	if hasLow && bytes.ContainsAny(text, "\t\n\r") || len(text) > 0 && text[0] == '"' {
 		return appendQuoted(to, "", text)
 	}
-	return append(to, text...)
+	return plain
 }
 
 func appendCSV(to, text []byte, guard bool) []byte {
@@ -24,12 +22,42 @@ func appendCSV(to, text []byte, guard bool) []byte {
 	if guard && isFormula(text) {
 		prefix = "'"
 	}
-	for _, c := range text {
-		if c <= ',' && (c == ',' || c == '"' || c == '\n' || c == '\r') {
-			return appendQuoted(to, prefix, text)
-		}
+	plain, hasLow := appendWatching(append(to, prefix...), text, ',')
+	if hasLow && slices.ContainsFunc(text, func(c byte) bool { return c == ',' || c == '"' || c == '\n' || c == '\r' }) {
+		return appendQuoted(to, prefix, text)
 	}
-	return append(append(to, prefix...), text...)
+	return plain
+}
+
+// appendWatching also reports whether text has a byte of at most low, which is
+// ASCII. Cells are short, so it copies and tests eight bytes at once, the last
+// of them overlapping the others.
+func appendWatching(to, text []byte, low byte) (_ []byte, hasLow bool) {
+	const ones = 0x0101010101010101
+	size, floor := len(text), ones*uint64(low+1)
+	to = slices.Grow(to, size)[:len(to)+size]
+	into := to[len(to)-size:]
+	var borrows uint64 // the top bit of a byte is set if one has been below floor
+	last := uint64(math.MaxUint64)
+	switch {
+	case size >= 8:
+		for at := 0; at < size-8; at += 8 {
+			word := binary.LittleEndian.Uint64(text[at:])
+			binary.LittleEndian.PutUint64(into[at:], word)
+			borrows |= (word - floor) &^ word
+		}
+		last = binary.LittleEndian.Uint64(text[size-8:])
+		binary.LittleEndian.PutUint64(into[size-8:], last)
+	case size >= 4:
+		head, tail := binary.LittleEndian.Uint32(text), binary.LittleEndian.Uint32(text[size-4:])
+		binary.LittleEndian.PutUint32(into, head)
+		binary.LittleEndian.PutUint32(into[size-4:], tail)
+		last = uint64(head)<<32 | uint64(tail)
+	case size > 0:
+		into[0], into[size/2], into[size-1] = text[0], text[size/2], text[size-1]
+		last = last<<24 | uint64(text[0])<<16 | uint64(text[size/2])<<8 | uint64(text[size-1])
+	}
+	return to, (borrows|(last-floor)&^last)&(ones<<7) != 0
 }
 
 func appendQuoted(to []byte, prefix string, text []byte) []byte {
@@ -125,9 +153,12 @@ func jsonKeys(columns []Column) []string {
 // encoding/json prints it, or else nan, inf or -inf.
 func AppendFloat(to []byte, value float64) []byte {
 	size := math.Abs(value)
+	millionths := int64(min(size, 1e9)*1e6 + 0.5)
 	switch {
 	case size >= 1 && size < 1<<53 && value == math.Trunc(value):
 		return strconv.AppendInt(to, int64(value), 10)
+	case size > 0 && size < 1e9 && float64(millionths)/1e6 == size:
+		return appendMillionths(to, value < 0, millionths)
 	case size == 0 || size >= 1e-6 && size < 1e21:
 		return strconv.AppendFloat(to, value, 'f', -1, 64)
 	case math.IsNaN(value):
@@ -140,6 +171,19 @@ func AppendFloat(to []byte, value float64) []byte {
 	to = strconv.AppendFloat(to, value, 'e', -1, 64)
 	if n := len(to); to[n-3] == '-' && to[n-2] == '0' { // e-07 becomes e-7
 		to = append(to[:n-2], to[n-1])
+	}
+	return to
+}
+
+// appendMillionths is quicker than strconv for the short decimals that tables
+// hold. Of at most 15 digits, no other decimal reads back as the same number.
+func appendMillionths(to []byte, negative bool, millionths int64) []byte {
+	if negative {
+		to = append(to, '-')
+	}
+	to = append(strconv.AppendInt(to, millionths/1e6, 10), '.')
+	for rest := uint32(millionths % 1e6); rest != 0; rest = rest % 1e5 * 10 {
+		to = append(to, '0'+byte(rest/1e5))
 	}
 	return to
 }

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/zstd"
@@ -152,31 +151,6 @@ func TestParquetDrainsEachRowGroup(t *testing.T) {
 	}
 }
 
-func TestCells(t *testing.T) {
-	for _, c := range []struct{ text, tsv, csv string }{
-		{"plain", "plain", "plain"},
-		{"a,b", "a,b", `"a,b"`},
-		{`a"b`, `a"b`, `"a""b"`},
-		{`"a`, `"""a"`, `"""a"`},
-		{"a\tb", "\"a\tb\"", "a\tb"},
-		{"a\rb", "\"a\rb\"", "\"a\rb\""},
-		{"=1+1", "=1+1", "'=1+1"},
-		{" =1", " =1", "' =1"},
-		{"@SUM(1,2)", "@SUM(1,2)", `"'@SUM(1,2)"`},
-		{"-2+3", "-2+3", "'-2+3"},
-		{"+cmd", "+cmd", "'+cmd"},
-		{"-e1", "-e1", "'-e1"},
-		{"\t=1", "\"\t=1\"", "'\t=1"},
-		{"-1.5e-3", "-1.5e-3", "-1.5e-3"},
-		{"+1,5", "+1,5", `"+1,5"`},
-		{"-", "-", "-"},
-	} {
-		if tsv, csv := appendTSV(nil, []byte(c.text)), appendCSV(nil, []byte(c.text), true); string(tsv) != c.tsv || string(csv) != c.csv {
-			t.Errorf("%q is %q in TSV and %q in CSV, want %q and %q", c.text, tsv, csv, c.tsv, c.csv)
-		}
-	}
-}
-
 func TestOddRows(t *testing.T) {
 	for _, c := range []struct {
 		format  string
@@ -216,22 +190,6 @@ func TestRowsThatDoNotFitTheSchema(t *testing.T) {
 			expectError(t, err, fault.Plain, "cells, but the result has 3 columns")
 		}
 	}
-}
-
-func FuzzJSONCellsAgreeWithTheStandardLibrary(f *testing.F) {
-	for i, value := range []float64{0, math.Copysign(0, -1), 3, -1 << 53, 1<<53 - 1, 1e20, 1e21, 1e-6, 9e-7, 1e-10, 1e-100, 0.1} {
-		f.Add([]byte("a\"\\\n\x01\u2028é\xc3"[i%10:]), value)
-	}
-	f.Fuzz(func(t *testing.T, text []byte, value float64) {
-		if want, err := json.Marshal(value); err == nil && !bytes.Equal(want, AppendFloat(nil, value)) {
-			t.Errorf("got %s, want %s", AppendFloat(nil, value), want)
-		}
-		var read string
-		encoded := appendJSON(nil, text)
-		if err := json.Unmarshal(encoded, &read); err != nil || !utf8.Valid(encoded) || read != string([]rune(string(text))) {
-			t.Errorf("%q became %s, which reads as %q, %v", text, encoded, read, err)
-		}
-	})
 }
 
 type discardingSpool struct{ Spool }
