@@ -1,14 +1,10 @@
 package mapreduce
 
 import (
-	"bytes"
 	"fmt"
-	"slices"
 	"sync"
 	"unsafe"
 
-	"github.com/rankfold/rankfold/internal/driver"
-	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/parallel"
 )
 
@@ -47,28 +43,4 @@ func (p *plan[K, V]) failToCombine(key []byte, cause any) {
 		panic(cause)
 	}
 	panic(parallel.Stop{Err: fmt.Errorf("combining the key %q: %w", p.describe(key), panicError(cause))})
-}
-
-// foldAsTold combines each key's values in the order that a test has asked for.
-func (p *plan[K, V]) foldAsTold(task *engine.Task, in *engine.Records) error {
-	combine := p.combiner()
-	for in.NextGroup() {
-		var values [][]byte
-		for in.NextInGroup() {
-			values = append(values, bytes.Clone(in.Value()))
-		}
-		if p.fold == driver.FoldBackwards {
-			slices.Reverse(values)
-		}
-		for len(values) > 1 {
-			total := combine(in.Group(), values[0], values[1])
-			if p.fold == driver.FoldInPairs {
-				values = append(values[2:], total)
-			} else {
-				values[1], values = total, values[1:]
-			}
-		}
-		task.Emit(in.Group(), values[0])
-	}
-	return nil
 }

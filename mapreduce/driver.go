@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	driver.New = func(state *driver.State) any { return &Driver{state} }
+	driver.New = func(state *driver.State) any { return &Driver{state: state} }
 	driver.TableRow = func(row any) *table.Row { return row.(Row).row }
 }
 
@@ -26,10 +26,13 @@ type Program interface {
 type Steps func(*Driver) error
 
 // Run calls the function.
-func (s Steps) Run(d *Driver) error { return s(d) }
+func (s Steps) Run(d *Driver) error { return guarded(func() error { return s(d) }) }
 
 // Driver is one rank's handle on a running program. [Main] makes it.
-type Driver struct{ state *driver.State }
+type Driver struct {
+	state    *driver.State
+	listings []listing
+}
 
 // Args returns the command line's arguments, without the flags.
 func (d *Driver) Args() []string { return slices.Clone(d.state.Arguments) }

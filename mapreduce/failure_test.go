@@ -48,6 +48,21 @@ func TestFailuresSayWhereAndWhy(t *testing.T) {
 		`Row cannot write this \[\]int`: mapreduce.MapOnly{Columns: oneColumn,
 			Map: func(_ mapreduce.Record, out *mapreduce.Rows) error { out.Row(noInts); return nil }},
 
+		`^\S+/input:\d: panic at failure_test.go:\d+: runtime error: index out of range`: counting{Input: mapreduce.Table("1"),
+			Map: func(row mapreduce.Record, _ func(string, int)) error { _ = row.Row().Cell(1); return nil }},
+		`^\S+/input:2: "fine" is not a whole number`: counting{Input: mapreduce.Table("1"),
+			Map: func(row mapreduce.Record, _ func(string, int)) error { _, err := row.Row().Int(0); return err }},
+		`^panic at failure_test.go:\d+: no steps$`: mapreduce.Steps(func(*mapreduce.Driver) error { panic("no steps") }),
+		`do not fit the job's Columns: .*"n"`:      counting{Map: emitLine, Columns: []mapreduce.Column{mapreduce.Int("n"), mapreduce.Int("size")}},
+
+		`as "fine" is of "fine!"`: counting{GroupPrefix: func([]byte) int { return 1 },
+			Map: func(_ mapreduce.Record, emit func(string, int)) error { emit("fine", 1); emit("fine!", 1); return nil }},
+		`the groups "a" and "ab"`: counting{GroupPrefix: func(key []byte) int { return len(key) - 1 },
+			Map: func(_ mapreduce.Record, emit func(string, int)) error { emit("a.", 1); emit("ab.", 1); return nil }},
+		`GroupPrefix returns 2 for the key "1"`: counting{Map: emitLine, GroupPrefix: func([]byte) int { return 2 }},
+
+		"no input files":                    counting{Input: mapreduce.Lines().From(), Map: emitLine},
+		"made no result":                    mapreduce.Steps(func(*mapreduce.Driver) error { return nil }),
 		"either Map or NewMapper":           counting{},
 		"needs Columns":                     counting{Map: emitLine, Reduce: reduceNothing},
 		"1 Columns, but .* 2 fields":        counting{Map: emitLine, Columns: oneColumn},

@@ -11,7 +11,7 @@ import (
 // [Range] or [OpenTable].
 type Input interface {
 	// open is called on every rank.
-	open(d *Driver) (*opened, error)
+	open(d *Driver, mayReread bool) (*opened, error)
 }
 
 type opened struct {
@@ -32,7 +32,7 @@ type reader interface {
 // Record is one line, document, table row or integer. It is valid only during
 // the call that is given it.
 type Record struct {
-	Bytes  []byte // the line without its end, or the document, in UTF-8
+	Bytes  []byte // the line without its end, or the document, in UTF-8; nil for a table
 	Number int64  // the integer from a [Range]
 
 	at *cursor
@@ -95,17 +95,18 @@ func (f Files) From(paths ...string) Files {
 	return f
 }
 
-func (f Files) open(d *Driver) (*opened, error) {
+func (f Files) open(d *Driver, mayReread bool) (*opened, error) {
 	if f.paths == nil {
 		f.paths = d.Args()
 	}
 	if f.unit != aRow {
-		return openText(d, f.paths, f.unit == aDocument)
+		plan, err := d.list(f.paths, mayReread)
+		return openText(plan, f.unit == aDocument), err
 	}
 	t, err := OpenTable(d, f.paths, TableOptions{Need: f.columns, Only: len(f.columns) > 0})
 	if err != nil {
 		return nil, err
 	}
 	t.arrangement = t.data.Needed
-	return t.open(d)
+	return t.open(d, mayReread)
 }

@@ -30,7 +30,12 @@
 //
 // A job's functions are called on many threads and ranks at once, and after a
 // restart perhaps twice on the same input. Keep what they change in NewMapper
-// or NewReducer.
+// or NewReducer. Call emit only from the goroutine that was given it.
+//
+// # Compatibility
+//
+// Later releases may add fields to the structs here, so name the fields in their
+// literals.
 package mapreduce
 
 import (
@@ -42,7 +47,7 @@ import (
 // Job maps its input to records with keys K and values V, sorts them by key
 // across all ranks, and reduces each group to rows. Only a mapper is required.
 type Job[K, V any] struct {
-	// Input is what Map reads. The default is Lines().
+	// Input is what Map reads. The default is [Lines].
 	Input Input
 
 	// Map is called for each record of the input. Emit copies what it is given.
@@ -73,6 +78,7 @@ type Job[K, V any] struct {
 	// start of an encoded key its group shares. Keys are then stored as they are,
 	// so no key may be the start of another, nor may a group's prefix be the start
 	// of another's: end each part with a mark, or give it a fixed length.
+	// Package mapreducetest checks that.
 	GroupPrefix func(encoded []byte) int
 
 	// Leads allows a large group to be cut into pieces, which are reduced apart.
@@ -93,7 +99,8 @@ type Job[K, V any] struct {
 	NewReducer func(task *Task, out *Rows) (func(*Group[K, V]) error, error)
 
 	// Columns describes the rows; a reducer needs them. TSV starts with their
-	// names, unless there are none or NoHeader is set.
+	// names, unless there are none or NoHeader is set. Without them, other formats
+	// name the columns after the fields: Total.WordCount is total_word_count.
 	Columns  []Column
 	NoHeader bool
 

@@ -9,18 +9,14 @@ import (
 )
 
 // openText opens files whose records are lines, or whole documents.
-func openText(d *Driver, paths []string, whole bool) (*opened, error) {
-	plan, err := d.state.Job.List(paths, d.state.Input)
-	if err != nil {
-		return nil, err
-	}
+func openText(plan *input.Plan, whole bool) *opened {
 	boundary := input.Lines
 	if whole {
 		boundary = input.Whole
 	}
 	return &opened{plan, func(task *engine.Task) reader {
 		return &textReader{task: task, whole: whole, from: input.NewReader(plan, boundary, task.Memory(), task)}
-	}}, nil
+	}}
 }
 
 type textReader struct {

@@ -1,11 +1,14 @@
 package mapreduce
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/zeebo/xxh3"
@@ -16,25 +19,57 @@ import (
 
 // Main runs a program as this process's command, and exits. The command takes
 // the flags that all jobs have, and any that were declared with package flag.
-// Main parses those, so read them only in the program's functions.
+// Main parses those, so do not call [flag.Parse], and read them only in the
+// program's functions.
 func Main(program Program) {
-	var clash error
-	command := driver.Command(&cobra.Command{
+	command := &cobra.Command{
 		Use:               filepath.Base(os.Args[0]) + " [flags] INPUT…",
 		Short:             "A rankfold job. Start it alone, or with mpirun or srun.",
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-	}, program, func(settings *cli.Settings) error {
-		settings.Facts = func() map[string]string { return map[string]string{"program": executableHash()} }
-		return clash
-	})
-	flag.VisitAll(func(own *flag.Flag) {
-		if command.Flags().Lookup(own.Name) != nil || len(own.Name) == 1 && command.Flags().ShorthandLookup(own.Name) != nil {
-			clash = fmt.Errorf("the program declares the flag %q, which every job has already; rename it", own.Name)
-			return
+	}
+	var mistake error
+	driver.Command(command, program, func(settings *cli.Settings) error {
+		if mistake != nil {
+			return mistake
 		}
-		command.Flags().AddGoFlag(own)
+		settings.Facts = func() map[string]string { return map[string]string{"program": executableHash()} }
+		return flag.CommandLine.Parse(append([]string{"--"}, command.Flags().Args()...)) // for flag.Args
 	})
+	mistake = addOwnFlags(command)
+	command.SetArgs(withTwoDashes(os.Args[1:]))
 	cli.Main(command)
+}
+
+// addOwnFlags puts the flags of package flag in front of the command's.
+func addOwnFlags(command *cobra.Command) (mistake error) {
+	common := command.Flags()
+	command.ResetFlags()
+	all := command.Flags()
+	flag.VisitAll(func(own *flag.Flag) {
+		if common.Lookup(own.Name) != nil || len(own.Name) == 1 && common.ShorthandLookup(own.Name) != nil {
+			mistake = fmt.Errorf("the program declares the flag %q, which every job has already; rename it", own.Name)
+		} else {
+			all.AddGoFlag(own)
+		}
+	})
+	all.AddFlagSet(common)
+	all.SortFlags = false
+	if flag.Parsed() {
+		return errors.New("the program calls flag.Parse, which would refuse the flags of every job; leave that to Main, and read your flags in the job's functions or in Steps")
+	}
+	return mistake
+}
+
+// withTwoDashes lets the program's own flags be written -name, as package flag does.
+func withTwoDashes(arguments []string) []string {
+	arguments = slices.Clone(arguments)
+	for i := 0; i < len(arguments) && arguments[i] != "--"; i++ {
+		name, _, _ := strings.Cut(arguments[i], "=")
+		if len(name) > 2 && name[0] == '-' && flag.Lookup(name[1:]) != nil {
+			arguments[i] = "-" + arguments[i]
+		}
+	}
+	return arguments
 }
 
 // executableHash keeps a changed program from resuming the old one's checkpoint.

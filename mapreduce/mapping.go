@@ -20,7 +20,7 @@ type feed struct {
 
 // holder is what lies between a mapper and the engine.
 type holder interface {
-	flush()
+	flush() error
 	close()
 }
 
@@ -44,7 +44,8 @@ func (d *Driver) mapFeeds(feeds []feed, order engine.Order) (*engine.Dataset, er
 		if f.input == nil {
 			f.input = Lines()
 		}
-		in, err := f.input.open(d)
+		// Only the lone input of the job that writes the result is sure to be read once.
+		in, err := f.input.open(d, !d.state.Written || len(feeds) > 1)
 		if err != nil {
 			return nil, err
 		}
@@ -103,7 +104,9 @@ type mapThread struct {
 func (m *mapThread) Map(split int) error {
 	input, within := m.inputs.locate(split)
 	if input != m.current {
-		m.flush()
+		if err := m.Flush(); err != nil {
+			return err
+		}
 		m.Close()
 		m.current, m.cursor = input, cursor{task: m.task.engine, reader: m.inputs[input].newReader(m.task.engine)}
 		m.newMapper, m.holder = m.feeds[input].bind(m.task.engine)
@@ -134,15 +137,11 @@ func (m *mapThread) place(mapRecord func(Record) error, record Record) (err erro
 	return err
 }
 
-func (m *mapThread) flush() {
-	if m.holder != nil {
-		m.holder.flush()
-	}
-}
-
 func (m *mapThread) Flush() error {
-	m.flush()
-	return nil
+	if m.holder == nil {
+		return nil
+	}
+	return m.holder.flush()
 }
 
 func (m *mapThread) Close() {

@@ -16,13 +16,19 @@ type plan[K, V any] struct {
 	Job[K, V]
 	keys   *codec.Keys[K]
 	values *codec.Codec[V]
-	fold   driver.Fold
+
+	// These are set only in tests.
+	fold     driver.Fold
+	prefixes *prefixCheck
 }
 
 func newPlan[K, V any](d *Driver, job Job[K, V]) (p *plan[K, V], err error) {
 	p = &plan[K, V]{Job: job}
 	if job.Combine != nil {
 		p.fold = d.state.Fold
+	}
+	if job.GroupPrefix != nil && d.state.CheckKeys {
+		p.prefixes = &prefixCheck{groupPrefix: job.GroupPrefix, keys: map[string]bool{}}
 	}
 	switch {
 	case job.Reduce != nil && job.NewReducer != nil:

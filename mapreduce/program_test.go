@@ -12,7 +12,7 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	harness.Scripts(t, "testdata", "examples/wordcount", "examples/anagrams", "examples/sensors")
+	harness.Scripts(t, "testdata", "examples/wordcount", "examples/anagrams", "examples/sensors", "examples/unknown")
 }
 
 func TestAnExampleBuildsAsAModuleOfItsOwn(t *testing.T) {

@@ -140,10 +140,10 @@ func Chain[K, V, K2, V2 any](first Job[K, V], reduce func(group *Group[K, V], em
 			err := from.reduceRange(d, thread, in, func(*Task) (func(*Group[K, V]) error, error) {
 				return func(group *Group[K, V]) error { return reduce(group, emit) }, nil
 			})
-			if err == nil {
-				e.flush()
+			if err != nil {
+				return err
 			}
-			return err
+			return e.flush()
 		}), nil
 	}
 	return next

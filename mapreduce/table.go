@@ -47,13 +47,12 @@ type TableInput struct {
 // a table's columns before it makes its job; otherwise [Table] is simpler. Files
 // line up by the names of their columns. Every rank must call it.
 func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, error) {
-	job, listing := d.state.Job, d.state.Input
-	listing.SpoolFolder = job.Tmp() // a table is read more than once
-	plan, err := job.List(paths, listing)
+	job := d.state.Job
+	plan, err := d.list(paths, true) // a table is read more than once
 	if err != nil {
 		return nil, err
 	}
-	reading := options.over(listing.Table)
+	reading := options.over(d.state.Input.Table)
 	rank := dataset.Rank{Comm: job.Comm(), Threads: job.Threads(), Budget: job.Memory()}
 	data, err := dataset.Open(job.Context(), rank, plan, reading)
 	if err != nil {
@@ -80,7 +79,7 @@ func (t *TableInput) FirstCells(column, count int) ([]string, error) {
 	return t.data.FirstCells(t.driver.Context(), column, count)
 }
 
-func (t *TableInput) open(*Driver) (*opened, error) {
+func (t *TableInput) open(*Driver, bool) (*opened, error) {
 	return &opened{t.splits, func(task *engine.Task) reader {
 		r := &tableReader{task: task, arrangement: t.arrangement}
 		var skip func(error)

@@ -70,13 +70,19 @@ func panicError(cause any) error {
 	for more := true; more && len(places) < 3; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		ours := strings.Contains(frame.Function, "rankfold/mapreduce.")
-		if ours && len(places) > 0 {
-			break
-		}
-		if !ours && !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/") {
+		if !isLibrary(frame.Function) {
 			places = append(places, fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line))
+		} else if len(places) > 0 {
+			break
 		}
 	}
 	return fmt.Errorf("panic at %s: %v", strings.Join(places, " from "), cause)
+}
+
+// isLibrary reports whether a function is Go's runtime or ours, and not a job's.
+func isLibrary(function string) bool {
+	const module = "github.com/rankfold/rankfold/"
+	starts := func(prefix string) bool { return strings.HasPrefix(function, prefix) }
+	return starts("runtime.") || starts("internal/") || starts(module+"mapreduce.") || starts(module+"text.") ||
+		starts(module+"internal/") && !starts(module+"internal/jobs/")
 }

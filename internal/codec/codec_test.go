@@ -211,3 +211,17 @@ func TestCustomKeysKeepTheirOrderAndGroups(t *testing.T) {
 		}
 	}
 }
+
+func TestColumnsAreNamedAfterFields(t *testing.T) {
+	type Embedded struct{ SensorID int }
+	columns := must(must(ForValues[struct {
+		Embedded
+		Best tagged
+		At   time.Time
+		Ends [2]struct{ X float64 }
+	}]()).Columns())
+	want := []Column{{"sensor_id", IntCell}, {"best_name", TextCell}, {"best_score", IntCell}, {"at", TextCell}, {"ends_1_x", FloatCell}, {"ends_2_x", FloatCell}}
+	if diff := gocmp.Diff(want, columns); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -19,6 +19,7 @@ package codec
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 )
 
@@ -45,6 +46,7 @@ type field struct {
 	flip    byte // 0xff if descending
 	bare    bool // a string that runs to the end of the encoding
 	name    string
+	nested  bool // name is that of a field or element, and goes in front of those within it
 
 	slice       reflect.Type
 	element     []field
@@ -88,10 +90,8 @@ func flattenSlice(fields []field, t reflect.Type, at field, outer []reflect.Type
 		at.kind = kindBytes
 		return append(fields, at), nil
 	}
-	for _, enclosing := range outer {
-		if enclosing == t {
-			return nil, fmt.Errorf("%v contains itself", t)
-		}
+	if slices.Contains(outer, t) {
+		return nil, fmt.Errorf("%v contains itself", t)
 	}
 	at.kind, at.slice = kindSlice, t
 	at.elementSize, at.elementFlat = t.Elem().Size(), isFlat(t.Elem())
@@ -103,7 +103,7 @@ func flattenArray(fields []field, t reflect.Type, at field, outer []reflect.Type
 	for i := 0; i < t.Len() && err == nil; i++ {
 		element := at
 		element.offset += uintptr(i) * t.Elem().Size()
-		element.name = fmt.Sprintf("%s_%d", at.name, i+1)
+		element.name, element.nested = fmt.Sprintf("%s_%d", at.name, i+1), true
 		fields, err = flatten(fields, t.Elem(), element, outer)
 	}
 	return fields, err
@@ -113,7 +113,12 @@ func flattenStruct(fields []field, t reflect.Type, at field, outer []reflect.Typ
 	for i := 0; i < t.NumField() && err == nil; i++ {
 		declared, member := t.Field(i), at
 		member.offset += declared.Offset
-		member.name = declared.Name
+		if !declared.Anonymous || declared.Type.Kind() != reflect.Struct || declared.Type.ConvertibleTo(timeType) {
+			member.name, member.nested = declared.Name, true
+			if at.nested {
+				member.name = at.name + "_" + declared.Name
+			}
+		}
 		switch order := declared.Tag.Get("sort"); {
 		case order != "" && order != "desc":
 			return nil, fmt.Errorf(`field %s has the tag sort:%q, but the only order to ask for is "desc"`, declared.Name, order)

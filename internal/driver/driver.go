@@ -29,7 +29,10 @@ type Program[D any] interface{ Run(D) error }
 type Options struct {
 	Arguments []string
 	Input     input.Options
+
+	// These are for package mapreducetest, and hold records in memory.
 	Fold      Fold
+	CheckKeys bool
 }
 
 // State is one rank's part in a running program.
@@ -42,7 +45,7 @@ type State struct {
 // Fold is the order in which a combiner meets the values of a key.
 type Fold uint8
 
-// All but the first hold a key's values in memory, and are for tests.
+// The first is that of a real run.
 const (
 	FoldAsTheyCome Fold = iota
 	FoldForwards

@@ -49,10 +49,13 @@ func File(t testing.TB, text string) string {
 
 // Check runs a program on the inputs that args name, and returns its result as
 // TSV. It runs it many times: with each key's values combined in three orders,
-// and then at 1 to 7 ranks, with small and large splits and memory budgets. The
-// error is the program's own, or says what changed the answer.
+// and then at 1 to 7 ranks, with small and large splits and memory budgets. It
+// also checks that the cells are of their columns' types. The error is the
+// program's own, or says what changed the answer.
+//
+// Args are inputs only. To test a flag of your own, set its variable.
 func Check(program mapreduce.Program, args ...string) (string, error) {
-	plain := setting{ranks: 1, threads: 1, memory: 1 << 30, fold: driver.FoldForwards}
+	plain := setting{ranks: 1, threads: 1, memory: 1 << 30, fold: driver.FoldForwards, checkKeys: true}
 	want, err := plain.run(program, args)
 	if err != nil {
 		return "", err
@@ -74,6 +77,10 @@ func Check(program mapreduce.Program, args ...string) (string, error) {
 			return "", fmt.Errorf("%s %v: %s", s.suspect(), s, firstDifference(got, want))
 		}
 	}
+	typed := setting{ranks: 1, threads: 1, memory: 1 << 30, format: "parquet"}
+	if _, err := typed.run(program, args); err != nil {
+		return "", fmt.Errorf("the rows do not fit the job's Columns: %w", err)
+	}
 	return want, nil
 }
 
@@ -81,6 +88,8 @@ type setting struct {
 	ranks, threads    int
 	memory, splitSize memory.Size
 	fold              driver.Fold
+	checkKeys         bool
+	format            string
 }
 
 func (s setting) String() string {
@@ -104,9 +113,9 @@ func (s setting) run(program mapreduce.Program, args []string) (string, error) {
 	var answer strings.Builder
 	options := engine.Options{
 		Threads: s.threads, Memory: s.memory, SplitSize: s.splitSize,
-		Output: output.Options{Stdout: &answer}, Log: zerolog.Nop(),
+		Output: output.Options{Stdout: &answer, Format: s.format}, Log: zerolog.Nop(),
 	}
-	err := engine.RunInProcess(context.Background(), s.ranks, options, driver.Work(program, driver.Options{Arguments: args, Fold: s.fold}))
+	err := engine.RunInProcess(context.Background(), s.ranks, options, driver.Work(program, driver.Options{Arguments: args, Fold: s.fold, CheckKeys: s.checkKeys}))
 	return answer.String(), err
 }
 
