@@ -9,6 +9,10 @@ func init() { register("source", sourceSuite) }
 
 // sourceSuite counts text unlike prose: the 78,000 files of the Linux kernel.
 func sourceSuite(b *bench) {
+	const row = "the Linux 6.1 source tree"
+	if !b.wants(row) {
+		return
+	}
 	tree := b.cached("linux", func(folder string) {
 		check(os.Mkdir(folder, 0o755))
 		archive := filepath.Join(b.debian("linux-source-6.1"), "usr/src/linux-source-6.1.tar.xz")
@@ -21,7 +25,7 @@ func sourceSuite(b *bench) {
 		command{args: []string{"sh", "-c", script}, folder: tree, stdout: path}.run()
 	})
 	ours, theirs, plain := b.path("source-rankfold.tsv"), b.path("source-duckdb.tsv"), b.path("source-alone.tsv")
-	b.compare("the Linux 6.1 source tree", 0, b.worker(cores, "count", tree, "-o", ours), b.duckdbCount(sqlWordsByPattern, joined, theirs), func() {
+	b.compare(row, 0, b.worker(cores, "count", tree, "-o", ours), b.duckdbCount(sqlWordsByPattern, joined, theirs), func() {
 		b.worker(alone, "count", tree, "--threads", "1", "--memory", "64M", "-o", plain).run()
 		sameBytes(ours, plain)
 	})

@@ -3,8 +3,11 @@
 // and takes each Han or Hiragana character as a word.
 //
 // Words are folded: "Dog", "dog." and "_dog_" are all "dog", "Don’t" is "don't",
-// "U.S." is "u.s", "1,000" is itself and "well-known" is two words. docs/words.md
-// has the rule in full.
+// "U.S." is "u.s", "1,000" is itself and "well-known" is two words. The repository's
+// docs/words.md has the rule in full. The Unicode version is that of the Go release
+// that builds the program.
+//
+// Both functions are safe for concurrent use.
 package text
 
 import (
@@ -20,8 +23,9 @@ var cutters = sync.Pool{New: func() any { return tokens.NewStrings() }}
 // Words yields the folded words of UTF-8 text, in order. Bytes that are not
 // UTF-8 separate words, and a word of over 4,096 bytes is skipped.
 //
-// The strings may be kept. They are cut from shared blocks of 1 KB, so use
-// [strings.Clone] to keep a few out of very many.
+// The text must not change during the iteration, but the strings may be kept.
+// Neighbouring words share their memory, so use [strings.Clone] to keep a few out
+// of very many.
 func Words(text []byte) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		cutter := cutters.Get().(*tokens.Strings)
@@ -31,5 +35,6 @@ func Words(text []byte) iter.Seq[string] {
 }
 
 // Fold returns one word as Words would yield it: normalised and in lower case.
-// Use it on words that are to be compared with those of a text.
+// Use it on words that are to be compared with those of a text. It does not cut:
+// "Well-Known" becomes "well-known", which Words never yields.
 func Fold(word string) string { return words.Standard().Fold(word) }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/contexts"
@@ -12,7 +11,6 @@ import (
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/jobs/cooccur"
 	"github.com/rankfold/rankfold/internal/output"
-	"github.com/rankfold/rankfold/internal/table"
 	"github.com/rankfold/rankfold/internal/words"
 )
 
@@ -23,7 +21,6 @@ type cooccurFlags struct {
 	cooccur.Options
 	command *cobra.Command
 	rule    words.Options
-	table   table.Options
 	weight  string
 }
 
@@ -52,11 +49,9 @@ Each row has the left word, the right word and a value, by left word, then right
 	flags.StringVar(&f.Method, "method", cooccur.Auto, "the `METHOD`, which changes only the cost: auto, pairs or stripes")
 	flags.IntVar(&f.Buckets, "buckets", 0, "cut each stripe into `B` sub-stripes")
 	flags.BoolVar(&f.Baskets, "baskets", false, "read each line as a basket of CSV cells, and pair all its items")
-	var tableFlags pflag.FlagSet
-	f.table.AddFlags(&tableFlags)
-	flags.Var(tableFlags.Lookup("separator").Value, "separator", "with --baskets, the `CHARACTER` between items, or tab (default: comma)")
 	f.rule.AddFlags(flags)
 	f.Input.AddFlags(flags)
+	flags.Lookup("separator").Usage = "the `CHARACTER`, or tab, between a basket's items (default: comma), or else between a record's cells"
 	return cli.Job(f.command, f.prepare)
 }
 
@@ -68,8 +63,10 @@ func (f *cooccurFlags) prepare(settings *cli.Settings, inputs []string) (work en
 	if err := f.checkBaskets(); err != nil {
 		return nil, err
 	}
-	if f.Harmonic = f.weight == "harmonic"; f.Baskets {
-		f.Window, f.Separator = 0, f.table.Separator
+	f.Harmonic = f.weight == "harmonic"
+	if f.Baskets {
+		f.Window = 0
+		f.Separator, f.Input.Table.Separator = f.Input.Table.Separator, 0
 	}
 	if f.Rule, err = f.rule.Rule(); err != nil {
 		return nil, err
@@ -106,8 +103,8 @@ func (f *cooccurFlags) check() error {
 func (f *cooccurFlags) checkBaskets() error {
 	given := f.command.Flags().Changed
 	if !f.Baskets {
-		if given("separator") {
-			return fault.Usagef("--separator divides the items of a basket; add --baskets")
+		if given("separator") && !given("field") {
+			return fault.Usagef("--separator divides the items of a basket, or the cells of a record; add --baskets or --field")
 		}
 		return nil
 	}

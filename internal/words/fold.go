@@ -23,20 +23,21 @@ type folder struct {
 // fold returns the folded word, which may be word itself, and its size as
 // Longest measures it.
 func (f *folder) fold(word []byte) (folded []byte, size int) {
-	var seen, capitals byte
+	var allBits byte
+	mayChange := false
 	for _, c := range word {
-		seen |= c
+		allBits |= c
 		if c-'A' < 26 || c == ' ' {
-			capitals = 1
+			mayChange = true
 		}
 	}
-	switch {
-	case seen >= utf8.RuneSelf && f.normalise:
+	switch isASCII := allBits < utf8.RuneSelf; {
+	case !isASCII && f.normalise:
 		return f.foldUnicode(word)
-	case seen >= utf8.RuneSelf && !f.keepCase:
+	case !isASCII && !f.keepCase:
 		f.lowered = appendLower(f.lowered[:0], word)
 		return f.lowered, len(word)
-	case seen >= utf8.RuneSelf, capitals == 0:
+	case !isASCII, !mayChange:
 		return word, len(word)
 	}
 	f.lowered = append(f.lowered[:0], word...)

@@ -41,7 +41,7 @@ func (o Options) Rule() (*Rule, error) {
 	return rule, nil
 }
 
-// listedWords cuts and folds a list as the rule does text, less the comments,
+// listedWords cuts and folds a list as the rule does text. It skips comments,
 // which are the lines that start with "#" and a space.
 func listedWords(rule *Rule, list []byte) map[string]struct{} {
 	listed := map[string]struct{}{}

@@ -22,10 +22,10 @@ type basketReader struct {
 	visit    func(items [][]byte) error
 }
 
-func (m *matrixJob) newBasketReader(t *engine.Task, observer input.Observer, visit func(items [][]byte) error) *basketReader {
+func (m *matrixJob) newBasketReader(t *engine.Task, visit func(items [][]byte) error) *basketReader {
 	return &basketReader{
-		Reader:   input.NewReader(m.plan, input.Lines, t.Memory(), observer),
-		observer: observer,
+		Reader:   input.NewReader(m.plan, input.Lines, t.Memory(), t),
+		observer: t,
 		splitter: table.Splitter{Separator: m.Separator},
 		visit:    visit,
 	}
@@ -92,7 +92,7 @@ type itemCounter struct{ *basketReader }
 
 func (m *matrixJob) newItemCounter(t *engine.Task) (engine.Mapper, error) {
 	one := count.AppendAmount(nil, 1)
-	return itemCounter{m.newBasketReader(t, t, func(items [][]byte) error {
+	return itemCounter{m.newBasketReader(t, func(items [][]byte) error {
 		for _, item := range items {
 			t.Emit(item, one)
 		}

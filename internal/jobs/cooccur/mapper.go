@@ -16,16 +16,11 @@ func (m *matrixJob) mapBatches(order engine.Order, newCounter func(*engine.Task)
 		counter := newCounter(t)
 		b := newBatch(m.window, t.Memory(), counter.batchSize, counter.count)
 		if m.Baskets {
-			return batchMapper{m.newBasketReader(t, rereading{t}, m.basketAdder(b)), b}, nil
+			return batchMapper{m.newBasketReader(t, m.basketAdder(b)), b}, nil
 		}
 		return batchMapper{m.newTextScanner(t, b, memory.NewBudget(indexSize)), b}, nil
 	})
 }
-
-// rereading leaves the warnings about the input to the first pass.
-type rereading struct{ *engine.Task }
-
-func (rereading) Warn(_, _ string) {}
 
 // batchMapper has a scanner fill a batch.
 type batchMapper struct {

@@ -29,7 +29,7 @@ type textScanner struct {
 func (m *matrixJob) newTextScanner(t *engine.Task, b *batch, indexBudget *memory.Budget) *textScanner {
 	s := &textScanner{kind: m.Context, batch: b, index: tokens.NewIndex(m.Rule, indexBudget, m.vocabulary.kept)}
 	s.index.Preload(m.vocabulary.size(), m.vocabulary.keptWords)
-	s.contexts = contexts.NewScanner(m.plan, m.Rule, m.Context, t.Memory(), rereading{t}, s)
+	s.contexts = contexts.NewScanner(m.plan, m.Rule, m.Context, t.Memory(), t, s)
 	return s
 }
 

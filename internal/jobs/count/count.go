@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/contexts"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/ngram"
@@ -54,9 +55,10 @@ func (c counting) run() error {
 	return c.write(c.words(), columns)
 }
 
-// Words returns each word of a plan with its amount, in the order Summed.
-func Words(job *engine.Job, plan *input.Plan, rule *words.Rule) *engine.Dataset {
-	return counting{job: job, plan: plan, Options: Options{Rule: rule}}.words()
+// Words returns each word of a plan's contexts with its amount, in the order Summed.
+func Words(job *engine.Job, plan *input.Plan, rule *words.Rule, context contexts.Kind) *engine.Dataset {
+	options := Options{Rule: rule, Ngram: ngram.Options{N: 1, Context: context}}
+	return counting{job: job, plan: plan, Options: options}.words()
 }
 
 // counting is one run of the job.

@@ -41,7 +41,7 @@ func (c counting) mapDocuments(order engine.Order, newSink func(*engine.Task) Do
 // documentMapper counts each document, or piece of one, by itself.
 type documentMapper struct {
 	reader  *input.Reader
-	counter Counter
+	counter wordCounter
 	sink    DocumentSink
 }
 

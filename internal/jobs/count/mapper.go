@@ -1,6 +1,7 @@
 package count
 
 import (
+	"github.com/rankfold/rankfold/internal/contexts"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/offload"
@@ -8,8 +9,8 @@ import (
 	"github.com/rankfold/rankfold/internal/words"
 )
 
-// Counter counts words for one thread.
-type Counter interface {
+// wordCounter counts words for one thread.
+type wordCounter interface {
 	// Add counts text that starts and ends at a cut, and does not keep it.
 	Add(text []byte) error
 	// Flush emits all that has been counted, and reports the warnings.
@@ -17,7 +18,7 @@ type Counter interface {
 	Close()
 }
 
-// processorCounter is the Counter that needs no device.
+// processorCounter is the wordCounter that needs no device.
 type processorCounter struct {
 	*tokens.Counter
 	task *engine.Task
@@ -41,7 +42,8 @@ func (c processorCounter) Flush() error {
 // words returns each word with its count.
 func (c counting) words() *engine.Dataset {
 	return c.job.Map(c.plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
-		if c.Ngram.N > 1 {
+		// A sentence can end inside what would be one word.
+		if c.Ngram.N > 1 || c.Ngram.Context == contexts.Sentence {
 			return c.newGramMapper(t), nil
 		}
 		if c.GPU.Mode() == offload.Sum {
@@ -60,7 +62,7 @@ func (c counting) words() *engine.Dataset {
 // wordMapper counts text without regard to documents.
 type wordMapper struct {
 	reader  *input.Reader
-	counter Counter
+	counter wordCounter
 	sorter  *sorter
 }
 

@@ -91,13 +91,12 @@ func (c counting) label(data *engine.Dataset, suffix string, next func(*engine.R
 	if err := c.job.Output().Companion(suffix, rank, -1).Close(); err != nil {
 		return numbering{}, err
 	}
-	err := data.Each(func(t *engine.Task, in *engine.Records) error {
+	err := data.Each(func(_ *engine.Task, in *engine.Records) error {
 		out, size := c.job.Output().Companion(suffix, rank, int64(in.Index())), int64(0)
 		for text, found := next(in); found; text, found = next(in) {
 			writeRow(out, text, nil)
 			size++
 		}
-		t.Count("matrix"+suffix, size)
 		mutex.Lock()
 		defer mutex.Unlock()
 		sizes[in.Index()] = size
@@ -106,6 +105,11 @@ func (c counting) label(data *engine.Dataset, suffix string, next func(*engine.R
 	if err != nil {
 		return numbering{}, err
 	}
+	return c.number(sizes)
+}
+
+// number places this rank's ranges, which have so many labels each, among all.
+func (c counting) number(sizes map[int]int64) (numbering, error) {
 	var own int64
 	for _, size := range sizes {
 		own += size
@@ -114,7 +118,11 @@ func (c counting) label(data *engine.Dataset, suffix string, next func(*engine.R
 	if err != nil {
 		return numbering{}, err
 	}
-	result, before := numbering{map[int]int64{}, c.job.Counters()["matrix"+suffix]}, below[0]
+	total, err := c.job.Comm().Sum(c.job.Context(), own)
+	if err != nil {
+		return numbering{}, err
+	}
+	result, before := numbering{map[int]int64{}, total[0]}, below[0]
 	for _, index := range slices.Sorted(maps.Keys(sizes)) {
 		result.before[index] = before
 		before += sizes[index]
