@@ -197,3 +197,21 @@ func TestBigFilesOfRecordsAreSharedOut(t *testing.T) {
 		}
 	}
 }
+
+func TestAParquetListIsReadAsLinesAndOtherBytesAreRepaired(t *testing.T) {
+	type row struct {
+		Text [][]string `parquet:"text,list"`
+	}
+	long := strings.Repeat("word ", 200_000) // so that the column is streamed
+	for _, last := range []string{"short", long} {
+		var stored bytes.Buffer
+		rows := []row{{[][]string{{"a\n\"b\"", "c"}, {"caf\xe9"}}}, {}, {[][]string{{last}}}}
+		if err := parquet.Write(&stored, rows, parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain)); err != nil {
+			t.Fatal(err)
+		}
+		seen, err := read(t, "f", stored.String(), input.Options{})
+		if want := []string{"f:1|a\n\"b\"\nc\ncafé\n", "f:2|", "f:3|" + last + "\n"}; err != nil || !slices.Equal(seen.documents, want) || len(seen.warnings) != 1 {
+			t.Errorf("read %.40q with %q, %v", seen.documents, seen.warnings, err)
+		}
+	}
+}

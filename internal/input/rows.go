@@ -49,6 +49,9 @@ func openRows(part *source.Part, options *Options) (*rowRecords, error) {
 		}
 		selected = append(selected, *field.column)
 	}
+	if file, ok := r.rows.(*table.Parquet); ok {
+		file.AsText(r.textColumn)
+	}
 	r.rows.Select(selected)
 	return r, nil
 }
@@ -88,7 +91,7 @@ func (r *rowRecords) next(dst []byte) (_ []byte, err error) {
 		case !table.IsBadRow(err):
 			return dst, err
 		case !r.options.Table.SkipBadRows:
-			return dst, fmt.Errorf("%w; --skip-bad-rows leaves such rows out", err)
+			return dst, fmt.Errorf("%w; --skip-bad-rows goes on without such rows", err)
 		}
 		r.part.WarnOfEach("bad row", func() string { return "skipped " + err.Error() })
 	}

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -11,12 +9,14 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/rankfold/rankfold/internal/decimal"
+	"github.com/rankfold/rankfold/internal/table/pages"
 )
 
 // Parquet reads the rows of a Parquet file, with every value as text. A field
 // of a struct is the column «struct.field», and a list is a JSON array.
 type Parquet struct {
 	file     *parquet.File
+	stored   io.ReaderAt
 	names    Columns
 	columns  []*parquetColumn
 	selected []int
@@ -27,6 +27,10 @@ type Parquet struct {
 	row      Row
 }
 
+// streamedFrom is the size of a column chunk from which a stream takes less
+// memory than whole pages.
+const streamedFrom = 512 << 10
+
 // OpenParquet reads the footer of a Parquet file.
 func OpenParquet(name string, stored io.ReaderAt, size int64) (p *Parquet, err error) {
 	defer explainParquet(name, &err)
@@ -34,7 +38,7 @@ func OpenParquet(name string, stored io.ReaderAt, size int64) (p *Parquet, err e
 	if err != nil {
 		return nil, err
 	}
-	p = &Parquet{file: file, end: size}
+	p = &Parquet{file: file, stored: stored, end: size}
 	p.addColumns(file.Root(), 0)
 	for i := range p.columns {
 		p.selected = append(p.selected, i)
@@ -92,6 +96,16 @@ func (p *Parquet) SetDecimalMark(mark decimal.Mark) {
 	}
 }
 
+// AsText has a column read for its words: the elements of a list are lines, and
+// strings keep their bytes even if they are not UTF-8.
+func (p *Parquet) AsText(column int) {
+	c := p.columns[column]
+	if t := c.leaf.Type(); t.Kind() == parquet.ByteArray && !isDecimal(t) {
+		c.format = func(dst []byte, v parquet.Value) []byte { return append(dst, v.ByteArray()...) }
+	}
+	c.asLines = true
+}
+
 // Limit keeps to the row groups that start in a range of the stored bytes.
 func (p *Parquet) Limit(start, end int64) { p.start, p.end = start, end }
 
@@ -130,8 +144,7 @@ func (p *Parquet) advance() (err error) {
 func (p *Parquet) nextGroup() {
 	group, chunks := p.file.RowGroups()[p.group], p.file.Metadata().RowGroups[p.group].Columns
 	p.group++
-	first := chunks[0].MetaData
-	offset := min(max(cmp.Or(first.DictionaryPageOffset, first.DataPageOffset), 0), p.file.Size()-1)
+	offset := min(max(pages.Start(&chunks[0].MetaData), 0), p.file.Size()-1)
 	if offset < p.start || offset >= p.end {
 		p.row.line += group.NumRows()
 		return
@@ -139,7 +152,12 @@ func (p *Parquet) nextGroup() {
 	p.Close()
 	p.left = group.NumRows()
 	for _, i := range p.selected {
-		p.columns[i].pages = group.ColumnChunks()[p.columns[i].leaf.Index()].Pages()
+		column := p.columns[i]
+		if chunk := &chunks[column.leaf.Index()]; chunk.MetaData.TotalUncompressedSize >= streamedFrom && pages.CanRead(chunk) {
+			column.values = pages.Open(p.stored, chunk, column.leaf)
+		} else {
+			column.values = &pagedValues{pages: group.ColumnChunks()[column.leaf.Index()].Pages()}
+		}
 	}
 }
 
@@ -147,86 +165,5 @@ func (p *Parquet) nextGroup() {
 func (p *Parquet) Close() {
 	for _, column := range p.columns {
 		column.close()
-	}
-}
-
-// parquetColumn reads one leaf of one row group.
-type parquetColumn struct {
-	leaf   *parquet.Column
-	filled int
-	format valueFormat
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader
-	buffer []parquet.Value
-	ready  []parquet.Value
-}
-
-func (c *parquetColumn) close() {
-	parquet.Release(c.page)
-	if c.pages != nil {
-		_ = c.pages.Close() // it only frees buffers
-	}
-	c.pages, c.page, c.values, c.ready = nil, nil, nil, nil
-}
-
-// fill makes at least one value ready, or returns io.EOF.
-func (c *parquetColumn) fill() (err error) {
-	if c.buffer == nil {
-		c.buffer = make([]parquet.Value, 256)
-	}
-	for len(c.ready) == 0 {
-		if c.values == nil {
-			parquet.Release(c.page)
-			if c.page, err = c.pages.ReadPage(); err != nil {
-				return err
-			}
-			c.values = c.page.Values()
-		}
-		n, err := c.values.ReadValues(c.buffer)
-		if c.ready = c.buffer[:n]; errors.Is(err, io.EOF) {
-			c.values = nil
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *parquetColumn) appendCell(dst []byte) ([]byte, error) {
-	if len(c.ready) == 0 {
-		if err := c.fill(); err != nil {
-			return dst, err
-		}
-	}
-	if c.filled > 0 {
-		return c.appendList(dst)
-	}
-	value := c.ready[0]
-	if c.ready = c.ready[1:]; value.IsNull() {
-		return dst, nil
-	}
-	return c.format(dst, value), nil
-}
-
-func (c *parquetColumn) appendList(dst []byte) ([]byte, error) {
-	if c.leaf.MaxRepetitionLevel() > 1 {
-		return dst, errors.New("lists within lists are not supported")
-	}
-	if level := c.ready[0].DefinitionLevel(); level < c.filled {
-		if c.ready = c.ready[1:]; level < c.filled-1 {
-			return dst, nil
-		}
-		return append(dst, "[]"...), nil
-	}
-	for before := byte('['); ; before = ',' {
-		dst = appendJSON(append(dst, before), c.ready[0], c.format)
-		c.ready = c.ready[1:]
-		if err := c.fill(); err != nil && !errors.Is(err, io.EOF) {
-			return dst, err
-		}
-		if len(c.ready) == 0 || c.ready[0].RepetitionLevel() == 0 {
-			return append(dst, ']'), nil
-		}
 	}
 }

@@ -91,10 +91,11 @@ func (r *Reader) readCompressed(c content, format unpack.Kind, stream io.Reader)
 	if r.decompressors[c.depth] == nil {
 		r.decompressors[c.depth] = new(unpack.Decompressor)
 	}
-	unpacked, err := r.decompressors[c.depth].Open(c.name, format, stream)
+	unpacked, err := r.decompressors[c.depth].Open(format, stream)
 	if err != nil {
-		return err
+		return unpack.Damaged(c.name, format, err)
 	}
+	unpacked = unpack.Checked(c.name, format, unpacked)
 	// Only the outermost layer reads ahead: inner ones share the reader's state.
 	if c.depth == 0 && c.size >= readAheadFrom {
 		ahead := unpack.StartReadAhead(unpacked, r.budget)

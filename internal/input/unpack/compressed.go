@@ -28,16 +28,8 @@ func (d *Decompressor) Close() {
 	}
 }
 
-// Open returns what a compressed file holds. Its errors name the file.
-func (d *Decompressor) Open(name string, format Kind, stream io.Reader) (io.Reader, error) {
-	unpacked, err := d.open(format, stream)
-	if err != nil {
-		return nil, Damaged(name, format, err)
-	}
-	return Checked(name, format, unpacked), nil
-}
-
-func (d *Decompressor) open(format Kind, stream io.Reader) (_ io.Reader, err error) {
+// Open returns what compressed data holds.
+func (d *Decompressor) Open(format Kind, stream io.Reader) (_ io.Reader, err error) {
 	if format == Gzip {
 		if d.gzip == nil {
 			d.gzip = new(gzipReader)

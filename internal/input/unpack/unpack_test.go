@@ -10,7 +10,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"testing/iotest"
 
@@ -58,7 +57,7 @@ func gzipped(data []byte, level int, header gzip.Header) []byte {
 }
 
 func gunzip(d *Decompressor, stored io.Reader) ([]byte, error) {
-	unpacked, err := d.Open("f", Gzip, stored)
+	unpacked, err := d.Open(Gzip, stored)
 	if err != nil {
 		return nil, err
 	}
@@ -78,12 +77,12 @@ func TestGzipGivesBackWhatWasPacked(t *testing.T) {
 	}
 }
 
-func TestEveryTruncationOfGzipIsNamed(t *testing.T) {
+func TestEveryTruncationOfGzipIsAnError(t *testing.T) {
 	var d Decompressor
 	for _, level := range []int{gzip.NoCompression, gzip.DefaultCompression} {
 		stored := gzipped(mixture(7, 1500), level, gzip.Header{Name: "name", Extra: []byte("extra")})
 		for length := 1; length < len(stored); length++ {
-			if _, err := gunzip(&d, bytes.NewReader(stored[:length])); err == nil || !strings.Contains(err.Error(), "truncated") {
+			if _, err := gunzip(&d, bytes.NewReader(stored[:length])); !errors.Is(err, io.ErrUnexpectedEOF) {
 				t.Fatalf("%d of %d bytes give %v", length, len(stored), err)
 			}
 		}

@@ -1,10 +1,10 @@
 package unpack
 
 import (
-	"unsafe"
 	"encoding/binary"
 	"errors"
 	"io"
+	"unsafe"
 
 	"github.com/rankfold/rankfold/internal/input/chunk"
 )

@@ -1,0 +1,127 @@
+package pages
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math/bits"
+
+	"github.com/parquet-go/parquet-go/encoding/rle"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// nextPage reads all of the next page that comes before its plain values.
+func (s *Strings) nextPage() error {
+	if _, err := io.Copy(io.Discard, s.text); err != nil { // a codec's checksum comes last
+		return err
+	}
+	if err := s.page.advance(); err != nil {
+		return err
+	}
+	s.next, s.count = 0, 0
+	switch header := &s.page.header; header.Type {
+	case format.DictionaryPage:
+		return unexpected(s.readDictionary())
+	case format.DataPage:
+		return unexpected(s.startVersion1(&header.DataPageHeader.V))
+	case format.DataPageV2:
+		return unexpected(s.startVersion2(&header.DataPageHeaderV2.V))
+	}
+	return nil
+}
+
+func (s *Strings) unpack(skipped int32, isPacked bool) error {
+	unpacked, err := s.page.open(int64(skipped), isPacked)
+	s.text.Reset(unpacked)
+	return err
+}
+
+func (s *Strings) readDictionary() error {
+	if err := s.unpack(0, true); err != nil {
+		return err
+	}
+	s.dictionary, s.starts = make([]byte, s.page.header.UncompressedPageSize), nil
+	if _, err := io.ReadFull(s.text, s.dictionary); err != nil {
+		return err
+	}
+	for at := 0; len(s.starts) < int(s.page.header.DictionaryPageHeader.V.NumValues); {
+		if s.starts = append(s.starts, int32(at)); at+4 > len(s.dictionary) {
+			return errMalformed
+		}
+		if at += 4 + int(binary.LittleEndian.Uint32(s.dictionary[at:])); at > len(s.dictionary) {
+			return errMalformed
+		}
+	}
+	return nil
+}
+
+// startVersion1 reads the levels, which are packed with the values.
+func (s *Strings) startVersion1(header *format.DataPageHeader) error {
+	err := s.unpack(0, true)
+	read := func(levels *[]byte, most int, encoding format.Encoding) {
+		if *levels = (*levels)[:0]; most == 0 || err != nil {
+			return
+		}
+		var stored []byte
+		if encoding != format.RLE {
+			err = fmt.Errorf("levels in the obsolete encoding %v cannot be read", encoding)
+		} else if stored, err = s.takeWithLength(); err == nil {
+			*levels, err = decodeLevels(*levels, stored, most, header.NumValues)
+		}
+	}
+	read(&s.repetitions, s.leaf.MaxRepetitionLevel(), header.RepetitionLevelEncoding)
+	read(&s.definitions, s.leaf.MaxDefinitionLevel(), header.DefinitionLevelEncoding)
+	if err != nil {
+		return err
+	}
+	return s.startValues(header.Encoding, header.NumValues)
+}
+
+// startVersion2 reads the levels, which come before what is packed.
+func (s *Strings) startVersion2(header *format.DataPageHeaderV2) error {
+	split, size := header.RepetitionLevelsByteLength, header.RepetitionLevelsByteLength+header.DefinitionLevelsByteLength
+	if split < 0 || size < split || size > s.page.header.CompressedPageSize {
+		return errMalformed
+	}
+	stored := make([]byte, size)
+	_, err := io.ReadFull(s.page.stored(0), stored)
+	if err == nil {
+		s.repetitions, err = decodeLevels(s.repetitions, stored[:split], s.leaf.MaxRepetitionLevel(), header.NumValues)
+	}
+	if err == nil {
+		s.definitions, err = decodeLevels(s.definitions, stored[split:], s.leaf.MaxDefinitionLevel(), header.NumValues)
+	}
+	if err == nil {
+		err = s.unpack(size, !header.IsCompressed.Valid || header.IsCompressed.V)
+	}
+	if err != nil {
+		return err
+	}
+	return s.startValues(header.Encoding, header.NumValues)
+}
+
+func decodeLevels(dst, stored []byte, most int, count int32) (levels []byte, err error) {
+	if most == 0 {
+		return dst[:0], nil
+	}
+	levels, err = (&rle.Encoding{BitWidth: bits.Len(uint(most))}).DecodeLevels(dst, stored)
+	if err == nil && len(levels) < int(count) {
+		err = errMalformed
+	}
+	return levels, err
+}
+
+func (s *Strings) startValues(encoding format.Encoding, count int32) error {
+	s.count, s.nextIndex = max(int(count), 0), 0
+	switch s.isIndexed = encoding != format.Plain; encoding {
+	case format.Plain:
+		return nil
+	case format.PlainDictionary, format.RLEDictionary:
+		stored, err := io.ReadAll(s.text)
+		if err == nil {
+			s.indexes, err = new(rle.DictionaryEncoding).DecodeInt32(s.indexes, stored)
+		}
+		return err
+	}
+	return errMalformed
+}
