@@ -26,7 +26,7 @@ const (
 
 // Series is one named set of points, in the order in which they are joined.
 type Series struct {
-	Name   string
+	Name   string // empty: not in the legend
 	Style  Style
 	Points []Point
 }

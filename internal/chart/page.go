@@ -11,7 +11,7 @@ h1 { font-size: 1.7em; line-height: 1.2 } h2 { margin-top: 1.8em; font-size: 1.2
 p { max-width: 50em } pre { padding: .7em 1em; background: #f5f5f5; white-space: pre-wrap; overflow-wrap: anywhere }
 .charts { display: flex; flex-wrap: wrap; gap: 16px; align-items: flex-start } svg { max-width: 100%; height: auto; break-inside: avoid }
 .table { overflow-x: auto } table { margin: 1em 0; border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .25em .8em; border-bottom: 1px solid #e3e3e3; text-align: start; vertical-align: top } thead th { border-color: #222 }
+th, td { padding: .25em .6em; border-bottom: 1px solid #e3e3e3; text-align: start; vertical-align: top } thead th { border-color: #222 }
 .number { text-align: right; white-space: nowrap } mark { background: #fbe8a6 }
 `
 

@@ -94,6 +94,9 @@ func (c *canvas) legend(names []string, sample func(index int, x, y float64)) {
 	}
 	x := margin
 	for i, name := range names {
+		if name == "" {
+			continue
+		}
 		name = shorten(name, width/2)
 		if x+20+textWidth(name) > width {
 			x, c.top = margin, c.top+lineHeight

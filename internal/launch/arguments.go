@@ -12,6 +12,15 @@ type Arguments []string
 // OutputFlags are the names of the flag that says where results go.
 var OutputFlags = []string{"-o", "--output", "-output"}
 
+// split takes a word apart if it joins a flag and its value, as --top=3 or
+// -oFILE. Hadoop's long flags, which stream takes, have one dash.
+func (a Arguments) split(word string) (flag, value string, joined bool) {
+	if len(word) > 2 && strings.HasPrefix(word, "-o") && word[2] != '=' && a[0] != "stream" {
+		return "-o", word[2:], true
+	}
+	return strings.Cut(word, "=")
+}
+
 // find returns the place of the last of the named flags, or -1.
 func (a Arguments) find(names []string) int {
 	place := -1
@@ -19,7 +28,7 @@ func (a Arguments) find(names []string) int {
 		if word == "--" {
 			break
 		}
-		if name, _, _ := strings.Cut(word, "="); slices.Contains(names, name) {
+		if name, _, _ := a.split(word); slices.Contains(names, name) {
 			place = i
 		}
 	}
@@ -35,7 +44,7 @@ func (a Arguments) Value(names ...string) string {
 	if place < 0 {
 		return ""
 	}
-	_, value, joined := strings.Cut(a[place], "=")
+	_, value, joined := a.split(a[place])
 	if !joined && place+1 < len(a) {
 		return a[place+1]
 	}
@@ -49,7 +58,7 @@ func (a Arguments) Set(value string, names ...string) Arguments {
 		return a.with(names[0], value)
 	}
 	a = slices.Clone(a)
-	if name, _, joined := strings.Cut(a[place], "="); joined {
+	if name, _, joined := a.split(a[place]); joined {
 		a[place] = name + "=" + value
 	} else if place+1 < len(a) {
 		a[place+1] = value

@@ -1,6 +1,7 @@
 package scale
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,14 +25,16 @@ func (e *experiment) charts() []figure {
 		}
 		return baseTime / e.idealSpeedup(s)
 	}
-	speedup := "Speed-up"
+	speedup, timeAxis := "Speed-up", chart.Axis{Label: "seconds, log scale", Log: true}
 	if e.Weak {
-		speedup = "Scaled speed-up"
+		speedup, timeAxis = "Scaled speed-up", chart.Axis{Label: "seconds"}
 	}
 	return []figure{
-		{"time", e.curves("Time", chart.Axis{Label: "seconds", Log: !e.Weak}, seconds, idealTime)},
-		{"speedup", e.curves(speedup, chart.Axis{Label: "times the baseline", Log: true}, e.speedup, e.idealSpeedup)},
-		{"efficiency", e.curves("Parallel efficiency", chart.Axis{Label: "speed-up ÷ ideal"}, e.efficiency, func(*setting) float64 { return 1 })},
+		{"time", e.curves("Time", timeAxis, func(s *setting) spread { return s.spread(seconds) }, idealTime)},
+		{"speedup", e.curves(speedup, chart.Axis{Label: "times the baseline, log scale", Log: true},
+			func(s *setting) spread { return s.rateSpread(e.speedup) }, e.idealSpeedup)},
+		{"efficiency", e.curves("Parallel efficiency", chart.Axis{Label: "speed-up ÷ ideal"},
+			func(s *setting) spread { return s.rateSpread(e.efficiency) }, func(*setting) float64 { return 1 })},
 		{"imbalance", e.shares()},
 		{"phases", e.phases()},
 	}
@@ -71,7 +74,7 @@ func describe(s *setting, sweeps ...sweep) string {
 	return strings.Join(parts, ", ")
 }
 
-func (e *experiment) curves(title string, y chart.Axis, measure func(*setting, run) float64, ideal func(*setting) float64) chart.SVG {
+func (e *experiment) curves(title string, y chart.Axis, measure func(*setting) spread, ideal func(*setting) float64) chart.SVG {
 	along, others := e.sweeps()
 	lines := chart.Lines{Title: title, X: chart.Axis{Label: along.label + "s", Log: true}, Y: y}
 	position := along.x
@@ -79,7 +82,10 @@ func (e *experiment) curves(title string, y chart.Axis, measure func(*setting, r
 		// On this axis all curves have the same ideal.
 		position, lines.X.Label = (*setting).cores, "ranks × threads"
 	}
-	guide := chart.Series{Name: "ideal", Style: chart.Guide}
+	if slices.ContainsFunc(e.measured(), func(s *setting) bool { return s.oversubscribed }) {
+		lines.X.Label += " (hollow marks: more threads than cores)"
+	}
+	var ideals []chart.Point
 	for _, s := range e.measured() {
 		name := describe(s, others...)
 		if name == "" {
@@ -89,17 +95,36 @@ func (e *experiment) curves(title string, y chart.Axis, measure func(*setting, r
 		if i < 0 {
 			i, lines.Series = len(lines.Series), append(lines.Series, chart.Series{Name: name})
 		}
-		x, value := float64(position(s)), s.spread(measure)
+		x, value := float64(position(s)), measure(s)
 		lines.Series[i].Points = append(lines.Series[i].Points,
 			chart.Point{X: x, Y: value.median, Low: value.low, High: value.high, Hollow: s.oversubscribed, Name: s.String()})
 		if !slices.Contains(lines.X.Ticks, x) {
 			lines.X.Ticks = append(lines.X.Ticks, x)
-			guide.Points = append(guide.Points, chart.Point{X: x, Y: ideal(s)})
 		}
+		ideals = append(ideals, chart.Point{X: x, Y: ideal(s)})
 	}
 	slices.Sort(lines.X.Ticks)
-	lines.Series = append(lines.Series, guide)
+	lines.Series = append(lines.Series, guides(ideals)...)
 	return lines.SVG()
+}
+
+// guides joins the ideal points. Where curves have different ideals at one
+// place, as with several thread counts, each gets a line.
+func guides(ideals []chart.Point) []chart.Series {
+	slices.SortStableFunc(ideals, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
+	ideals = slices.Compact(ideals)
+	lines, line := []chart.Series{{Name: "ideal", Style: chart.Guide}}, 0
+	for i, point := range ideals {
+		line++
+		if i == 0 || point.X != ideals[i-1].X {
+			line = 0
+		}
+		if line == len(lines) {
+			lines = append(lines, chart.Series{Style: chart.Guide})
+		}
+		lines[line].Points = append(lines[line].Points, point)
+	}
+	return lines
 }
 
 func (e *experiment) phases() chart.SVG {

@@ -23,6 +23,13 @@ func (s *setting) spread(measure func(*setting, run) float64) spread {
 	return spread{(values[last/2] + values[(last+1)/2]) / 2, values[0], values[last]}
 }
 
+// rateSpread is for a measure that falls as the time grows. Its median is that
+// of the median time, so that the baseline's is 1 also after an even number of runs.
+func (s *setting) rateSpread(rate func(*setting, run) float64) spread {
+	inverse := s.spread(func(s *setting, r run) float64 { return 1 / rate(s, r) })
+	return spread{1 / inverse.median, 1 / inverse.high, 1 / inverse.low}
+}
+
 func (s spread) format(decimals int) string {
 	return fmt.Sprintf("%.[1]*[2]f (%.[1]*[3]f–%.[1]*[4]f)", decimals, s.median, s.low, s.high)
 }

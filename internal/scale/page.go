@@ -53,7 +53,7 @@ func (e *experiment) headline() string {
 	}
 	if largest != measured[0] {
 		text += fmt.Sprintf(" With %v, the speed-up was %.2f and the efficiency %.0f%%.",
-			largest, largest.spread(e.speedup).median, 100*largest.spread(e.efficiency).median)
+			largest, largest.rateSpread(e.speedup).median, 100*largest.rateSpread(e.efficiency).median)
 	}
 	text += " Marks are medians, and whiskers span all runs."
 	if crowded {
@@ -74,7 +74,7 @@ func (e *experiment) resultRows() (rows [][]string) {
 		rows = append(rows, []string{
 			strconv.Itoa(s.ranks()), strconv.Itoa(len(s.job.Hosts)), strconv.Itoa(s.job.Threads),
 			memory.Size(s.runs[0].InputBytes).String(), strconv.Itoa(len(s.runs)),
-			s.spread(seconds).format(3), s.spread(e.speedup).format(2), s.spread(e.efficiency).format(2),
+			s.spread(seconds).format(3), s.rateSpread(e.speedup).format(2), s.rateSpread(e.efficiency).format(2),
 			fmt.Sprintf("%.2f", s.spread(imbalance(inputOf)).median),
 			remark,
 		})

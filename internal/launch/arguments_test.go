@@ -1,0 +1,23 @@
+package launch
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestArgumentsSet(t *testing.T) {
+	for given, want := range map[string]string{
+		"":                       "-o new",
+		"count a":                "count -o new a",
+		"--top 3 a":              "-o new --top 3 a",
+		"count a -o old":         "count a -o new",
+		"count --output=old":     "count --output=new",
+		"count -oold":            "count -o=new",
+		"stream -outputformat x": "stream -o new -outputformat x",
+		"count -- -o old":        "count -o new -- -o old",
+	} {
+		if got := strings.Join(Arguments(strings.Fields(given)).Set("new", "-o", "--output"), " "); got != want {
+			t.Errorf("%q became %q", given, got)
+		}
+	}
+}
