@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"os"
 	"runtime"
 	"slices"
 	"time"
@@ -47,7 +46,6 @@ type operation struct {
 }
 
 func startMPI(timeout time.Duration) (*Comm, error) {
-	preferSharedMemory()
 	t := &mpiTransport{
 		operations: make(chan *operation, 256),
 		stop:       make(chan struct{}),
@@ -58,7 +56,7 @@ func startMPI(timeout time.Duration) (*Comm, error) {
 	started := make(chan error, 1)
 	go func() {
 		runtime.LockOSThread()
-		keepingSignals(func() { mpi.Start(false) })
+		startQuickly(func() { keepingSignals(func() { mpi.Start(false) }) })
 		comm.rank, comm.size = mpi.WorldRank(), mpi.WorldSize()
 		started <- returnErrors()
 		unfinished := t.poll(mpi.NewCommunicator(nil))
@@ -74,16 +72,6 @@ func startMPI(timeout time.Duration) (*Comm, error) {
 	case <-time.After(t.timeout):
 		return nil, fault.New(fault.Retry, "MPI did not start within %v: some rank is missing or cannot be reached; "+
 			"check the hosts with launcher doctor, or raise --stall-timeout", timeout)
-	}
-}
-
-// preferSharedMemory spares Open MPI a search for network cards, which takes a
-// quarter of a second, when every rank is on this host and the user has not
-// chosen a transport.
-func preferSharedMemory() {
-	size := os.Getenv("OMPI_COMM_WORLD_SIZE")
-	if size != "" && size == os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE") && os.Getenv("OMPI_MCA_pml")+os.Getenv("OMPI_MCA_mtl") == "" {
-		_ = os.Setenv("OMPI_MCA_pml", "ob1")
 	}
 }
 
