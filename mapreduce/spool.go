@@ -93,7 +93,7 @@ func (s *Spool[T]) yieldBlock(block []byte, yield func(T) bool) bool {
 
 func (s *Spool[T]) spill() {
 	if s.file == nil {
-		file, err := sortpartition.CreateSpillFile(s.task.job.Tmp())
+		file, err := s.task.job.NewSpillFile()
 		s.check("spill to", err)
 		s.file = file
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/input/listing"
 	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/memory"
 	"github.com/rankfold/rankfold/internal/report"
 )
 
@@ -41,6 +42,9 @@ func (Numbered) Home(int) int { return -1 }
 // Stream returns false.
 func (Numbered) Stream(int) bool { return false }
 
+// smallList is the size of a list of inputs that fits whatever --memory is.
+const smallList = 24 << 20
+
 // List finds the input files that arguments name, and returns the same plan on
 // every rank. It fills in the options' Copies and SplitSize from the job's.
 func (j *Job) List(arguments []string, options source.Options) (plan *source.Plan, err error) {
@@ -63,6 +67,10 @@ func (j *Job) List(arguments []string, options source.Options) (plan *source.Pla
 		if plan, err = j.joinShards(plan); err != nil {
 			return nil, err
 		}
+	}
+	if size := memory.Size(plan.Memory()); size > j.options.Memory/4+smallList {
+		return nil, fmt.Errorf("the list of %d input files takes %v on every rank; raise --memory to four times that, "+
+			"or pack the files into a few tar archives", plan.FileCount(), size)
 	}
 	if j.listings++; j.comm.Rank() == 0 {
 		for _, warning := range plan.Warnings {
@@ -100,6 +108,9 @@ func (j *Job) listHere(arguments []string, options source.Options) (*source.Plan
 		if j.saver != nil && file.Stream {
 			return nil, fault.Usagef(cannotResume)
 		}
+	}
+	if err := j.refuseReportAsInput(plan); err != nil {
+		return nil, err
 	}
 	return plan, j.Output().RefuseInputs(func(yield func(string, uint64) bool) {
 		for _, file := range plan.Files() {

@@ -68,6 +68,7 @@ type Job struct {
 	place   placement
 
 	store       *sortpartition.Store
+	spilled     atomic.Bool // a spill file has been asked for
 	memory      *memory.Budget
 	destination atomic.Pointer[output.Destination]
 	saver       *saver // nil without a checkpoint
@@ -111,7 +112,7 @@ func (j *Job) run(work Work) error {
 	if err := j.shareHost(); err != nil {
 		return err
 	}
-	if err := j.checkFolders(); err != nil {
+	if err := cmp.Or(j.checkTmp(), j.checkReportPath()); err != nil {
 		return err
 	}
 	options := j.options.Output

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/fault"
@@ -90,7 +90,7 @@ func batchMemory() int64 {
 }
 
 func (j *Job) createSpillFile() (sortpartition.SpillFile, error) {
-	if folder := j.Tmp(); sortpartition.InMemory(folder) && j.place.index == 0 {
+	if folder := j.Tmp(); j.place.index == 0 && !j.spilled.Swap(true) && sortpartition.InMemory(folder) {
 		j.locate(j.Log().Warn()).Msgf("the spill folder %s is memory (tmpfs), "+
 			"so spills use up the host's memory; name a folder on a disk with --tmp", folder)
 	}
@@ -100,20 +100,32 @@ func (j *Job) createSpillFile() (sortpartition.SpillFile, error) {
 	return sortpartition.CreateSpillFile(j.Tmp())
 }
 
-// checkFolders fails now for what would otherwise fail when the work is done.
-func (j *Job) checkFolders() error {
-	if j.options.Tmp != "" {
-		if err := checkFolder("--tmp", j.options.Tmp); err != nil {
-			return err
-		}
+// NewSpillFile returns a temporary file for a task's own use. What is written to
+// it counts as spilled.
+func (j *Job) NewSpillFile() (sortpartition.SpillFile, error) {
+	file, err := j.createSpillFile()
+	if err != nil {
+		return nil, err
 	}
-	if j.options.Report != "" && j.comm.Rank() == 0 {
-		if info, err := os.Stat(j.options.Report); err == nil && info.IsDir() {
-			return fault.Usagef("--report names the folder %s; give it a file", j.options.Report)
-		}
-		return checkFolder("--report", filepath.Dir(j.options.Report))
+	return countedFile{file, &j.account.spilledBytes}, nil
+}
+
+type countedFile struct {
+	sortpartition.SpillFile
+	written *atomic.Int64
+}
+
+func (f countedFile) WriteAt(data []byte, offset int64) (int, error) {
+	f.written.Add(int64(len(data)))
+	return f.SpillFile.WriteAt(data, offset)
+}
+
+// checkTmp fails now for a --tmp that would fail at the first spill.
+func (j *Job) checkTmp() error {
+	if j.options.Tmp == "" {
+		return nil
 	}
-	return nil
+	return checkFolder("--tmp", j.options.Tmp)
 }
 
 func checkFolder(flag, path string) error {

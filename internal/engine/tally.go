@@ -22,6 +22,7 @@ type warning struct {
 	Message string `json:"message,omitempty"` // "" if the topic is a format for Count
 	Count   int64  `json:"count"`
 	Unit    int    `json:"unit"`
+	Least   int64  `json:"least,omitempty"` // the total below which it is not logged
 	// Subjects count once each, however many splits meet them.
 	Subjects map[string]bool `json:"subjects,omitempty"`
 }
@@ -46,7 +47,7 @@ func (t *tally) warn(topic string, next warning) {
 	if !seen || next.Unit < first.Unit {
 		first.Message, first.Unit = next.Message, next.Unit
 	}
-	first.Count += next.Count
+	first.Count, first.Least = first.Count+next.Count, next.Least
 	maps.Copy(first.Subjects, next.Subjects)
 	t.Warnings[topic] = first
 }
@@ -86,9 +87,13 @@ func (t *Task) WarnOf(topic, subject, message string) {
 }
 
 // WarnCount adds n to a warning whose format has one %d, for the job's total.
-func (t *Task) WarnCount(format string, n int64) {
+func (t *Task) WarnCount(format string, n int64) { t.WarnCountFrom(0, format, n) }
+
+// WarnCountFrom is WarnCount for a warning that is logged only if the job's total
+// reaches least.
+func (t *Task) WarnCountFrom(least int64, format string, n int64) {
 	if n > 0 {
-		t.tally.warn(format, warning{Count: n})
+		t.tally.warn(format, warning{Count: n, Least: least})
 	}
 }
 
@@ -121,7 +126,7 @@ func (j *Job) logWarnings() {
 	worst := map[string]warning{}
 	for _, stage := range slices.Sorted(maps.Keys(j.tallies)) {
 		for topic, w := range j.tallies[stage].Warnings {
-			if w.total() > worst[topic].total() {
+			if w.total() >= w.Least && w.total() > worst[topic].total() {
 				worst[topic] = w
 			}
 		}

@@ -89,7 +89,7 @@ func TestASignalSavesAndTheSameCommandResumes(t *testing.T) {
 	folder, corpus := t.TempDir(), alphabets(t)
 	saved := filepath.Join(folder, "saved")
 	// So many copies never end, so the signal cannot come too late.
-	args := []string{"count", corpus, "--copies", "100000", "--checkpoint", saved, "--progress"}
+	args := []string{"count", corpus, "--copies", "100000", "--split-size", "4M", "--checkpoint", saved, "--progress"}
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGUSR1} {
 		before, _ := filepath.Glob(filepath.Join(saved, "*.piece"))
 		process := harness.Command{Args: args}.Start(t)
