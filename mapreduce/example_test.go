@@ -60,3 +60,68 @@ func ExampleJob_secondarySort() {
 	// 1	97
 	// 2	98
 }
+
+// A mapper with state of its own may emit as it closes.
+func ExampleJob_state() {
+	result, err := mapreducetest.Check(mapreduce.Job[string, int]{
+		Input: mapreduce.Lines().From("testdata/orders.csv"),
+		NewMapper: func(task *mapreduce.Task, emit func(string, int)) (func(mapreduce.Record) error, error) {
+			longest := 0
+			task.OnClose(func() error { emit("longest line", longest); return nil })
+			return func(line mapreduce.Record) error {
+				longest = max(longest, len(line.Bytes))
+				return nil
+			}, nil
+		},
+		Combine: mapreduce.Max[int],
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(result)
+	// Output: longest line	13
+}
+
+// Two inputs meet in one reducer. A customer sorts before their orders.
+func ExampleJob_join() {
+	type key struct {
+		Customer string
+		IsOrder  bool
+	}
+	side := func(isOrder bool) func(mapreduce.Record, func(key, string)) error {
+		return func(record mapreduce.Record, emit func(key, string)) error {
+			emit(key{string(record.Row().Trimmed(0)), isOrder}, string(record.Row().Cell(1)))
+			return nil
+		}
+	}
+	result, err := mapreducetest.Check(mapreduce.Job[key, string]{
+		Sources: []mapreduce.Source[key, string]{
+			{Input: mapreduce.Table("id", "name").From("testdata/customers.csv"), Map: side(false)},
+			{Input: mapreduce.Table("customer", "item").From("testdata/orders.csv"), Map: side(true)},
+		},
+		GroupBy: 1,
+		Leads:   func(k key) bool { return !k.IsOrder },
+		Reduce: func(customer *mapreduce.Group[key, string], out *mapreduce.Rows) error {
+			name := "unknown"
+			for k, value := range customer.All() {
+				if k.IsOrder {
+					out.Row(name, value)
+				} else {
+					name = value
+				}
+			}
+			return nil
+		},
+		Columns: []mapreduce.Column{mapreduce.Text("name"), mapreduce.Text("item")},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(result)
+	// Output:
+	// name	item
+	// Bakery	flour
+	// Bakery	salt
+	// Florist	twine
+	// unknown	ink
+}
