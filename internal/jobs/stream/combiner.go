@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	largestBatch   = 32 << 20
+	largestBuffer  = 32 << 20
 	bytesPerRecord = 16 // the room for records that goes with each one's sort entries
 )
 
@@ -26,7 +26,7 @@ type combiner struct {
 }
 
 func newCombiner(t *thread) *combiner {
-	size := int(max(min(t.Memory().Limit()/8, largestBatch), blockSize))
+	size := int(max(min(t.Memory().Limit()/8, largestBuffer), blockSize))
 	return &combiner{
 		thread:  t,
 		records: memory.Alloc[byte](t.Memory(), size)[:0],

@@ -31,17 +31,28 @@ func (c *command) String() string {
 	return fmt.Sprintf("the %s %q", c.role, c.text)
 }
 
-func parseCommand(role, text string) (*command, error) {
-	c := &command{role: role, text: text, arguments: splitArguments(text)}
-	if len(c.arguments) == 0 {
-		return nil, fault.Usagef("-%s has an empty command", role)
+// command returns the command of a role. It is nil if there is none, or if it is
+// the class of Hadoop's that changes nothing.
+func (a *Arguments) command(role, identityClass string) (*command, error) {
+	flag := "-" + role
+	text := a.value(flag)
+	arguments := splitCommand(text)
+	switch {
+	case !a.has(flag) || hadoopClass(text) == identityClass:
+		return nil, nil
+	case strings.HasPrefix(text, "org.apache."):
+		return nil, refusedClass(flag, text)
+	case role != "mapper" && strings.EqualFold(text, "aggregate"):
+		return nil, fault.Usagef("%s %s is not supported: it is a Java class; give a command that adds the values up", flag, text)
+	case len(arguments) == 0:
+		return nil, fault.Usagef("%s has an empty command", flag)
 	}
-	return c, nil
+	return &command{role: role, text: text, arguments: arguments}, nil
 }
 
-// splitArguments follows Hadoop, not the shell: a quote also ends the argument
+// splitCommand follows Hadoop, not the shell: a quote also ends the argument
 // before it, empty arguments vanish, and a backslash is an ordinary character.
-func splitArguments(text string) (arguments []string) {
+func splitCommand(text string) (arguments []string) {
 	for text != "" {
 		ends := ` '"`
 		if text[0] == '\'' || text[0] == '"' {
@@ -62,8 +73,11 @@ func splitArguments(text string) (arguments []string) {
 }
 
 // find returns the command with its program, which it looks for among the shipped
-// files, on PATH, and then in the current folder.
+// files, on PATH, and then in the current folder. No command stays none.
 func (c *command) find(shipped string) (*command, error) {
+	if c == nil {
+		return nil, nil
+	}
 	name := c.arguments[0]
 	candidates := []string{name, "./" + name}
 	if shipped != "" && !filepath.IsAbs(name) {

@@ -54,8 +54,7 @@ func (a *Arguments) config() (*config, error) {
 	c := &config{given: a, notes: notes, properties: maps.Clone(a.properties), lazyOutput: a.has("-lazyOutput")}
 	if a.has("-numReduceTasks") {
 		c.properties["mapreduce.job.reduces"] = a.value("-numReduceTasks")
-		check := propertyReader{unread: maps.Clone(c.properties)}
-		if check.number("mapreduce.job.reduces", 1); check.err != nil {
+		if _, ok := wholeNumber(a.value("-numReduceTasks")); !ok {
 			return nil, fault.Usagef("-numReduceTasks takes a whole number, not %q", a.value("-numReduceTasks"))
 		}
 	}
@@ -67,8 +66,9 @@ func (a *Arguments) config() (*config, error) {
 	c.readOrder(a, r)
 	c.readOutputFormat(a, r)
 	c.readTaskSettings(a, r)
-	r.fail(c.readCommands(a))
 	r.fail(c.readPaths(a))
+	r.fail(c.readCommands(a))
+	c.notes = append(c.notes, c.properties.separatorNotes()...)
 	if ignored := r.leftovers(); len(ignored) > 0 {
 		c.notes = append(c.notes, "these properties have no effect here and are ignored: "+strings.Join(ignored, ", "))
 	}
@@ -123,7 +123,7 @@ func (c *config) readOrder(a *Arguments, r *propertyReader) {
 
 	const comparator, comparatorOptions = "mapreduce.job.output.key.comparator.class", "mapreduce.partition.keycomparator.options"
 	if class := r.text(comparator, ""); class != "" {
-		r.class(asGiven(comparator), class, "KeyFieldBasedComparator")
+		r.class(propertyFlag(comparator), class, "KeyFieldBasedComparator")
 		l.sortSpecs = r.keySpecs(comparatorOptions)
 	} else if r.text(comparatorOptions, "") != "" {
 		c.notes = append(c.notes, "as in Hadoop, the comparator's options are ignored without -D "+comparator+"=org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator")
@@ -136,7 +136,7 @@ func (c *config) readOutputFormat(a *Arguments, r *propertyReader) {
 	r.class("-outputformat", a.value("-outputformat"), "TextOutputFormat")
 	if r.boolean("mapreduce.output.fileoutputformat.compress", false) {
 		const codec = "mapreduce.output.fileoutputformat.compress.codec"
-		name := r.class(asGiven(codec), r.text(codec, "DefaultCodec"), "GzipCodec", "ZStandardCodec")
+		name := r.class(propertyFlag(codec), r.text(codec, "DefaultCodec"), "GzipCodec", "ZStandardCodec")
 		c.compression = map[string]string{"GzipCodec": ".gz", "ZStandardCodec": ".zst"}[name]
 	}
 }
@@ -158,30 +158,18 @@ func (c *config) readTaskSettings(a *Arguments, r *propertyReader) {
 	c.mapEnvironment, c.reduceEnvironment = environment("mapreduce.map.env"), environment("mapreduce.reduce.env")
 }
 
-func (c *config) readCommands(a *Arguments) (err error) {
-	read := func(role, identity string) *command {
-		text := a.value("-" + role)
-		if !a.has("-"+role) || hadoopClass(text) == identity || err != nil {
-			return nil
-		}
-		var parsed *command
-		if strings.HasPrefix(text, "org.apache.") {
-			err = refusedClass("-"+role, text)
-		} else if role != "mapper" && strings.EqualFold(text, "aggregate") {
-			err = fault.Usagef("-%s %s is not supported: it is a Java class; give a command that adds the values up", role, text)
-		} else {
-			parsed, err = parseCommand(role, text)
-		}
-		return parsed
+func (c *config) readCommands(a *Arguments) error {
+	var errs [3]error
+	c.mapper, errs[0] = a.command("mapper", "IdentityMapper")
+	if !c.mapOnly() {
+		c.combiner, errs[1] = a.command("combiner", "IdentityReducer")
+		c.reducer, errs[2] = a.command("reducer", "IdentityReducer")
 	}
-	if c.mapper = read("mapper", "IdentityMapper"); !c.mapOnly() {
-		c.combiner, c.reducer = read("combiner", "IdentityReducer"), read("reducer", "IdentityReducer")
-	}
-	if err == nil && c.mapper == nil && c.keyedInput == nil {
+	if errs[0] == nil && c.mapper == nil && c.keyedInput == nil {
 		return fault.Usagef("give a command with -mapper, such as -mapper cat: Hadoop's default, %s, would key each line by its byte offset, which is not supported",
 			cmp.Or(a.value("-mapper"), "IdentityMapper"))
 	}
-	return err
+	return cmp.Or(errs[:]...)
 }
 
 func (c *config) readPaths(a *Arguments) (err error) {
@@ -189,7 +177,7 @@ func (c *config) readPaths(a *Arguments) (err error) {
 		return err
 	}
 	if len(c.inputs) == 0 {
-		return fault.Usagef("-input is missing")
+		return fault.Usagef("-input is missing; name the files or folders to read")
 	}
 	first := c.inputs[0]
 	if c.inputs = slices.DeleteFunc(c.inputs, isHiddenFile); len(c.inputs) == 0 {

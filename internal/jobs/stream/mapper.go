@@ -36,8 +36,9 @@ func (j *job) newMapper(t *engine.Task) (engine.Mapper, error) {
 	if j.combiner != nil {
 		m.combiner = newCombiner(&m.thread)
 	}
+	m.repeats.emit = m.emit
 	// Under a comparator different keys may tie, and must then keep their order too.
-	if m.repeats.emit = m.emit; !j.mapOnly() && j.layout.sortSpecs == nil {
+	if !j.mapOnly() && j.layout.sortSpecs == nil {
 		m.repeats.enable(t.Memory())
 	}
 	return m, nil

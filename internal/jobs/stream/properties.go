@@ -56,8 +56,8 @@ func currentName(name string) string {
 	return name
 }
 
-// asGiven names a property for a message, under both names if it has two.
-func asGiven(name string) string {
+// propertyFlag names a property for a message, under both names if it has two.
+func propertyFlag(name string) string {
 	for _, names := range renamed {
 		if names[0] == name {
 			return "-D " + name + " (or " + names[1] + ")"
@@ -87,6 +87,16 @@ func (p properties) environment() (variables []string) {
 	return variables
 }
 
+// separatorNotes warns of a common slip, after which no line splits.
+func (p properties) separatorNotes() (notes []string) {
+	for _, name := range slices.Sorted(maps.Keys(p)) {
+		if strings.HasSuffix(name, ".separator") && p[name] == `\t` {
+			notes = append(notes, "as in Hadoop, "+propertyFlag(name)+` is a backslash and a t; for a tab, leave the property out`)
+		}
+	}
+	return notes
+}
+
 // propertyReader takes properties one by one, so that those left over are the
 // ones that have no effect. It keeps the first error.
 type propertyReader struct {
@@ -111,24 +121,29 @@ func (r *propertyReader) text(name, otherwise string) string {
 func (r *propertyReader) separator(name string) []byte {
 	value := r.text(name, "\t")
 	if value == "" {
-		r.fail(fault.Usagef("%s is empty; quote a separator that the shell would drop", asGiven(name)))
+		r.fail(fault.Usagef("%s is empty; quote a separator that the shell would drop", propertyFlag(name)))
 	}
 	return []byte(value)
 }
 
 func (r *propertyReader) number(name string, otherwise int64) int64 {
 	value := r.text(name, strconv.FormatInt(otherwise, 10))
-	n, err := strconv.ParseInt(strings.TrimSpace(value), 10, 64)
-	if err != nil || n < 0 {
-		r.fail(fault.Usagef("%s takes a whole number, not %q", asGiven(name), value))
+	n, ok := wholeNumber(value)
+	if !ok {
+		r.fail(fault.Usagef("%s takes a whole number, not %q", propertyFlag(name), value))
 	}
 	return n
+}
+
+func wholeNumber(text string) (n int64, ok bool) {
+	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	return n, err == nil && n >= 0
 }
 
 func (r *propertyReader) boolean(name string, otherwise bool) bool {
 	value := strings.ToLower(strings.TrimSpace(r.text(name, strconv.FormatBool(otherwise))))
 	if value != "true" && value != "false" {
-		r.fail(fault.Usagef("%s takes true or false, not %q", asGiven(name), value))
+		r.fail(fault.Usagef("%s takes true or false, not %q", propertyFlag(name), value))
 	}
 	return value == "true"
 }
@@ -136,7 +151,7 @@ func (r *propertyReader) boolean(name string, otherwise bool) bool {
 func (r *propertyReader) keySpecs(name string) []keySpec {
 	specs, err := parseKeySpecs(r.text(name, ""))
 	if err != nil {
-		r.fail(fault.Usagef("%s: %w", asGiven(name), err))
+		r.fail(fault.Usagef("%s: %w", propertyFlag(name), err))
 	}
 	return specs
 }
@@ -175,10 +190,10 @@ func (r *propertyReader) leftovers() (ignored []string) {
 		family, _, dotted := strings.Cut(name, ".")
 		switch {
 		case changesAnswer(name, strings.TrimSpace(value)):
-			r.fail(fault.Usagef("%s with the value %q is not supported, and would change the answer", asGiven(name), value))
+			r.fail(fault.Usagef("%s with the value %q is not supported, and would change the answer", propertyFlag(name), value))
 		case name == "mapreduce.job.name":
 		case dotted && slices.Contains([]string{"mapred", "mapreduce", "stream", "yarn", "hadoop", "dfs", "fs", "io", "map", "num", "key"}, family):
-			ignored = append(ignored, asGiven(name))
+			ignored = append(ignored, propertyFlag(name))
 		}
 	}
 	return ignored

@@ -26,7 +26,7 @@ func TestCommandsSplitAsInHadoop(t *testing.T) {
 		"a\tb 'left open":       {"a\tb", "left open"},
 		`'`:                     nil,
 	} {
-		if diff := cmp.Diff(want, splitArguments(text)); diff != "" {
+		if diff := cmp.Diff(want, splitCommand(text)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", text, diff)
 		}
 	}

@@ -24,7 +24,7 @@ type repeats struct {
 	emit    func(key, value []byte, count int)
 	slots   []repeatSlot
 	used    []uint16
-	touched uint16 // keeps the compiler from dropping those loads
+	touched uint16 // a sum that keeps the compiler from dropping the early loads in add
 }
 
 type repeatSlot struct {

@@ -38,13 +38,19 @@ func (a *Arguments) Prepare(options *engine.Options) (engine.Work, error) {
 		return nil, fault.Usagef("-output is missing; name a new folder, or use -o - for standard output")
 	case c.output != "" && result.Path != "":
 		return nil, fault.Usagef("give either -output or -o, not both")
+	case c.output == "-":
+		result.Path = c.output
 	case c.output != "":
 		result.Path, result.NewFolder = strings.TrimSuffix(c.output, "/")+"/", true
 		result.Format = cmp.Or(result.Format, output.TSV) // whatever the folder is called
 	}
 	result.WholeParts = c.reducer != nil || c.mapOnly()
 	if c.compression != "" {
-		result.Format = cmp.Or(result.Format, output.TSV) + c.compression
+		format, err := output.FormatOf(*result)
+		if err != nil {
+			return nil, err
+		}
+		result.Format = format + c.compression
 	}
 	options.SplitSize = cmp.Or(options.SplitSize, memory.Size(c.splitSize))
 	outputPath := result.Path
@@ -111,12 +117,12 @@ func (j *job) prepareCommands() (err error) {
 			return err
 		}
 	}
-	for _, c := range []**command{&j.mapper, &j.combiner, &j.reducer} {
-		if *c != nil {
-			if *c, err = (*c).find(j.folder); err != nil {
-				return err
-			}
-		}
+	var errs [3]error
+	j.mapper, errs[0] = j.mapper.find(j.folder)
+	j.combiner, errs[1] = j.combiner.find(j.folder)
+	j.reducer, errs[2] = j.reducer.find(j.folder)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
 	}
 	return j.dependOnMapSide()
 }
