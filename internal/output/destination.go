@@ -105,40 +105,34 @@ func Open(ctx context.Context, comm *cluster.Comm, options Options, newSpool fun
 	if options.Threads <= 0 {
 		options.Threads = runtime.GOMAXPROCS(0)
 	}
-	d := &Destination{comm: comm, options: options, newSpool: newSpool}
-	var err error
-	if d.encoding, err = chooseEncoding(options); err != nil {
+	encoding, err := chooseEncoding(options)
+	if err != nil {
 		return nil, err
 	}
-	var verdict struct {
-		Target  target
-		Refusal string
-		Kind    fault.Kind
-	}
-	if comm.Rank() == 0 {
-		if err := d.inspect(ctx); err != nil {
-			verdict.Refusal, verdict.Kind = err.Error(), fault.KindOf(err)
-		}
-		verdict.Target = d.target
-	}
-	verdict, err = cluster.BroadcastValue(ctx, comm, verdict)
-	if err == nil && verdict.Refusal != "" {
-		err = fault.New(verdict.Kind, "%s", verdict.Refusal)
-	}
-	if err == nil {
-		d.target = verdict.Target
-		err = d.inspectOtherHosts(ctx)
-	}
-	if err == nil && options.WholeParts && d.target.Kind == folder {
-		if err = d.agreeOnStaging(ctx); d.shared {
-			d.newSpool = func() Spool { return d.stage.newSpoolFile(ctx) }
-		}
-	}
-	if err != nil {
+	d := &Destination{comm: comm, options: options, newSpool: newSpool, encoding: encoding}
+	if err := d.open(ctx); err != nil {
 		d.Abort()
 		return nil, err
 	}
 	return d, nil
+}
+
+func (d *Destination) open(ctx context.Context) (err error) {
+	if d.comm.Rank() == 0 {
+		if err := d.inspect(ctx); err != nil {
+			return err
+		}
+	}
+	if d.target, err = cluster.BroadcastValue(ctx, d.comm, d.target); err != nil {
+		return err
+	}
+	if err := d.inspectOtherHosts(ctx); err != nil || !d.options.WholeParts || d.target.Kind != folder {
+		return err
+	}
+	if err = d.agreeOnStaging(ctx); d.shared {
+		d.newSpool = func() Spool { return d.stage.newSpoolFile(ctx) }
+	}
+	return err
 }
 
 func (d *Destination) inspect(ctx context.Context) (err error) {
@@ -178,10 +172,10 @@ func (d *Destination) Format() string { return d.encoding.format }
 // Begin sets the result's schema. It comes before the first Piece.
 func (d *Destination) Begin(schema Schema) error {
 	format := d.encoding.format
-	if len(schema.Columns) == 0 && (format == JSONLines || format == Parquet) {
-		return fault.Usagef("this job's result has no columns, so it cannot be written as %s", format)
-	}
 	if format == JSONLines || format == Parquet {
+		if len(schema.Columns) == 0 {
+			return fault.Usagef("this job's result has no columns, so it cannot be written as %s", format)
+		}
 		schema.Columns = withDistinctNames(schema.Columns)
 		d.jsonKeys = jsonKeys(schema.Columns)
 	}
