@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"math"
+	"math/bits"
 )
 
 // Combine folds value into total, the two being values of one key, and returns
@@ -17,15 +18,14 @@ type reader struct {
 	data       []byte // the segment that is being read
 	offset     int
 	segments   []segment // those after it
-	leaf       int
 	buffer     []byte
 	ended      bool
 }
 
 // contender is a reader in the tournament, with the start of its key.
 type contender struct {
-	start  uint64
-	reader *reader
+	start uint64
+	leaf  uint64 // the reader's place in leaves
 }
 
 // Merger reads runs as one sorted sequence. It borrows the runs.
@@ -56,19 +56,20 @@ func NewMerger(ctx context.Context, runs []Run, combine Combine) *Merger {
 // play returns the winner of a subtree, and records its losers.
 func (m *Merger) play(node int) contender {
 	if node >= len(m.leaves) {
-		r := &m.leaves[node-len(m.leaves)]
-		r.leaf = node
-		return contender{m.step(r), r}
+		leaf := node - len(m.leaves)
+		return contender{m.step(&m.leaves[leaf]), uint64(leaf)}
 	}
 	left, right := m.play(2*node), m.play(2*node+1)
-	if right.start < left.start || right.start == left.start && right.reader.precedes(left.reader) {
+	if right.start < left.start || right.start == left.start && m.precedes(right, left) {
 		left, right = right, left
 	}
 	m.losers[node] = right
 	return left
 }
 
-func (r *reader) precedes(other *reader) bool {
+// precedes decides between two contenders whose keys start alike.
+func (m *Merger) precedes(a, b contender) bool {
+	r, other := &m.leaves[a.leaf], &m.leaves[b.leaf]
 	return !r.ended && (other.ended || bytes.Compare(r.key, other.key) < 0)
 }
 
@@ -97,14 +98,23 @@ func (m *Merger) refill(r *reader) bool {
 	return m.err == nil
 }
 
+// advance replays the winner's matches. Who wins one cannot be predicted, so the
+// two change places by a mask and not by a branch.
 func (m *Merger) advance() {
-	winner := m.winner
-	winner.start = m.step(winner.reader)
-	for node := winner.reader.leaf / 2; node > 0; node /= 2 {
-		loser := &m.losers[node]
-		if loser.start < winner.start || loser.start == winner.start && loser.reader.precedes(winner.reader) {
-			*loser, winner = winner, *loser
+	winner, losers := m.winner, m.losers
+	winner.start = m.step(&m.leaves[winner.leaf])
+	for node := (winner.leaf + uint64(len(losers))) / 2; node > 0; node /= 2 {
+		loser := losers[node]
+		if loser.start == winner.start {
+			if m.precedes(loser, winner) {
+				losers[node], winner = winner, loser
+			}
+			continue
 		}
+		_, upset := bits.Sub64(loser.start, winner.start, 0)
+		start, leaf := (loser.start^winner.start)&-upset, (loser.leaf^winner.leaf)&-upset
+		losers[node] = contender{loser.start ^ start, loser.leaf ^ leaf}
+		winner = contender{winner.start ^ start, winner.leaf ^ leaf}
 	}
 	m.winner = winner
 }
@@ -115,7 +125,7 @@ func (m *Merger) Next() bool {
 		m.advance()
 	}
 	m.started = true
-	r := m.winner.reader
+	r := &m.leaves[m.winner.leaf]
 	if r.ended || m.err != nil {
 		return false
 	}
@@ -126,7 +136,7 @@ func (m *Merger) Next() bool {
 	start := m.winner.start
 	m.Key, m.Value = append(m.Key[:0], r.key...), append(m.Value[:0], r.value...)
 	for m.advance(); m.winner.start == start; m.advance() {
-		if r = m.winner.reader; r.ended || !bytes.Equal(r.key, m.Key) {
+		if r = &m.leaves[m.winner.leaf]; r.ended || !bytes.Equal(r.key, m.Key) {
 			break
 		}
 		m.Value = m.combine(m.Key, m.Value, r.value)
