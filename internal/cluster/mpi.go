@@ -23,6 +23,9 @@ const (
 	longestSleep       = 2 * time.Millisecond
 	longestActiveSleep = 100 * time.Microsecond // large messages move only while polled
 	activeTime         = 100 * time.Millisecond
+	// Go's runtime takes a goroutine that has not yielded for 10 ms as stuck, and
+	// then wakes its monitor thread every 20 µs.
+	yieldInterval = 5 * time.Millisecond
 )
 
 // mpiTransport passes every operation to one goroutine, the only one that calls
@@ -121,7 +124,7 @@ func (t *mpiTransport) close(orderly bool) {
 // poll drives operations until close, and returns those that are left.
 func (t *mpiTransport) poll(world *mpi.Communicator) []*operation {
 	var pending []*operation
-	lastEvent := time.Now()
+	lastEvent, yielded := time.Now(), time.Now()
 	for {
 		select {
 		case op := <-t.operations:
@@ -143,16 +146,25 @@ func (t *mpiTransport) poll(world *mpi.Communicator) []*operation {
 			lastEvent = time.Now()
 			return true
 		})
-		if idle := time.Since(lastEvent); idle > spinTime {
-			pause := min(idle/8, longestSleep)
-			if transferring && idle < activeTime {
-				pause = min(pause, longestActiveSleep)
-			}
-			// Go's timers would round this up to a millisecond.
-			timeout := unix.NsecToTimeval(pause.Nanoseconds())
-			_, _ = unix.Select(0, nil, nil, nil, &timeout)
+		if time.Since(yielded) > yieldInterval {
+			runtime.Gosched()
+			yielded = time.Now()
 		}
+		rest(time.Since(lastEvent), transferring)
 	}
+}
+
+func rest(idle time.Duration, transferring bool) {
+	if idle <= spinTime {
+		return
+	}
+	pause := min(idle/8, longestSleep)
+	if transferring && idle < activeTime {
+		pause = min(pause, longestActiveSleep)
+	}
+	// Go's timers would round this up to a millisecond.
+	timeout := unix.NsecToTimeval(pause.Nanoseconds())
+	_, _ = unix.Select(0, nil, nil, nil, &timeout)
 }
 
 func (op *operation) advance(world *mpi.Communicator) (finished bool, err error) {
