@@ -16,6 +16,10 @@ func (r Row) Len() int { return r.row.Len() }
 // Cell returns the text of a cell, in UTF-8 and without its quotes. A null is empty.
 func (r Row) Cell(column int) []byte { return r.row.Cell(column) }
 
+// IsNull reports whether a cell has no value, not even an empty text: it is a
+// null of Parquet or JSON Lines, or its file lacks the column.
+func (r Row) IsNull(column int) bool { return r.row.IsNull(column) }
+
 // Trimmed is [Row.Cell] without the spaces and tabs around it.
 func (r Row) Trimmed(column int) []byte { return r.row.Trimmed(column) }
 

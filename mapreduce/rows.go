@@ -27,6 +27,12 @@ func Int(name string) Column { return Column{output.Column{Name: name, Type: out
 // Float returns a column of numbers.
 func Float(name string) Column { return Column{output.Column{Name: name, Type: output.Float}} }
 
+// Named returns a column of the same type with another name.
+func (c Column) Named(name string) Column {
+	c.column.Name = name
+	return c
+}
+
 func schemaOf(columns []Column, noHeader bool) (output.Schema, error) {
 	schema := output.Schema{Header: !noHeader}
 	if len(columns) == 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/table"
 	"github.com/rankfold/rankfold/internal/table/dataset"
 )
@@ -53,6 +54,7 @@ func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, er
 		return nil, err
 	}
 	reading := options.over(d.state.Input.Table)
+	reading.Types = job.Output().Format() == output.Parquet || job.Output().Format() == output.JSONLines
 	rank := dataset.Rank{Comm: job.Comm(), Threads: job.Threads(), Budget: job.Memory()}
 	data, err := dataset.Open(job.Context(), rank, plan, reading)
 	if err != nil {
@@ -66,6 +68,13 @@ func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, er
 
 // Columns returns the names of the columns.
 func (t *TableInput) Columns() []string { return slices.Clone(t.data.Columns) }
+
+// Column returns a result column for the cells of one of the table's, which
+// [Rows.Bytes] then takes as [Row.Cell] gives them. A column of Parquet or JSON
+// Lines keeps its type in those formats; a column of CSV is [Text].
+func (t *TableInput) Column(column int) Column {
+	return Column{output.Column{Name: t.data.Columns[column], Type: output.Text, Kept: t.data.Types[column]}}
+}
 
 // Needed returns where each column of TableOptions.Need is, counting from 0.
 func (t *TableInput) Needed() []int { return slices.Clone(t.data.Needed) }

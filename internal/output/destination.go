@@ -19,6 +19,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/table/celltype"
 )
 
 // Options say where and how the user wants the result.
@@ -49,6 +50,9 @@ const (
 type Column struct {
 	Name string
 	Type Type
+	// Kept is the type that a Text column had in the input. JSON Lines and Parquet
+	// turn its text back into values.
+	Kept celltype.Type
 }
 
 // Schema describes a result. All ranks must give the same one.

@@ -88,7 +88,7 @@ func TestWrongUsage(t *testing.T) {
 
 func TestEveryPartHasItsHeaderEvenWhenEmpty(t *testing.T) {
 	root := t.TempDir()
-	testJob{ranks: 2, options: Options{Path: root, Format: CSV}, schema: Schema{Columns: []Column{{"n", Int}}, Parts: 3}, fill: oneRowEach}.mustRun(t)
+	testJob{ranks: 2, options: Options{Path: root, Format: CSV}, schema: Schema{Columns: []Column{{Name: "n", Type: Int}}, Parts: 3}, fill: oneRowEach}.mustRun(t)
 	tree{"part-00000.csv": "n\n0\n", "part-00001.csv": "n\n1\n", "part-00002.csv": "n\n", "_SUCCESS": ""}.expectAt(t, root)
 }
 

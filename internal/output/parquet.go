@@ -13,6 +13,8 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/rankfold/rankfold/internal/table/celltype"
 )
 
 // parquet-go's writer wants a whole file to itself, but here every thread of
@@ -78,6 +80,8 @@ func (t *parquetTable) addText(column int, text []byte) error {
 	switch {
 	case c.Type != Text:
 		return fmt.Errorf("the column %q holds numbers, but was given the text %q", c.Name, string(text))
+	case !c.Kept.IsText() && (c.Kept.Kind != celltype.JSON || len(text) == 0):
+		return t.addValue(column, text)
 	case len(text) > 1<<28:
 		return fmt.Errorf("a cell of the column %q has %d bytes, too many for Parquet; write another format", c.Name, len(text))
 	case !utf8.Valid(text): // readers refuse the whole file over one such byte
@@ -88,15 +92,32 @@ func (t *parquetTable) addText(column int, text []byte) error {
 	return nil
 }
 
-func (t *parquetTable) addInt(column int, value int64) {
+// addValue adds text to a column that keeps its type from the input.
+func (t *parquetTable) addValue(column int, text []byte) error {
+	c := &t.columns[column]
+	if len(text) == 0 && c.Kept.Kind != celltype.Float {
+		t.addNull(column)
+		return nil
+	}
+	values, fits := c.Kept.AppendParquet(c.values, text)
+	if !fits {
+		return fmt.Errorf("%.60q does not fit the Parquet type of the column %q; write another format", string(text), c.Name)
+	}
+	c.values = values
+	t.mark(c, 1)
+	return nil
+}
+
+func (t *parquetTable) addInt(column int, value int64) error {
 	switch c := &t.columns[column]; c.Type {
 	case Int:
 		t.addBits(c, uint64(value))
 	case Float:
 		t.addBits(c, math.Float64bits(float64(value)))
 	case Text:
-		t.addString(c, strconv.AppendInt(make([]byte, 0, 32), value, 10))
+		return t.addText(column, strconv.AppendInt(make([]byte, 0, 32), value, 10))
 	}
+	return nil
 }
 
 func (t *parquetTable) addFloat(column int, value float64) error {
@@ -106,7 +127,7 @@ func (t *parquetTable) addFloat(column int, value float64) error {
 	case Float:
 		t.addBits(c, math.Float64bits(value))
 	case Text:
-		t.addString(c, AppendFloat(make([]byte, 0, 32), value))
+		return t.addText(column, AppendFloat(make([]byte, 0, 32), value))
 	}
 	return nil
 }
@@ -127,7 +148,7 @@ func (t *parquetTable) appendGroup(to []byte) ([]byte, rowGroup, error) {
 		t.page = binary.AppendUvarint(append(t.page[:0], 0, 0, 0, 0), uint64(len(c.present))<<1|1)
 		t.page = append(t.page, c.present...)
 		binary.LittleEndian.PutUint32(t.page, uint32(len(t.page)-4))
-		t.page = append(t.page, c.values...)
+		t.page = c.appendValues(t.page)
 		t.packed = snappy.Encode(t.packed[:cap(t.packed)], t.page)
 		header, err := thrift.Marshal(new(thrift.CompactProtocol), &format.PageHeader{
 			Type:                 format.DataPage,
@@ -156,19 +177,39 @@ func (t *parquetTable) appendGroup(to []byte) ([]byte, rowGroup, error) {
 	return to, group, nil
 }
 
+// appendValues packs booleans, which are collected a byte each, into bits.
+func (c *parquetColumn) appendValues(page []byte) []byte {
+	if c.Kept.Kind != celltype.Bool {
+		return append(page, c.values...)
+	}
+	for i, bit := range c.values {
+		if i%8 == 0 {
+			page = append(page, 0)
+		}
+		page[len(page)-1] |= bit << (i % 8)
+	}
+	return page
+}
+
 // bounds returns the least and greatest value, by which a reader skips row
 // groups. Floats have none, as NaN has no place in their order.
 func (c *parquetColumn) bounds() (least, most []byte) {
-	signed := func(value []byte) int64 { return int64(binary.LittleEndian.Uint64(value)) }
-	for rest := c.values; len(rest) > 0 && c.Type == Int; rest = rest[8:] {
+	size := c.cellType().SignedBytes()
+	signed := func(value []byte) int64 {
+		if size == 4 {
+			return int64(int32(binary.LittleEndian.Uint32(value)))
+		}
+		return int64(binary.LittleEndian.Uint64(value))
+	}
+	for rest := c.values; len(rest) > 0 && size > 0; rest = rest[size:] {
 		if least == nil || signed(rest) < signed(least) {
-			least = rest[:8]
+			least = rest[:size]
 		}
 		if most == nil || signed(rest) > signed(most) {
-			most = rest[:8]
+			most = rest[:size]
 		}
 	}
-	for rest := c.values; len(rest) > 0 && c.Type == Text; {
+	for rest, isText := c.values, c.cellType().IsText(); len(rest) > 0 && isText; {
 		text := rest[4:][:binary.LittleEndian.Uint32(rest)]
 		if least == nil || bytes.Compare(text, least) < 0 {
 			least = text

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"math"
 
-	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/rankfold/rankfold/internal/table/celltype"
 )
 
 const parquetMagic = "PAR1"
@@ -24,8 +25,8 @@ type columnChunk struct {
 	Least, Most     []byte // nil if unknown
 }
 
-func (t Type) inParquet() format.Type {
-	return [...]format.Type{Text: format.ByteArray, Int: format.Int64, Float: format.Double}[t]
+func (c Column) cellType() celltype.Type {
+	return [...]celltype.Type{Text: c.Kept, Int: {Kind: celltype.Int, Bits: 64}, Float: {Kind: celltype.Float, Bits: 64}}[c.Type]
 }
 
 // parquetFooter ends a file in which groups follow the magic number without gaps.
@@ -37,17 +38,12 @@ func parquetFooter(columns []Column, groups []rowGroup) ([]byte, error) {
 		RowGroups: make([]format.RowGroup, len(groups)),
 	}
 	for _, column := range columns {
-		element := format.SchemaElement{Name: column.Name, Type: thrift.New(column.Type.inParquet()), RepetitionType: thrift.New(format.Optional)}
-		if column.Type == Text {
-			element.ConvertedType = thrift.New(deprecated.UTF8)
-			element.LogicalType = format.LogicalType{Value: &format.StringType{}}
-		}
-		file.Schema = append(file.Schema, element)
+		file.Schema = append(file.Schema, column.cellType().SchemaElement(column.Name))
 		file.ColumnOrders = append(file.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
 	}
 	offset := int64(len(parquetMagic))
 	for i, group := range groups {
-		file.RowGroups[i] = group.describe(columns, offset)
+		file.RowGroups[i] = group.describe(file.Schema[1:], offset)
 		file.RowGroups[i].Ordinal = int16(min(i, math.MaxInt16)) // only encryption relies on it
 		file.NumRows += group.Rows
 		offset += file.RowGroups[i].TotalCompressedSize
@@ -59,11 +55,11 @@ func parquetFooter(columns []Column, groups []rowGroup) ([]byte, error) {
 	return append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), parquetMagic...), err
 }
 
-func (g rowGroup) describe(columns []Column, offset int64) format.RowGroup {
+func (g rowGroup) describe(columns []format.SchemaElement, offset int64) format.RowGroup {
 	described := format.RowGroup{NumRows: g.Rows, FileOffset: offset}
 	for i, chunk := range g.Chunks {
 		described.Columns = append(described.Columns, format.ColumnChunk{MetaData: format.ColumnMetaData{
-			Type:                  columns[i].Type.inParquet(),
+			Type:                  columns[i].Type.V,
 			Encoding:              []format.Encoding{format.Plain, format.RLE},
 			PathInSchema:          []string{columns[i].Name},
 			Codec:                 format.Snappy,

@@ -78,12 +78,21 @@ func (r *Rows) Text(text []byte) {
 	case csvStyle:
 		r.buffer = append(appendCSV(r.buffer, text, !r.destination.options.RawCells), ',')
 	case jsonStyle:
-		r.buffer = append(appendJSON(r.withKey(), text), ',')
+		r.addJSONText(text)
 	case parquetStyle:
 		r.fail(r.table.addText(r.nextColumn(), text))
 	case gloveStyle:
 		r.fail(fmt.Errorf("GloVe's records cannot hold the text %q", string(text)))
 	}
+}
+
+func (r *Rows) addJSONText(text []byte) {
+	column := r.nextColumn()
+	buffer, isValue := r.destination.schema.Columns[column].Kept.AppendJSON(append(r.buffer, r.destination.jsonKeys[column]...), text)
+	if !isValue {
+		buffer = appendJSON(buffer, text)
+	}
+	r.buffer = append(buffer, ',')
 }
 
 // String is Text for a string.
@@ -101,7 +110,7 @@ func (r *Rows) Int(value int64) {
 	case jsonStyle:
 		r.buffer = append(strconv.AppendInt(r.withKey(), value, 10), ',')
 	case parquetStyle:
-		r.table.addInt(r.nextColumn(), value)
+		r.fail(r.table.addInt(r.nextColumn(), value))
 	case gloveStyle:
 		if value != int64(int32(value)) {
 			r.fail(fmt.Errorf("the id %d does not fit GloVe's 32 bits; use --max-vocab or --min-count", value))

@@ -22,7 +22,7 @@ import (
 	"github.com/rankfold/rankfold/internal/fault"
 )
 
-var sampleSchema = Schema{Columns: []Column{{"word", Text}, {"count", Int}, {"share", Float}}, Header: true}
+var sampleSchema = Schema{Columns: []Column{{Name: "word", Type: Text}, {Name: "count", Type: Int}, {Name: "share", Type: Float}}, Header: true}
 
 type sample struct {
 	Word  string   `json:"word" parquet:"word,optional"`
@@ -158,10 +158,10 @@ func TestOddRows(t *testing.T) {
 		add     func(*Rows)
 		want    string
 	}{
-		{CSV, []Column{{"=a", Text}}, (*Rows).Null, "'=a\n\"\"\n"},
-		{TSV, []Column{{"a", Text}}, (*Rows).Null, "\n"},
+		{CSV, []Column{{Name: "=a", Type: Text}}, (*Rows).Null, "'=a\n\"\"\n"},
+		{TSV, []Column{{Name: "a", Type: Text}}, (*Rows).Null, "\n"},
 		{TSV, nil, func(r *Rows) { r.Float(math.NaN()); r.Float(math.Inf(-1)) }, "nan\t-inf\n"},
-		{JSONLines, []Column{{"a", Float}, {"A", Text}, {"", Text}}, func(r *Rows) { r.Float(math.Inf(1)); r.String("\xff"); r.Null() },
+		{JSONLines, []Column{{Name: "a", Type: Float}, {Name: "A", Type: Text}, {Name: "", Type: Text}}, func(r *Rows) { r.Float(math.Inf(1)); r.String("\xff"); r.Null() },
 			`{"a":null,"A_2":"\ufffd","column3":null}` + "\n"},
 	} {
 		got := testJob{options: Options{Format: c.format}, schema: Schema{Columns: c.columns}, fill: func(_ int, d *Destination) error {

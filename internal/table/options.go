@@ -20,6 +20,8 @@ type Options struct {
 	Need []string
 	// Only promises that no other columns are looked at.
 	Only bool
+	// Types asks for the types of the columns, which takes one more reading of JSON Lines.
+	Types bool
 }
 
 // AddFlags declares the flags that set the options.

@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/rankfold/rankfold/internal/decimal"
+	"github.com/rankfold/rankfold/internal/table/celltype"
 	"github.com/rankfold/rankfold/internal/table/pages"
 )
 
@@ -43,7 +44,7 @@ func OpenParquet(name string, stored io.ReaderAt, size int64) (p *Parquet, err e
 	for i := range p.columns {
 		p.selected = append(p.selected, i)
 	}
-	p.row = Row{file: name, cells: make([]Span, len(p.columns)), marks: make([]decimal.Mark, len(p.columns))}
+	p.row = Row{file: name, cells: make([]Span, len(p.columns)), marks: make([]decimal.Mark, len(p.columns)), nulls: make([]bool, len(p.columns))}
 	return p, nil
 }
 
@@ -81,6 +82,14 @@ func (p *Parquet) addColumns(node *parquet.Column, filled int) {
 
 // Columns returns the names of the columns.
 func (p *Parquet) Columns() Columns { return p.names }
+
+// Types returns the types of the columns.
+func (p *Parquet) Types() (types []celltype.Type) {
+	for _, column := range p.columns {
+		types = append(types, celltype.OfParquet(column.leaf))
+	}
+	return types
+}
 
 // Select leaves the other columns unread, and their cells empty.
 func (p *Parquet) Select(columns []int) {
@@ -134,7 +143,7 @@ func (p *Parquet) advance() (err error) {
 		if data, err = p.columns[i].appendCell(data); err != nil {
 			return fmt.Errorf("column %q: %w", p.names[i], err)
 		}
-		p.row.cells[i] = Span{uint32(start), uint32(len(data))}
+		p.row.cells[i], p.row.nulls[i] = Span{uint32(start), uint32(len(data))}, p.columns[i].wasNull
 	}
 	p.row.data = data
 	p.row.line++

@@ -16,6 +16,7 @@ type parquetColumn struct {
 	values  valueReader
 	buffer  []parquet.Value
 	ready   []parquet.Value
+	wasNull bool // the last cell
 }
 
 // valueReader gives at least one value, or an error.
@@ -78,13 +79,14 @@ func (c *parquetColumn) appendCell(dst []byte) ([]byte, error) {
 			return dst, err
 		}
 	}
+	c.wasNull = c.ready[0].DefinitionLevel() < c.filled-1 // if it is a list
 	if c.filled > 0 && c.asLines {
 		return c.appendLines(dst)
 	} else if c.filled > 0 {
 		return c.appendList(dst)
 	}
 	value := c.ready[0]
-	if c.ready = c.ready[1:]; value.IsNull() {
+	if c.ready, c.wasNull = c.ready[1:], value.IsNull(); c.wasNull {
 		return dst, nil
 	}
 	return c.format(dst, value), nil

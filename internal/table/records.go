@@ -6,14 +6,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/rankfold/rankfold/internal/decimal"
 	"github.com/rankfold/rankfold/internal/input/jsonline"
 )
-
-// mostFields bounds the columns of JSON Lines whose field names are really data.
-const mostFields = 10_000
 
 // StartsWithRecord reports whether text begins as JSON Lines does.
 func StartsWithRecord(text []byte) bool {
@@ -22,71 +18,7 @@ func StartsWithRecord(text []byte) bool {
 	return opens && len(rest) > 0 && (rest[0] == '"' || rest[0] == '}')
 }
 
-// Fields gathers the columns of JSON Lines: its records' fields, in the order in
-// which they first appear.
-type Fields struct {
-	Names Columns
-	Fault error // of the first line that is no record
-
-	seen    map[string]bool
-	paths   []string // needed names such as «meta.id» that are not found yet
-	scanner jsonline.Scanner
-	nested  jsonline.Scanner
-}
-
-// NewFields returns an empty set. A needed name with dots may lead into objects.
-func NewFields(need []string) *Fields {
-	return &Fields{seen: map[string]bool{}, paths: slices.DeleteFunc(slices.Clone(need), isNoPath)}
-}
-
-func isNoPath(name string) bool { return !strings.Contains(name, ".") }
-
-// Add looks through whole lines.
-func (f *Fields) Add(lines []byte) {
-	s := &f.scanner
-	for s.Reset(lines); s.NextRecord() || s.Err() != nil; {
-		for s.NextMember() {
-			if name := Trim(s.Name()); !f.seen[string(name)] {
-				f.Include(Columns{string(name)})
-			}
-			s.Value()
-		}
-		if err := s.Err(); err != nil {
-			if s.SkipLine(); f.Fault == nil {
-				f.Fault = err
-			}
-			continue
-		}
-		for _, path := range f.paths {
-			if !f.seen[path] && descend(&f.nested, lines[s.Start():], path) {
-				f.Include(Columns{path})
-			}
-		}
-	}
-}
-
-// Include adds the names that are new.
-func (f *Fields) Include(names Columns) {
-	for _, name := range names {
-		if !f.seen[name] && len(f.Names) < mostFields {
-			f.seen[name], f.Names = true, append(f.Names, name)
-		}
-	}
-}
-
-// descend leaves s before the value at a dotted path in a record, if there is one.
-func descend(s *jsonline.Scanner, record []byte, path string) bool {
-	name, rest, deeper := strings.Cut(path, ".")
-	s.Reset(record)
-	for found := s.NextRecord(); found && s.NextMember(); s.Value() {
-		if bytes.EqualFold(s.Name(), []byte(name)) {
-			return !deeper || descend(s, s.Value(), rest)
-		}
-	}
-	return false
-}
-
-// Records reads JSON Lines as rows. A null, a NaN or an absent field is an empty
+// Records reads JSON Lines as rows. A null, a NaN or an absent field is a null
 // cell, and an array or object is its JSON. Reset prepares its zero value.
 type Records struct {
 	window
@@ -112,7 +44,7 @@ func (r *Records) Reset(name string, text io.Reader, columns Columns, options Op
 			r.paths = append(r.paths, i)
 		}
 	}
-	r.row = Row{file: name, data: r.row.data, cells: make([]Span, len(columns)), marks: make([]decimal.Mark, len(columns))}
+	r.row = Row{file: name, data: r.row.data, cells: make([]Span, len(columns)), marks: make([]decimal.Mark, len(columns)), nulls: make([]bool, len(columns))}
 }
 
 // Columns returns the names of the fields.
@@ -165,7 +97,9 @@ func (r *Records) nextLine() ([]byte, error) {
 func (r *Records) parse(line []byte) error {
 	s := &r.scanner
 	r.row.data = r.row.data[:0]
-	clear(r.row.cells)
+	for i := range r.row.cells {
+		r.row.cells[i], r.row.nulls[i] = Span{}, true
+	}
 	s.Reset(line)
 	for column, found := 0, s.NextRecord(); found && s.NextMember(); column++ {
 		// Fields mostly come in the same order, which saves looking them up.
@@ -197,11 +131,11 @@ func (r *Records) parse(line []byte) error {
 
 // take makes the scanner's next value a cell.
 func (r *Records) take(column int) {
-	row, start := &r.row, len(r.row.data)
-	if row.marks[column] = decimal.Unknown; r.scanner.IsString() {
+	row, start, isString := &r.row, len(r.row.data), r.scanner.IsString()
+	if row.marks[column] = decimal.Unknown; isString {
 		row.data, row.marks[column] = r.scanner.AppendString(row.data), decimal.Mark(r.options.Decimal)
 	} else if value := r.scanner.Value(); string(value) != "null" && string(value) != "NaN" {
 		row.data = append(row.data, value...)
 	}
-	row.cells[column] = Span{uint32(start), uint32(len(row.data))}
+	row.cells[column], row.nulls[column] = Span{uint32(start), uint32(len(row.data))}, !isString && len(row.data) == start
 }

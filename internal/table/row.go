@@ -37,6 +37,7 @@ type Row struct {
 	cells []Span
 	ahead int            // rows on the next lines whose cells follow, within the capacity of cells
 	marks []decimal.Mark // by column
+	nulls []bool         // by column; nil if the format has none
 	file  string
 	line  int64
 }
@@ -49,6 +50,9 @@ func (r *Row) Cell(column int) []byte {
 	cell := r.cells[column]
 	return r.data[cell.Start:cell.End:cell.End]
 }
+
+// IsNull reports whether a cell has no value, not even an empty text.
+func (r *Row) IsNull(column int) bool { return r.nulls != nil && r.nulls[column] }
 
 // Trimmed is Cell without the spaces and tabs around it.
 func (r *Row) Trimmed(column int) []byte {
@@ -100,16 +104,17 @@ func (r *Row) Errorf(format string, args ...any) error {
 }
 
 // Arrange makes r show the cells of from in another order: cell i is from's
-// cell order[i], or empty where that is -1.
+// cell order[i], or null where that is -1.
 func (r *Row) Arrange(from *Row, order []int) {
 	r.data, r.file, r.line = from.data, from.file, from.line
-	r.cells, r.marks = r.cells[:0], r.marks[:0]
+	r.cells, r.marks, r.nulls = r.cells[:0], r.marks[:0], r.nulls[:0]
 	for _, column := range order {
 		cell, mark := Span{}, decimal.Unknown
 		if column >= 0 {
 			cell, mark = from.cells[column], from.marks[column]
 		}
 		r.cells, r.marks = append(r.cells, cell), append(r.marks, mark)
+		r.nulls = append(r.nulls, column < 0 || from.IsNull(column))
 	}
 }
 

@@ -3,7 +3,7 @@
 //
 // In a key each byte is raised by one and each cell ends in a zero, so keys sort
 // cell by cell with no escapes: cells are UTF-8, which has no byte 0xFF. In a
-// value each cell has its length in front.
+// value each cell has its length in front, and a null is the one byte 0xFF.
 package cells
 
 import (
@@ -66,26 +66,58 @@ func HasEmpty(key []byte, count int) bool {
 	return key[0] == 0 || count > 1 && bytes.Contains(key, []byte{0, 0})
 }
 
-// Key holds the cells of a key as text again.
+// Key writes the cells of keys as text again.
 type Key struct {
-	Cells [][]byte
+	cells [][]byte
 	text  []byte
+	typed []bool // by cell: it is of a format that has nulls
 }
 
-// Decode reads the first count cells of a key.
-func (k *Key) Decode(key []byte, count int) {
-	k.Cells, k.text = k.Cells[:0], slices.Grow(k.text[:0], len(key)+1)
-	for range count {
+// NewKey returns a Key whose cells come from these columns, in one table or several.
+func NewKey(tables ...[]mapreduce.Column) *Key {
+	k := &Key{cells: make([][]byte, len(tables[0])), typed: make([]bool, len(tables[0]))}
+	for _, columns := range tables {
+		for i, column := range columns {
+			k.typed[i] = k.typed[i] || column.Named("") != mapreduce.Text("")
+		}
+	}
+	return k
+}
+
+// Decode reads the cells at the start of a key.
+func (k *Key) Decode(key []byte) {
+	k.text = slices.Grow(k.text[:0], len(key)+1)
+	for i := range k.cells {
 		start, end := len(k.text), bytes.IndexByte(key, 0)
 		k.text, key = appendPlus(k.text, key[:end], minusOnes), key[end+1:]
-		k.Cells = append(k.Cells, k.text[start:])
+		k.cells[i] = k.text[start:]
 	}
 }
 
+// Take makes the key that of a row.
+func (k *Key) Take(row mapreduce.Row, columns []int) {
+	for i, column := range columns {
+		k.cells[i] = row.Trimmed(column)
+	}
+}
+
+// Cell returns the text of a cell.
+func (k *Key) Cell(i int) []byte { return k.cells[i] }
+
 // Write adds the cells to the current row.
 func (k *Key) Write(out *mapreduce.Rows) {
-	for _, cell := range k.Cells {
-		out.Bytes(cell)
+	for i := range k.cells {
+		k.WriteCell(out, i)
+	}
+}
+
+// WriteCell adds one cell. A null and an empty text are one key, which is
+// written as null if the input may have had one.
+func (k *Key) WriteCell(out *mapreduce.Rows, i int) {
+	if len(k.cells[i]) == 0 && k.typed[i] {
+		out.Null()
+	} else {
+		out.Bytes(k.cells[i])
 	}
 }
 
@@ -94,10 +126,19 @@ func Append(value, cell []byte) []byte {
 	return append(binary.AppendUvarint(value, uint64(len(cell))), cell...)
 }
 
+const null = 0xFF
+
+// AppendNull appends a cell that has no value.
+func AppendNull(value []byte) []byte { return append(value, 1, null) }
+
 // AppendRow appends the cells of some columns to a value, unchanged.
 func AppendRow(value []byte, row mapreduce.Row, columns []int) []byte {
 	for _, column := range columns {
-		value = Append(value, row.Cell(column))
+		if row.IsNull(column) {
+			value = AppendNull(value)
+		} else {
+			value = Append(value, row.Cell(column))
+		}
 	}
 	return value
 }
@@ -114,10 +155,19 @@ func Cut(value []byte) (cell, rest []byte) {
 // Write adds the cells of a value to the current row.
 func Write(out *mapreduce.Rows, value []byte) {
 	for len(value) > 0 {
-		var cell []byte
-		cell, value = Cut(value)
+		value = WriteFirst(out, value)
+	}
+}
+
+// WriteFirst adds the first cell of a value to the current row, and returns the rest.
+func WriteFirst(out *mapreduce.Rows, value []byte) []byte {
+	cell, rest := Cut(value)
+	if len(cell) == 1 && cell[0] == null {
+		out.Null()
+	} else {
 		out.Bytes(cell)
 	}
+	return rest
 }
 
 // Others returns the columns below count that are not among these.
@@ -130,10 +180,10 @@ func Others(count int, these []int) (others []int) {
 	return others
 }
 
-// TextColumns returns result columns with the names of some of a table's.
-func TextColumns(names []string, columns []int) (result []mapreduce.Column) {
+// Columns returns result columns for some of a table's.
+func Columns(input *mapreduce.TableInput, columns []int) (result []mapreduce.Column) {
 	for _, column := range columns {
-		result = append(result, mapreduce.Text(names[column]))
+		result = append(result, input.Column(column))
 	}
 	return result
 }

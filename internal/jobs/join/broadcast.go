@@ -20,10 +20,12 @@ func (j *join) broadcast(d *mapreduce.Driver) error {
 		Input: j.left.TableInput,
 		NewMapper: func(_ *mapreduce.Task, out *mapreduce.Rows) (func(mapreduce.Record) error, error) {
 			var key []byte
+			keyCells := j.newKey()
 			return func(record mapreduce.Record) error {
 				row := record.Row()
 				key = cells.AppendKey(key[:0], row, j.left.keys)
-				j.writeMatches(out, row, rights.find(key))
+				keyCells.Take(row, j.left.keys)
+				j.writeMatches(out, keyCells, row, rights.find(key))
 				return nil
 			}, nil
 		},
@@ -31,13 +33,15 @@ func (j *join) broadcast(d *mapreduce.Driver) error {
 	}.Run(d)
 }
 
-func (j *join) writeMatches(out *mapreduce.Rows, row mapreduce.Row, matches rowList) {
+func (j *join) writeMatches(out *mapreduce.Rows, key *cells.Key, row mapreduce.Row, matches rowList) {
 	writeLeft := func() {
-		for _, column := range j.left.keys {
-			out.Bytes(row.Trimmed(column))
-		}
+		key.Write(out)
 		for _, column := range j.left.others {
-			out.Bytes(row.Cell(column))
+			if row.IsNull(column) {
+				out.Null()
+			} else {
+				out.Bytes(row.Cell(column))
+			}
 		}
 	}
 	switch matched := matches != nil; {

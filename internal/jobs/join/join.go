@@ -94,22 +94,46 @@ func open(d *mapreduce.Driver, path string, options mapreduce.TableOptions) (sid
 	return s, nil
 }
 
-func (j *join) columns() []mapreduce.Column {
-	var names []string
-	for _, column := range slices.Concat(j.left.keys, j.left.others) {
-		names = append(names, j.left.Columns()[column])
+func (s side) keyColumns() []mapreduce.Column { return cells.Columns(s.TableInput, s.keys) }
+
+func (j *join) newKey() *cells.Key {
+	if j.lonelyRight {
+		return cells.NewKey(j.left.keyColumns(), j.right.keyColumns())
 	}
-	left, right := names, j.right.Columns()
+	return cells.NewKey(j.left.keyColumns())
+}
+
+// keyColumns have the left names, and the type of the side that has all the
+// result's keys. In a full join neither has, so types that differ become text.
+func (j *join) keyColumns() []mapreduce.Column {
+	columns, names := j.left.keyColumns(), j.left.Columns()
+	for i, column := range j.right.keys {
+		name := names[j.left.keys[i]]
+		switch right := j.right.Column(column).Named(name); {
+		case j.lonelyRight && !j.lonelyLeft:
+			columns[i] = right
+		case j.lonelyRight && right != columns[i]:
+			columns[i] = mapreduce.Text(name)
+		}
+	}
+	return columns
+}
+
+func (j *join) columns() []mapreduce.Column {
+	columns := append(j.keyColumns(), cells.Columns(j.left.TableInput, j.left.others)...)
+	left, right := j.left.Columns(), j.right.Columns()
+	taken := slices.Concat(left, right)
 	for _, column := range j.right.others {
 		name := right[column]
 		if slices.Contains(left, name) {
-			for slices.Contains(names, name) || slices.Contains(right, name) {
+			for slices.Contains(taken, name) {
 				name += "_right"
 			}
+			taken = append(taken, name)
 		}
-		names = append(names, name)
+		columns = append(columns, j.right.Column(column).Named(name))
 	}
-	return cells.TextColumns(names, cells.Others(len(names), nil))
+	return columns
 }
 
 // source maps a side's rows through each, whose arguments it reuses. The key

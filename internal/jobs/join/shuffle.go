@@ -41,7 +41,7 @@ func (j *join) shuffle(d *mapreduce.Driver) error {
 		},
 		Leads: func(key []byte) bool { return key[len(key)-1] == rightRow },
 		NewReducer: func(task *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, []byte]) error, error) {
-			r := &reducer{join: j, out: out, rights: mapreduce.NewSpool[[]byte](task)}
+			r := &reducer{join: j, out: out, key: j.newKey(), rights: mapreduce.NewSpool[[]byte](task)}
 			return r.reduce, nil
 		},
 		Columns: j.columns(),
@@ -83,12 +83,12 @@ func (m *rightMapper) add(key, value []byte) {
 type reducer struct {
 	*join
 	out    *mapreduce.Rows
-	key    cells.Key
+	key    *cells.Key
 	rights *mapreduce.Spool[[]byte]
 }
 
 func (r *reducer) reduce(group *mapreduce.Group[[]byte, []byte]) error {
-	r.key.Decode(group.Key(), len(r.left.keys))
+	r.key.Decode(group.Key())
 	r.rights.Reset()
 	var sawLeft, sawRight bool
 	for key, value := range group.All() {

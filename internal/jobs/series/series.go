@@ -41,7 +41,10 @@ func (p Program) Run(d *mapreduce.Driver) error {
 	if err := order.settle(d, input); err != nil {
 		return err
 	}
-	every := cells.Others(len(names), nil)
+	inKey := make([]int, len(names))
+	for column := range inKey {
+		inKey[column] = slices.Index(keys, column)
+	}
 	return mapreduce.Job[[]byte, []byte]{
 		Input: input,
 		NewMapper: func(_ *mapreduce.Task, emit func(key, value []byte)) (func(mapreduce.Record) error, error) {
@@ -52,9 +55,9 @@ func (p Program) Run(d *mapreduce.Driver) error {
 		// No row needs another, so a big key may be cut anywhere.
 		Leads: func([]byte) bool { return false },
 		NewReducer: func(_ *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, []byte]) error, error) {
-			return newWriter(len(names), keys, out), nil
+			return (&reducer{out, cells.NewKey(cells.Columns(input, keys)), inKey}).reduce, nil
 		},
-		Columns: cells.TextColumns(names, every),
+		Columns: cells.Columns(input, cells.Others(len(names), nil)),
 	}.Run(d)
 }
 
@@ -72,9 +75,12 @@ func (m *mapper) add(record mapreduce.Record) (err error) {
 	}
 	value := m.value[:0]
 	for _, column := range m.others {
-		if column == m.order.column {
+		switch {
+		case row.IsNull(column):
+			value = cells.AppendNull(value)
+		case column == m.order.column:
 			value = cells.Append(value, row.Trimmed(column))
-		} else {
+		default:
 			value = cells.Append(value, row.Cell(column))
 		}
 	}
@@ -83,27 +89,24 @@ func (m *mapper) add(record mapreduce.Record) (err error) {
 	return nil
 }
 
-// newWriter returns a reducer that puts the key's cells back among the others.
-func newWriter(width int, keys []int, out *mapreduce.Rows) func(*mapreduce.Group[[]byte, []byte]) error {
-	inKey := make([]int, width)
-	for column := range inKey {
-		inKey[column] = slices.Index(keys, column)
-	}
-	var key cells.Key
-	return func(group *mapreduce.Group[[]byte, []byte]) error {
-		key.Decode(group.Key(), len(keys))
-		for value := range group.Values() {
-			for _, at := range inKey {
-				var cell []byte
-				if at >= 0 {
-					cell = key.Cells[at]
-				} else {
-					cell, value = cells.Cut(value)
-				}
-				out.Bytes(cell)
+// reducer puts the key's cells back among the others.
+type reducer struct {
+	out   *mapreduce.Rows
+	key   *cells.Key
+	inKey []int // by column: which cell of the key it is, or -1
+}
+
+func (r *reducer) reduce(group *mapreduce.Group[[]byte, []byte]) error {
+	r.key.Decode(group.Key())
+	for value := range group.Values() {
+		for _, at := range r.inKey {
+			if at >= 0 {
+				r.key.WriteCell(r.out, at)
+			} else {
+				value = cells.WriteFirst(r.out, value)
 			}
-			out.End()
 		}
-		return nil
+		r.out.End()
 	}
+	return nil
 }

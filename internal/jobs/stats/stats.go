@@ -58,38 +58,42 @@ func (p Program) Run(d *mapreduce.Driver) error {
 		},
 		Combine:     combine,
 		GroupPrefix: func(key []byte) int { return len(key) - 1 },
-		NewReducer:  p.newReducer,
-		Columns: append(cells.TextColumns(input.Columns(), keys), mapreduce.Int("count"),
+		NewReducer: func(_ *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, summary]) error, error) {
+			return (&reducer{out, cells.NewKey(cells.Columns(input, keys))}).reduce, nil
+		},
+		Columns: append(cells.Columns(input, keys), mapreduce.Int("count"),
 			mapreduce.Float("sum"), mapreduce.Float("mean"), mapreduce.Float("min"), mapreduce.Float("max")),
 	}.Run(d)
 }
 
-func (p Program) newReducer(_ *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, summary]) error, error) {
-	var key cells.Key
-	return func(group *mapreduce.Group[[]byte, summary]) error {
-		key.Decode(group.Key(), len(p.Keys))
-		all, total := noValues(), decimal.Total{}
-		for bandKey, band := range group.All() {
-			all.count, all.min, all.max = all.count+band.count, min(all.min, band.min), max(all.max, band.max)
-			total.Add(decimal.Band(bandKey[len(bandKey)-1]), band.sum)
+type reducer struct {
+	out *mapreduce.Rows
+	key *cells.Key
+}
+
+func (r *reducer) reduce(group *mapreduce.Group[[]byte, summary]) error {
+	r.key.Decode(group.Key())
+	all, total := noValues(), decimal.Total{}
+	for bandKey, band := range group.All() {
+		all.count, all.min, all.max = all.count+band.count, min(all.min, band.min), max(all.max, band.max)
+		total.Add(decimal.Band(bandKey[len(bandKey)-1]), band.sum)
+	}
+	r.key.Write(r.out)
+	r.out.Int(all.count)
+	if all.count == 0 {
+		for range 4 {
+			r.out.Null()
 		}
-		key.Write(out)
-		out.Int(all.count)
-		if all.count == 0 {
-			for range 4 {
-				out.Null()
-			}
-		} else {
-			sum := total.Over(1)
-			if math.IsInf(sum, 0) {
-				return fmt.Errorf("the sum for %s %w", table.Quote(key.Cells[0]), errTooLarge)
-			}
-			out.Float(sum)
-			out.Float(total.Over(all.count))
-			out.Float(all.min)
-			out.Float(all.max)
+	} else {
+		sum := total.Over(1)
+		if math.IsInf(sum, 0) {
+			return fmt.Errorf("the sum for %s %w", table.Quote(r.key.Cell(0)), errTooLarge)
 		}
-		out.End()
-		return nil
-	}, nil
+		r.out.Float(sum)
+		r.out.Float(total.Over(all.count))
+		r.out.Float(all.min)
+		r.out.Float(all.max)
+	}
+	r.out.End()
+	return nil
 }

@@ -5,16 +5,13 @@ package dataset
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/memory"
 	"github.com/rankfold/rankfold/internal/parallel"
 	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/table/celltype"
 )
 
 // Rank is what one rank brings to the collective calls.
@@ -28,6 +25,9 @@ type Rank struct {
 type Dataset struct {
 	// Columns are those of the first file, then any new ones of the others.
 	Columns table.Columns
+	// Types hold the cells of each column in all files. They are Untyped unless
+	// Options.Types is set.
+	Types []celltype.Type
 	// Needed has the index of each column in Options.Need.
 	Needed   []int
 	Warnings []string
@@ -128,108 +128,5 @@ func ranksByHost(comm *cluster.Comm) (hosts [][]int) {
 	return hosts
 }
 
-// matchColumns lines up the columns of all files by name.
-func (d *Dataset) matchColumns(files []*file) error {
-	filled := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return len(f.Layout.Columns) == 0 })
-	if len(filled) == 0 {
-		if len(files) == 1 {
-			return fmt.Errorf("%s is empty: it has no header and no rows", files[0].Name)
-		}
-		return fmt.Errorf("the input holds no table: its %d files have no header and no rows", len(files))
-	}
-	for _, f := range filled {
-		for i, known := range f.Layout.Columns.Match(d.Columns) {
-			if known < 0 {
-				d.Columns = append(d.Columns, f.Layout.Columns[i])
-			}
-		}
-	}
-	if err := d.findNeeded(filled[0]); err != nil {
-		return err
-	}
-	for _, f := range filled {
-		if err := d.arrange(f); err != nil {
-			return err
-		}
-	}
-	const mostWarnings = 3
-	if more := len(d.Warnings) - mostWarnings; more > 1 {
-		d.Warnings = append(d.Warnings[:mostWarnings], fmt.Sprintf("and %d more warnings about headers", more))
-	}
-	return nil
-}
-
-func (d *Dataset) findNeeded(first *file) error {
-	for _, name := range d.options.Need {
-		column, err := d.Columns.Find(name)
-		if err != nil {
-			return first.explain(err)
-		}
-		d.Needed = append(d.Needed, column)
-	}
-	return nil
-}
-
-// arrange finds the table's columns in a file.
-func (d *Dataset) arrange(f *file) error {
-	own := f.Layout.Columns
-	order := d.Columns.Match(own)
-	for _, column := range d.Needed {
-		// JSON leaves out fields that have no value.
-		if order[column] < 0 && f.Format != jsonLines {
-			return f.explain(fault.Usagef("there is no column %q; the columns are %s", d.Columns[column], own))
-		}
-	}
-	if missing := slices.Index(order, -1); missing >= 0 && !d.options.Only && f.Format != jsonLines {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("%s has no column %q, so its rows are empty there", f.Name, d.Columns[missing]))
-	}
-	if f.Layout.Doubt != "" {
-		d.Warnings = append(d.Warnings, f.Layout.Doubt)
-	}
-	for column, at := range order {
-		if at != column {
-			f.order = order
-		}
-		if at >= 0 && (!d.options.Only || slices.Contains(d.Needed, column)) {
-			f.selected = append(f.selected, at)
-		}
-	}
-	return nil
-}
-
 // Bytes returns the stored size of the table.
 func (d *Dataset) Bytes() int64 { return d.plan.Bytes() }
-
-// FirstCells returns the first count cells of a column that are filled once
-// trimmed. It is collective, and passes over bad rows.
-func (d *Dataset) FirstCells(ctx context.Context, column, count int) ([]string, error) {
-	var cells []string
-	for first, step := 0, 1; first < len(d.plan.Batches) && len(cells) < count; first, step = first+step, min(2*step, 64) {
-		more, err := gather(ctx, d, first, min(first+step, len(d.plan.Batches)), func(parts *source.Reader, split int) (found []string, err error) {
-			reader := Reader{dataset: d, parts: parts, skipped: func(error) {}}
-			err = reader.Read(split, func(row *table.Row) error {
-				if cell := row.Trimmed(column); len(cell) > 0 {
-					found = append(found, string(cell[:min(len(cell), longestSample)]))
-				}
-				if len(cells)+len(found) == count {
-					return errEnough
-				}
-				return nil
-			})
-			if errors.Is(err, errEnough) {
-				err = nil
-			}
-			return found, err
-		})
-		if err != nil {
-			return nil, err
-		}
-		cells = append(cells, more...)
-	}
-	return cells[:min(len(cells), count)], nil
-}
-
-// longestSample bounds the memory of FirstCells. No number or time is longer.
-const longestSample = 4 << 10
-
-var errEnough = errors.New("enough cells")

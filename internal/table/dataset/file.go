@@ -7,6 +7,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/table/celltype"
 )
 
 type format uint8
@@ -23,9 +24,10 @@ type file struct {
 	Place  place
 	Name   string
 	Format format
-	Layout table.Layout // of a format that is not separated, only the columns
-	InOne  bool         // it is one piece
-	// Partial is set for JSON Lines whose later records may bring new fields.
+	Layout table.Layout    // of a format that is not separated, only the columns
+	Types  []celltype.Type // by column; nil if the format is separated
+	InOne  bool            // it is one piece
+	// Partial is set for JSON Lines whose later records may bring new fields or types.
 	Partial bool
 
 	order    []int // where each of the table's columns is in the file; nil if in the same place
@@ -59,7 +61,7 @@ func (d *Dataset) describe(f *file, part *source.Part) error {
 	if part.Parquet {
 		rows, err := openParquet(part)
 		if err == nil {
-			f.Format, f.Layout.Columns = parquet, rows.Columns()
+			f.Format, f.Layout.Columns, f.Types = parquet, rows.Columns(), rows.Types()
 		}
 		return err
 	}
@@ -71,13 +73,13 @@ func (d *Dataset) describe(f *file, part *source.Part) error {
 	case part.Extension == ".json" && bytes.HasPrefix(start, []byte("[")):
 		return fmt.Errorf("%s is a JSON array, not JSON Lines; convert it with jq -c '.[]'", f.Name)
 	case part.Extension == ".jsonl", part.Extension == ".ndjson", d.options.Separator == 0 && table.StartsWithRecord(start):
-		fields := table.NewFields(d.options.Need)
+		fields := table.NewFields(d.options)
 		fields.Add(head.WholeLines())
 		if len(fields.Names) == 0 && fields.Fault != nil {
 			return fmt.Errorf("%s:1: %w", f.Name, fields.Fault)
 		}
-		f.Format, f.Layout = jsonLines, table.Layout{Columns: fields.Names, NoQuotes: true}
-		f.Partial = !head.Whole && (!d.options.Only || !fields.Names.Holds(d.options.Need))
+		f.Format, f.Layout, f.Types = jsonLines, table.Layout{Columns: fields.Names, NoQuotes: true}, fields.Types
+		f.Partial = !head.Whole && (!d.options.Only || d.options.Types || !fields.Names.Holds(d.options.Need))
 		return nil
 	}
 	layout, err := table.Detect(f.Name, head, d.options)

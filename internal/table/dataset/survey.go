@@ -8,6 +8,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/table/celltype"
 )
 
 // surveyed is what the quick scan found in one piece.
@@ -15,6 +16,7 @@ type surveyed struct {
 	File, Piece place
 	Survey      table.Survey
 	Fields      table.Columns
+	Types       []celltype.Type
 	AllPreamble bool // the lines above the first row run past the piece
 }
 
@@ -61,7 +63,7 @@ func (d *Dataset) survey(ctx context.Context, files []*file) error {
 func (d *Dataset) surveyPart(f *file, part *source.Part) (surveyed, error) {
 	var surveyor table.Surveyor
 	surveyor.Reset(&f.Layout)
-	fields := table.NewFields(d.options.Need)
+	fields := table.NewFields(d.options)
 	var above int64
 	if part.First {
 		above = f.Layout.Above
@@ -69,7 +71,7 @@ func (d *Dataset) surveyPart(f *file, part *source.Part) (surveyed, error) {
 	for {
 		lines, err := part.Next()
 		if errors.Is(err, io.EOF) {
-			return surveyed{f.Place, pieceOf(part), surveyor.Survey, fields.Names, above > 0}, nil
+			return surveyed{f.Place, pieceOf(part), surveyor.Survey, fields.Names, fields.Types, above > 0}, nil
 		}
 		if err != nil {
 			return surveyed{}, err
@@ -86,18 +88,20 @@ func (d *Dataset) surveyPart(f *file, part *source.Part) (surveyed, error) {
 
 // settle puts the pieces of one file together.
 func (d *Dataset) settle(f *file, pieces []surveyed) {
-	surveys := make([]table.Survey, len(pieces))
-	fields := table.NewFields(nil)
-	fields.Include(f.Layout.Columns)
-	for i, piece := range pieces {
-		surveys[i] = piece.Survey
-		fields.Include(piece.Fields)
-	}
 	if f.Partial {
-		f.Layout.Columns = fields.Names
+		fields := table.NewFields(d.options)
+		fields.Include(f.Layout.Columns, f.Types)
+		for _, piece := range pieces {
+			fields.Include(piece.Fields, piece.Types)
+		}
+		f.Layout.Columns, f.Types = fields.Names, fields.Types
 	}
 	if f.InOne {
 		return
+	}
+	surveys := make([]table.Survey, len(pieces))
+	for i, piece := range pieces {
+		surveys[i] = piece.Survey
 	}
 	for i, cut := range table.Cuts(surveys, f.Layout.Above+1) {
 		if pieces[0].AllPreamble { // so rare that one thread may read the whole file
