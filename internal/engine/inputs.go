@@ -49,7 +49,7 @@ const smallList = 24 << 20
 // every rank. It fills in the options' Copies and SplitSize from the job's.
 func (j *Job) List(arguments []string, options source.Options) (plan *source.Plan, err error) {
 	defer j.account.enter(report.PhaseList)()
-	options.Copies, options.SplitSize = j.options.Copies, int64(j.options.SplitSize)
+	options.Copies, options.SplitSize, options.LeaveOut = j.options.Copies, int64(j.options.SplitSize), j.options.Checkpoint
 	if j.listers = []int{0}; j.options.LocalInputs {
 		j.listers = slices.Compact(slices.Sorted(slices.Values(j.place.leaders)))
 	}

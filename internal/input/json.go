@@ -1,14 +1,12 @@
 package input
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 
+	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/jsonline"
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/table"
@@ -18,22 +16,24 @@ import (
 // the field's name is taken to be wrong.
 const patience = 1000
 
-// jsonRecords reads the records of a piece of a JSON Lines file.
+// jsonRecords reads the records of a JSON file, or of a piece of JSON Lines.
 type jsonRecords struct {
-	part     *source.Part
-	options  *Options
-	chunk    []byte
-	scanner  jsonline.Scanner
-	fields   []jsonField // the text, then the name and the group if they are asked for
-	id, kind *jsonField
+	part                *source.Part
+	options             *Options
+	isRelined           bool // the file is not JSON Lines, so its lines are unknown
+	text                *textBuffer
+	chunk               []byte
+	scanner             jsonline.Scanner
+	fields              []jsonField // the text, then the name and the group if they are asked for
+	idField, groupField *jsonField
 
-	warned bool
-	count  int64 // of records so far, bad ones too
-	before int64 // records in the earlier pieces, once name needs it; else -1
+	warned  bool
+	count   int64 // of records so far, bad ones too
+	numbers recordNumbers
 }
 
-func (j *jsonRecords) open(part *source.Part, options *Options) {
-	*j = jsonRecords{part: part, options: options, scanner: j.scanner, fields: make([]jsonField, 0, 3), before: -1}
+func (j *jsonRecords) open(part *source.Part, options *Options, text *textBuffer) {
+	*j = jsonRecords{part: part, options: options, text: text, scanner: j.scanner, fields: make([]jsonField, 0, 3)}
 	add := func(path, flag string) *jsonField {
 		if path == "" {
 			return nil
@@ -42,9 +42,35 @@ func (j *jsonRecords) open(part *source.Part, options *Options) {
 		return &j.fields[len(j.fields)-1]
 	}
 	add(options.TextField(), "--field")
-	j.id, j.kind = add(options.IDField, "--id-field"), add(options.GroupField, "--group-field")
+	j.idField, j.groupField = add(options.IDField, "--id-field"), add(options.GroupField, "--group-field")
 	j.scanner.Reset(nil)
 	part.Begin(Lines)
+}
+
+// reline has the file read in any layout. Found files of that groupField are often
+// settings or metadata, so it skips them unless their first record has the field.
+func (j *jsonRecords) reline() (isWanted bool, _ error) {
+	j.isRelined = true
+	j.part.Filter(jsonline.OneALine)
+	if j.part.Named {
+		return true, nil
+	}
+	for !j.scanner.NextRecord() && j.scanner.Err() == nil {
+		var err error
+		if j.chunk, err = j.part.Next(); errors.Is(err, io.EOF) || errors.Is(err, chunk.ErrTooLong) {
+			break
+		} else if err != nil {
+			return false, err
+		}
+		j.scanner.Reset(j.chunk)
+	}
+	if len(j.chunk) > 0 {
+		if _, err := j.readRecord(nil); err == nil && j.fields[0].match != noMatch {
+			j.scanner.Reset(j.chunk)
+			return true, nil
+		}
+	}
+	return false, j.part.Refuse(source.Unreadable(fmt.Sprintf("it is JSON, but does not start with a record that has the field %q; --field names another", j.fields[0].path)))
 }
 
 func (j *jsonRecords) next(dst []byte) ([]byte, error) {
@@ -56,7 +82,7 @@ func (j *jsonRecords) next(dst []byte) ([]byte, error) {
 				return text, j.checkFields()
 			}
 			if !j.options.Table.SkipBadRows {
-				return dst, fmt.Errorf("%s: %w; --skip-bad-rows leaves such lines out", j.where(), err)
+				return dst, fmt.Errorf("%s: %w; --skip-bad-rows goes on without such records", j.where(), err)
 			}
 			j.part.WarnOfEach("bad row", func() string { return fmt.Sprintf("skipped %s: %v", j.where(), err) })
 			j.scanner.SkipLine()
@@ -69,6 +95,7 @@ func (j *jsonRecords) next(dst []byte) ([]byte, error) {
 			return dst, err
 		}
 		j.scanner.Reset(j.chunk)
+		dst = j.text.reserve(dst, len(j.chunk))
 	}
 }
 
@@ -142,106 +169,44 @@ func (j *jsonRecords) describeMiss(field *jsonField) string {
 	return fmt.Sprintf("%s: the record has no field %q (it has %s)", j.where(), field.path, cmp.Or(names.String(), "none"))
 }
 
-func (j *jsonRecords) order() int64 {
-	if j.part.First {
-		return j.count
+func (j *jsonRecords) order() int64 { return j.part.Piece.Start + j.count }
+
+func (j *jsonRecords) name() (string, error) {
+	if j.idField != nil && len(j.idField.value) > 0 {
+		return string(j.idField.value), nil
 	}
-	return j.part.Piece.Start + j.count
+	return j.numbers.name(j.part, j.count, countRecords)
 }
 
-func (j *jsonRecords) name() (_ string, err error) {
-	if j.id != nil && len(j.id.value) > 0 {
-		return string(j.id.value), nil
-	}
-	if j.before < 0 {
-		j.before, err = j.part.CountBefore(countRecords)
-	}
-	return recordName(j.part, j.before+j.count), err
-}
-
-func countRecords(chunk []byte) (count int64) {
-	for len(chunk) > 0 {
-		var line []byte
-		if line, chunk = CutLine(chunk); !jsonline.IsBlank(line) {
-			count++
+func countRecords(part *source.Part) (count int64, _ error) {
+	for {
+		lines, err := part.Next()
+		if errors.Is(err, io.EOF) {
+			return count, nil
+		} else if err != nil {
+			return 0, err
 		}
-	}
-	return count
-}
-
-func recordName(part *source.Part, number int64) string {
-	return printable(part.Name) + ":" + strconv.FormatInt(number, 10)
-}
-
-func (j *jsonRecords) group() []byte {
-	if j.kind == nil {
-		return nil
-	}
-	return j.kind.value
-}
-
-func (j *jsonRecords) where() string { return j.part.Where(j.scanner.Start()) }
-
-func (j *jsonRecords) close() {}
-
-// match is how well a member's name fits a field; the best one is read.
-type match int
-
-const (
-	noMatch match = iota
-	looseMatch
-	exactMatch
-)
-
-// jsonField is a field to read from every record.
-type jsonField struct {
-	path, flag string
-	value      []byte
-	start      int // where the field's text starts in value
-	match      match
-
-	wasFound  bool
-	firstMiss string
-}
-
-func (f *jsonField) reset() { f.value, f.match = f.value[:0], noMatch }
-
-// offer takes a member's value if its name is the path, in any letter case, and
-// looks inside it if its name is the path's first step.
-func (f *jsonField) offer(path string, name, value []byte) error {
-	switch {
-	case len(name) > len(path):
-	case string(name) == path:
-		return f.take(value, exactMatch)
-	case f.match == noMatch && len(name) == len(path) && bytes.EqualFold(name, []byte(path)):
-		return f.take(value, looseMatch)
-	case value[0] == '{' && len(name) < len(path) && path[len(name)] == '.' && strings.EqualFold(path[:len(name)], string(name)):
-		var inner jsonline.Scanner
-		inner.Reset(value)
-		for inner.NextRecord(); inner.NextMember(); {
-			if err := f.offer(path[len(name)+1:], inner.Name(), inner.Value()); err != nil {
-				return err
+		for len(lines) > 0 {
+			var line []byte
+			if line, lines = CutLine(lines); !jsonline.IsBlank(line) {
+				count++
 			}
 		}
 	}
-	return nil
 }
 
-func (f *jsonField) take(value []byte, match match) (err error) {
-	f.value, f.match = f.value[:f.start], match
-	switch value[0] {
-	case '"':
-		f.value, err = jsonline.AppendString(f.value, value)
-	case '[':
-		var ok bool
-		if f.value, ok = jsonline.AppendStrings(f.value, value); !ok {
-			return fmt.Errorf("the field %q is an array of something other than strings", f.path)
-		}
-	case '{':
-		return fmt.Errorf("the field %q is an object, so %s must name a field inside it, as %s.NAME", f.path, f.flag, f.path)
-	case 'n', 'N': // null, or the NaN that pandas has for it
-	default:
-		f.value = append(f.value, value...)
+func (j *jsonRecords) group() []byte {
+	if j.groupField == nil {
+		return nil
 	}
-	return err
+	return j.groupField.value
 }
+
+func (j *jsonRecords) where() string {
+	if j.isRelined {
+		return fmt.Sprintf("%s, record %d", j.part.Name, j.count)
+	}
+	return j.part.Where(j.scanner.Start())
+}
+
+func (j *jsonRecords) close() {}

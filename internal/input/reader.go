@@ -4,17 +4,14 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"slices"
 
 	"github.com/rankfold/rankfold/internal/input/markup"
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
-const (
-	joinedSize  = 96 << 10 // about how much text of small records Chunks yields at once
-	keptBuffers = 4 << 20  // the most that is kept after a huge record
-)
+// joinedSize is about how much text of small records Chunks yields at once.
+const joinedSize = 96 << 10
 
 // Reader reads the splits of a plan on one goroutine.
 type Reader struct {
@@ -24,26 +21,17 @@ type Reader struct {
 	lend     func(size int) []byte
 	document Document
 	json     jsonRecords
-	text     []byte // of one or more records
-	marked   []byte // a record's text before its markup is stripped
-}
-
-// records are the documents of a JSON Lines, CSV or Parquet file.
-type records interface {
-	// next appends the next record's text to dst, or returns io.EOF.
-	next(dst []byte) ([]byte, error)
-	// order rises from each record of a file to the next.
-	order() int64
-	name() (string, error)
-	group() []byte
-	where() string
-	close()
+	text     textBuffer // of one or more records
+	marked   textBuffer // a record's text before its markup is stripped
 }
 
 // NewReader returns a reader whose chunks end at the boundary. It must be closed.
 // The observer may be nil.
 func NewReader(plan *Plan, boundary Boundary, budget *memory.Budget, observer Observer) *Reader {
-	return &Reader{options: &plan.Options, boundary: boundary, parts: source.NewReader(plan, budget, observer)}
+	return &Reader{
+		options: &plan.Options, boundary: boundary, parts: source.NewReader(plan, budget, observer),
+		text: textBuffer{budget: budget}, marked: textBuffer{budget: budget},
+	}
 }
 
 // ReadInto spares a copy for a caller of Chunks that needs the text in memory of
@@ -103,10 +91,12 @@ func (r *Reader) readPart(part *source.Part, joined int, yield func(*Document, e
 	}
 	format := part.Format()
 	switch format {
-	case source.OtherJSON:
-		return part.Refuse("it is JSON, but not one record of text a line; jq -c '.[]' converts an array, and jq -c . indented records")
-	case source.JSONLines:
-		r.json.open(part, r.options)
+	case source.JSONLines, source.OtherJSON:
+		if r.json.open(part, r.options, r.unstripped()); format == source.OtherJSON {
+			if isWanted, err := r.json.reline(); !isWanted {
+				return err
+			}
+		}
 		return r.readRecords(&r.json, joined, yield)
 	case source.SeparatedValues, source.ParquetRows:
 		rows, err := openRows(part, r.options)
@@ -124,46 +114,4 @@ func (r *Reader) readPart(part *source.Part, joined int, yield func(*Document, e
 		return errStopped
 	}
 	return nil
-}
-
-func (r *Reader) readRecords(from records, joined int, yield func(*Document, error) bool) error {
-	defer from.close()
-	defer func() {
-		if cap(r.text)+cap(r.marked) > keptBuffers {
-			r.text, r.marked = nil, nil
-		}
-	}()
-	document := &r.document
-	document.record = from
-	for {
-		text, err := r.nextRecord(from, r.text[:0])
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		for err == nil && len(text) < joined {
-			text, err = r.nextRecord(from, append(text, '\n'))
-		}
-		isLast := errors.Is(err, io.EOF)
-		if err != nil && !isLast {
-			return err
-		}
-		r.text = slices.Grow(text, Slack)
-		document.text, document.ID.Record, document.Group = r.text, from.order(), from.group()
-		if !yield(document, nil) {
-			return errStopped
-		}
-		if document.failure != nil || isLast {
-			return document.failure
-		}
-	}
-}
-
-func (r *Reader) nextRecord(from records, dst []byte) (_ []byte, err error) {
-	if r.options.StripMarkup != source.On {
-		return from.next(dst)
-	}
-	if r.marked, err = from.next(r.marked[:0]); err != nil {
-		return dst, err
-	}
-	return markup.Append(dst, r.marked), nil
 }

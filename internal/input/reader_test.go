@@ -40,13 +40,23 @@ func read(t *testing.T, name, stored string, options input.Options) (seen readin
 	if err := os.WriteFile(name, []byte(stored), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	plan, err := input.List(context.Background(), []string{name}, options)
+	return readArgument(t, name, options)
+}
+
+func readArgument(t *testing.T, argument string, options input.Options) (seen reading, _ error) {
+	t.Helper()
+	plan, err := input.List(context.Background(), []string{argument}, options)
 	if err != nil {
 		return seen, err
 	}
 	seen.splits = plan.Splits()
-	reader := input.NewReader(plan, input.Lines, memory.NewBudget(1<<30), &seen.warnings)
-	defer reader.Close()
+	budget := memory.NewBudget(1 << 30)
+	reader := input.NewReader(plan, input.Lines, budget, &seen.warnings)
+	defer func() {
+		if reader.Close(); budget.Used() != 0 {
+			t.Errorf("%d bytes are still held", budget.Used())
+		}
+	}()
 	var lastID []byte
 	for split := range plan.Splits() {
 		for document, err := range reader.Documents(split) {
@@ -118,6 +128,11 @@ func TestDocumentsOfEachFormat(t *testing.T) {
 		"fields":            {file: "f.json", stored: record, options: input.Options{Field: "BY", IDField: "meta.id", GroupField: "by"}, want: []string{"7|Ann|Ann"}},
 		"exact case wins":   {file: "f.jsonl", stored: `{"text": "a", "Text": "b"}` + "\n" + `{"Text": "b", "text": "a"}`, want: []string{"f.jsonl:1|a", "f.jsonl:2|a"}},
 		"array of strings":  {file: "f.jsonl", stored: `{"text": ["a", "b\tc" ]}` + "\n" + `{"text": []}`, want: []string{"f.jsonl:1|a\nb\tc\n", "f.jsonl:2|"}},
+		"an array":          {file: "f.json", stored: "[\r\n {\"text\":\n \"a],\\\"\\\\\"}, {\"text\": \"b\"}\n]\n", want: []string{"f.json:1|a],\"\\", "f.json:2|b"}},
+		"an empty array":    {file: "f.json", stored: "[ ]"},
+		"indented objects":  {file: "f.jsonl", stored: strings.Repeat("{\n \"text\": [\n\"a\"\n]\n}\n", 2), want: []string{"f.jsonl:1|a\n", "f.jsonl:2|a\n"}},
+		"a piped array":     {file: "f", stored: `[{"b": "a"}]`, options: input.Options{Field: "b"}, want: []string{"f:1|a"}},
+		"through an array":  {file: "f.jsonl", stored: `{"turns": [{"say": "a"}, {}, {"Say": "b"}]}`, options: input.Options{Field: "turns.say"}, want: []string{"f.jsonl:1|a\nb\n"}},
 		"a missing field":   {file: "f.jsonl", stored: record + `{"x": 1}`, want: []string{"f.jsonl:1|a\nb", "f.jsonl:2|"}, warning: `has no field "text"`},
 		"a bad record":      {file: "f.jsonl", stored: record + `{"text": "x` + "\n" + record, options: input.Options{Table: skipping}, want: []string{"f.jsonl:1|a\nb", "f.jsonl:3|a\nb"}, warning: "skipped f.jsonl:2"},
 		"markup in records": {file: "f.jsonl", stored: `{"text": "<b>a</b>&amp;"}`, options: input.Options{StripMarkup: source.On}, want: []string{"f.jsonl:1|a&"}},
@@ -146,12 +161,13 @@ func TestWrongRecordsNameTheirPlaceAndCure(t *testing.T) {
 	good := strings.Repeat(`{"text": "a"}`+"\r\n", 30)
 	for _, c := range []struct{ file, stored, field, want string }{
 		{"f.jsonl", good + `{"text": "a`, "", "f.jsonl:31: the line ends inside a JSON record"},
-		{"f.jsonl", good + "\noops\n" + good, "", "f.jsonl:32: the line is not a JSON object"},
+		{"f.jsonl", good + "\noops\n" + good, "", "f.jsonl:32: the record is not a JSON object"},
 		{"f.jsonl", good, "body", `f.jsonl:1: the record has no field "body" (it has "text"); name the right one with --field`},
 		{"f.jsonl", `{"text": {"en": "a"}}`, "", "as text.NAME"},
 		{"f.jsonl", `{"text": [1]}`, "", "an array of something other than strings"},
-		{"f.json", `[{"text": "a"}]`, "", "jq -c"},
-		{"f.jsonl", "{\n \"text\": \"a\"\n}\n", "", "jq -c"},
+		{"f.json", `[{"text": "a"},` + "\n", "", "f.json, record 2: the line ends inside a JSON record: the file is cut short"},
+		{"f.json", `[{"text": "a"}, "b"]`, "", "f.json, record 2: the record is not a JSON object"},
+		{"f.json", "{\n \"body\": \"a\"\n}\n", "", `f.json, record 1: the record has no field "text" (it has "body")`},
 		{"f.csv", "id,text\n1,a\n", "body", `the columns are "id", "text"`},
 		{"f.csv", "id,text\n1,a\n2,b,c\n", "text", "f.csv:3: the row has 3 cells"},
 		{"f.parquet", "PAR1\x15\x00\x15 cut short", "", "Parquet file f.parquet"},
@@ -169,10 +185,12 @@ func TestBigFilesOfRecordsAreSharedOut(t *testing.T) {
 		Text string `json:"text" parquet:"text"`
 	}
 	var lines, columns bytes.Buffer
+	cells := "A title\n\ntext,n\n"
 	var texts []string
 	writer := parquet.NewGenericWriter[row](&columns, parquet.MaxRowsPerRowGroup(100))
-	for i := range 3000 {
+	for i := range 2000 {
 		texts = append(texts, fmt.Sprintf("record %d\n\"é\"%s", i, strings.Repeat(" more", i%40)))
+		cells += `"` + strings.ReplaceAll(texts[i], `"`, `""`) + "\",1\n"
 		_, err := writer.Write([]row{{texts[i]}})
 		if err = errors.Join(err, json.NewEncoder(&lines).Encode(row{texts[i]})); err != nil {
 			t.Fatal(err)
@@ -181,13 +199,13 @@ func TestBigFilesOfRecordsAreSharedOut(t *testing.T) {
 	if err := writer.Close(); err != nil {
 		t.Fatal(err)
 	}
-	for name, stored := range map[string]string{"f.jsonl": lines.String(), "f.parquet": columns.String()} {
+	for name, stored := range map[string]string{"f.jsonl": lines.String(), "f.parquet": columns.String(), "f.csv": cells} {
 		var want []string
 		for i, text := range texts {
 			want = append(want, fmt.Sprintf("%s:%d|%s", name, i+1, text))
 		}
 		for size, least := range map[int64]int{1 << 30: 1, 20_000: 10} {
-			seen, err := read(t, name, stored, input.Options{SplitSize: size, WholeDocuments: true})
+			seen, err := read(t, name, stored, input.Options{Field: "text", SplitSize: size, WholeDocuments: true})
 			if err != nil || !slices.Equal(seen.documents, want) || seen.splits < least {
 				t.Errorf("%s gives %d documents in %d splits, %v", name, len(seen.documents), seen.splits, err)
 			}
@@ -212,6 +230,36 @@ func TestAParquetListIsReadAsLinesAndOtherBytesAreRepaired(t *testing.T) {
 		seen, err := read(t, "f", stored.String(), input.Options{})
 		if want := []string{"f:1|a\n\"b\"\nc\ncafé\n", "f:2|", "f:3|" + last + "\n"}; err != nil || !slices.Equal(seen.documents, want) || len(seen.warnings) != 1 {
 			t.Errorf("read %.40q with %q, %v", seen.documents, seen.warnings, err)
+		}
+	}
+}
+
+func TestJSONInAFolderIsSkippedUnlessItStartsWithTheField(t *testing.T) {
+	long := strings.Repeat("x", 5000)
+	t.Chdir(t.TempDir())
+	for name, stored := range map[string]string{
+		"a.json": "[\n {\n  \"text\": \"a\"\n }\n]", "b.json": `{"id": "` + long + `", "text": "b"}`,
+		"empty.json": "", "notes.json": "[see", "settings.json": `{"a": "` + long + `"}`, "script.map": `{"a": "` + long + `"}`,
+	} {
+		if err := os.WriteFile(name, []byte(stored), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, field := range []string{"", "text"} {
+		seen, err := readArgument(t, ".", input.Options{Field: field, SplitSize: 1000})
+		if err != nil || !slices.Equal(seen.documents, []string{"a.json:1|a", "b.json:1|b"}) || len(seen.warnings) != 4 {
+			t.Errorf("read %.20q with %q, %v", seen.documents, seen.warnings, err)
+		}
+	}
+}
+
+func TestHugeRecordsAreRead(t *testing.T) {
+	huge := strings.Repeat("word ", 400_000)
+	stored := fmt.Sprintf(`{"text": "a"}`+"\n"+`{"text": "%s"}`+"\n"+`{"text": "%[1]s%[1]s"}`+"\n"+`{"text": "b"}`, huge)
+	for _, strip := range []source.Switch{source.Off, source.On} {
+		seen, err := read(t, "f.jsonl", stored, input.Options{StripMarkup: strip, SplitSize: 1 << 30})
+		if want := []string{"f.jsonl:1|a", "f.jsonl:2|" + huge, "f.jsonl:3|" + huge + huge, "f.jsonl:4|b"}; err != nil || !slices.Equal(seen.documents, want) {
+			t.Errorf("read %.20q, %v", seen.documents, err)
 		}
 	}
 }

@@ -2,7 +2,9 @@ package input
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 
 	"github.com/segmentio/asm/utf8"
 
@@ -16,7 +18,8 @@ type rowRecords struct {
 	options *Options
 	rows    table.Reader
 	row     *table.Row
-	number  int64 // of the row, from 1
+	number  int64 // of the row in the piece, from 1; in Parquet, in the file
+	numbers recordNumbers
 
 	textColumn, idColumn, groupColumn int // -1 where none is asked for
 }
@@ -35,7 +38,7 @@ func openRows(part *source.Part, options *Options) (*rowRecords, error) {
 		{options.IDField, "--id-field", &r.idColumn},
 		{options.GroupField, "--group-field", &r.groupColumn},
 	}
-	err := r.open(wanted[0].name)
+	err := r.open()
 	if err != nil {
 		return nil, err
 	}
@@ -56,26 +59,13 @@ func openRows(part *source.Part, options *Options) (*rowRecords, error) {
 	return r, nil
 }
 
-func (r *rowRecords) open(textColumn string) (err error) {
-	if !r.part.Parquet {
-		options := r.options.Table
-		options.Need = []string{textColumn}
-		r.rows, err = table.Open(r.part.Name, r.part, options)
-		return err
+func (r *rowRecords) open() (err error) {
+	if r.part.Parquet {
+		r.rows, err = r.part.OpenParquet()
+	} else {
+		r.rows, err = r.part.OpenSeparated()
 	}
-	stored, err := r.part.Stored()
-	if err != nil {
-		return err
-	}
-	file, err := table.OpenParquet(r.part.Name, stored, stored.Size())
-	if err != nil {
-		return err
-	}
-	if !r.part.First || !r.part.Last {
-		file.Limit(r.part.Piece.Start, r.part.Piece.End)
-	}
-	r.rows = file
-	return nil
+	return err
 }
 
 func (r *rowRecords) next(dst []byte) (_ []byte, err error) {
@@ -105,13 +95,33 @@ func (r *rowRecords) valid(cell []byte) []byte {
 	return r.part.Repair(cell)
 }
 
-func (r *rowRecords) order() int64 { return r.number }
+func (r *rowRecords) order() int64 {
+	if r.part.Parquet {
+		return r.number
+	}
+	return r.part.Piece.Start + r.number
+}
 
 func (r *rowRecords) name() (string, error) {
 	if r.idColumn >= 0 && len(r.row.Trimmed(r.idColumn)) > 0 {
 		return string(r.valid(r.row.Trimmed(r.idColumn))), nil
 	}
-	return recordName(r.part, r.number), nil
+	if r.part.Parquet {
+		return recordName(r.part, r.number), nil
+	}
+	return r.numbers.name(r.part, r.number, countRows)
+}
+
+// countRows counts bad rows too.
+func countRows(part *source.Part) (count int64, _ error) {
+	rows, err := part.OpenSeparated()
+	for ; err == nil || table.IsBadRow(err); count++ {
+		_, err = rows.Next()
+	}
+	if !errors.Is(err, io.EOF) {
+		return 0, err
+	}
+	return count - 1, nil
 }
 
 func (r *rowRecords) group() []byte {

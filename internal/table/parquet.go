@@ -115,8 +115,10 @@ func (p *Parquet) AsText(column int) {
 	c.asLines = true
 }
 
-// Limit keeps to the row groups that start in a range of the stored bytes.
-func (p *Parquet) Limit(start, end int64) { p.start, p.end = start, end }
+// Limit starts again, and keeps to the row groups that start in a range of the stored bytes.
+func (p *Parquet) Limit(start, end int64) {
+	p.start, p.end, p.group, p.left, p.row.line = start, end, 0, 0, 0
+}
 
 // Next returns the next row.
 func (p *Parquet) Next() (*Row, error) {

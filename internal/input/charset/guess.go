@@ -11,20 +11,22 @@ import (
 // countControls counts the control characters that text does not use.
 func countControls(data []byte) (count int) {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	for len(data) > 0 {
-		if len(data) >= 8 {
-			if word := binary.LittleEndian.Uint64(data); (word-' '*ones)&^word&tops == 0 {
-				data = data[8:]
-				continue
-			}
+	for ; len(data) >= 8; data = data[8:] {
+		word := binary.LittleEndian.Uint64(data)
+		low := word &^ tops
+		isSpace := (low + (0x80-'\t')*ones) &^ (low + (0x80-'\r'-1)*ones)
+		if ((low+(0x80-' ')*ones)|word|isSpace)&tops != tops {
+			count += countEachControl(data[:8])
 		}
-		step := min(len(data), 8)
-		for _, b := range data[:step] {
-			if isOddControl(rune(b)) {
-				count++
-			}
+	}
+	return count + countEachControl(data)
+}
+
+func countEachControl(data []byte) (count int) {
+	for _, b := range data {
+		if isOddControl(rune(b)) {
+			count++
 		}
-		data = data[step:]
 	}
 	return count
 }

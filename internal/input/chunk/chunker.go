@@ -26,7 +26,7 @@ const (
 )
 
 // ErrTooLong is the error of more than LongestRecord bytes without a cut.
-var ErrTooLong = errors.New("record too long")
+var ErrTooLong = errors.New("longer than 64M")
 
 // Feed reads the text from the start of a piece to the end of its file. It gives
 // whole characters, and io.EOF with the file's last or after them.

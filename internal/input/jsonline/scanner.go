@@ -142,7 +142,7 @@ func (s *Scanner) fail(at int, wanted string) int {
 	default:
 		found, _ := utf8.DecodeRune(s.text[at:])
 		column := utf8.RuneCount(s.text[s.start:at]) + 1
-		s.err = fmt.Errorf("the line is not a JSON object: its character %d is %q where %s belongs", column, found, wanted)
+		s.err = fmt.Errorf("the record is not a JSON object: its character %d is %q where %s belongs", column, found, wanted)
 	}
 	return len(s.text)
 }

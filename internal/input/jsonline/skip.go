@@ -2,8 +2,20 @@ package jsonline
 
 import (
 	"encoding/binary"
+	"iter"
 	"math/bits"
 )
+
+// Elements yields the values in an array that Value returned.
+func Elements(array []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		s := Scanner{text: array}
+		for s.at, _ = s.token(1); s.at < len(array)-1 && yield(s.Value()); {
+			s.at, _ = s.token(s.at)
+			s.at, _ = s.token(s.at + 1)
+		}
+	}
+}
 
 // skipValue returns the end of the value that starts at an offset.
 func (s *Scanner) skipValue(at, depth int) int {

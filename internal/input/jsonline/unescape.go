@@ -62,19 +62,6 @@ func AppendString(dst, value []byte) ([]byte, error) {
 	return scanner.AppendString(dst), scanner.err
 }
 
-// AppendStrings appends the texts of an array that Value returned, each ended by
-// a line feed. It returns false if the array holds anything but strings.
-func AppendStrings(dst, value []byte) ([]byte, bool) {
-	s := Scanner{text: value}
-	for s.at, _ = s.token(1); s.IsString(); s.at, _ = s.token(s.at + 1) {
-		dst = append(s.AppendString(dst), '\n')
-		if s.at, _ = s.token(s.at); s.at >= len(value)-1 {
-			break
-		}
-	}
-	return dst, s.err == nil && s.at == len(value)-1
-}
-
 // escaped decodes the escape that text starts with; its size is 0 if it is wrong.
 func escaped(text []byte) (r rune, size int) {
 	if len(text) >= 2 && simpleEscapes[text[1]] != 0 {

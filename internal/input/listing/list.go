@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -25,6 +26,7 @@ type Options struct {
 	Builtin          map[string]string // maps an argument to the text that it stands for
 	HidesUnderscores bool              // names that start with one are left out, as in Hadoop
 	Repeats          bool              // a file may be named twice without a warning
+	LeaveOut         string            // a folder that is left out where it is found
 
 	// Measure does what the function of that name does, which is most of the
 	// work. If the listing succeeds, it has been called exactly once.
@@ -44,8 +46,9 @@ func List(ctx context.Context, arguments []string, options Options) (_ Files, wa
 		return Files{}, nil, fault.Usagef("%w: name a file or a folder, or - for standard input", ErrNoInput)
 	}
 	all := gatherer{pool: newPool(ctx)}
+	leftOut, _ := os.Stat(options.LeaveOut) // nil if there is none
 	for i, argument := range arguments {
-		all.later(func() (listing, error) { return (&lister{&options, all.pool, i}).list(argument) })
+		all.later(func() (listing, error) { return (&lister{&options, all.pool, i, leftOut}).list(argument) })
 	}
 	found, err := all.finish()
 	if err != nil {
@@ -66,6 +69,7 @@ type lister struct {
 	*Options
 	pool     *pool
 	argument int
+	leftOut  fs.FileInfo
 }
 
 func (l *lister) single(file File) listing {

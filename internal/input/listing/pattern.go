@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,6 +60,9 @@ func (m *matcher) below(path string, due []int) (listing, error) {
 		}
 		return listing{}, nil
 	}
+	if m.isLeftOut(path) {
+		return listing{}, nil
+	}
 	entries, err := readEntries(within(path, "."))
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP) {
 		return listing{}, nil
@@ -74,6 +78,14 @@ func (m *matcher) below(path string, due []int) (listing, error) {
 		}
 	}
 	return all.finish()
+}
+
+func (m *matcher) isLeftOut(folder string) bool {
+	if m.leftOut == nil {
+		return false
+	}
+	info, err := os.Stat(folder)
+	return err == nil && os.SameFile(info, m.leftOut)
 }
 
 // pass returns the steps that are due below an entry, or that it completes the pattern.

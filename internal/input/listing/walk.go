@@ -30,7 +30,20 @@ func (l *lister) folder(path string, ancestors []identity) (listing, error) {
 			l.gather(&all, within(path, name), kind, ancestors)
 		}
 	}
-	return all.finish()
+	found, err := all.finish()
+	if err == nil && found.files.Count == 0 && entries.isOutput && len(ancestors) == 1 {
+		return l.emptyOutput(path), nil
+	}
+	return found, err
+}
+
+// emptyOutput has the empty mark stand for a finished job's output that has no parts.
+func (l *lister) emptyOutput(path string) listing {
+	path = within(path, SuccessMark)
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		return l.single(File{Path: path, Status: statusOf(info)})
+	}
+	return listing{}
 }
 
 // isPart allows for Spark and Hive, which put parts in folders such as year=2024.
@@ -56,6 +69,8 @@ func (l *lister) entry(path string, ancestors []identity) (listing, error) {
 		return skipped(path, "the symbolic link leads nowhere"), nil
 	case err != nil:
 		return listing{}, fault.File("read", path, err)
+	case os.SameFile(info, l.leftOut):
+		return listing{}, nil
 	case info.IsDir():
 		return l.folder(path, append(slices.Clip(ancestors), identityOf(info)))
 	case !info.Mode().IsRegular():

@@ -158,7 +158,7 @@ func (p *Part) findCharset(options *Options) Unreadable {
 }
 
 // hold reads into memory a format that has its index at the end.
-func (r *Reader) hold(name string, format unpack.Kind, stream io.Reader) (*io.SectionReader, error) {
+func hold(name string, format unpack.Kind, stream io.Reader) (*io.SectionReader, error) {
 	data, err := io.ReadAll(io.LimitReader(stream, chunk.LongestRecord+1))
 	if err != nil {
 		return nil, err

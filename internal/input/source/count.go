@@ -1,8 +1,6 @@
 package source
 
 import (
-	"errors"
-	"io"
 	"sync"
 )
 
@@ -11,10 +9,9 @@ type pieceKey struct {
 	start int64
 }
 
-// CountBefore returns the sum of count over the chunks of Lines in the file's
-// earlier pieces. Each piece is read for this once in a process, so count must
-// be the same function in every call.
-func (p *Part) CountBefore(count func(chunk []byte) int64) (total int64, err error) {
+// CountBefore returns the sum of count over the file's earlier pieces. Each is
+// read for this once in a process, so count must be the same in every call.
+func (p *Part) CountBefore(count func(*Part) (int64, error)) (total int64, err error) {
 	if p.First {
 		return 0, nil
 	}
@@ -39,18 +36,12 @@ func (p *Part) CountBefore(count func(chunk []byte) int64) (total int64, err err
 	return total, nil
 }
 
-func (r *Reader) countIn(piece Piece, count func(chunk []byte) int64) (total int64, err error) {
+func (r *Reader) countIn(piece Piece, count func(*Part) (int64, error)) (total int64, err error) {
 	reader := NewReader(r.plan, r.budget, nil)
 	defer reader.Close()
-	for part, err := range reader.Open(piece) {
-		for err == nil {
-			var chunk []byte
-			chunk, err = part.Next()
-			total += count(chunk)
-		}
-		if !errors.Is(err, io.EOF) {
-			return 0, err
-		}
-	}
-	return total, nil
+	err = reader.visit(piece, func(part *Part) (err error) {
+		total, err = count(part)
+		return err
+	})
+	return total, err
 }

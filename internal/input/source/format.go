@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/jsonline"
@@ -17,7 +18,7 @@ const (
 	PlainText Format = iota
 	Markup
 	JSONLines
-	OtherJSON // an array, an indented object, or an object without text
+	OtherJSON // an array, indented objects, or objects whose start does not show the field
 	SeparatedValues
 	ParquetRows
 )
@@ -29,33 +30,40 @@ func (o *Options) TextField() string { return cmp.Or(o.Field, "text") }
 // the same answer.
 func (p *Part) Format() Format { return formatOf(p, &p.reader.plan.Options) }
 
-// canCut reports whether the pieces of a text can be understood alone.
-func canCut(part *Part, options *Options) bool {
-	format := formatOf(part, options)
-	return part.charset.CanStartMidway() && (format == JSONLines || format == PlainText && !options.WholeDocuments)
-}
-
 func formatOf(part *Part, options *Options) Format {
-	wantsRecords := options.Field != "" || options.IDField != "" || options.GroupField != ""
 	switch {
 	case options.Raw:
 		return PlainText
 	case part.Parquet:
 		return ParquetRows
 	}
+	wantsRecords := options.Field != "" || options.IDField != "" || options.GroupField != ""
 	switch part.Extension {
-	case ".jsonl", ".ndjson", ".jsonlines", ".ldjson", ".jl", ".json":
-		if format := formatOfJSON(part, options); format != PlainText {
-			return format
-		}
 	case ".csv", ".tsv", ".tab", ".psv":
 		if wantsRecords {
 			return SeparatedValues
 		}
+	case ".jsonl", ".ndjson", ".jsonlines", ".ldjson":
+		if line := firstLine(part); bytes.HasPrefix(line, []byte("[")) || string(line) == "{" {
+			return OtherJSON
+		}
+		return JSONLines
+	case ".jl": // Julia has it too
+		if bytes.HasPrefix(firstLine(part), []byte(`{"`)) {
+			return JSONLines
+		}
+	case ".json":
+		if guessJSON(part, options) == JSONLines {
+			return JSONLines
+		}
+		return OtherJSON
+	}
+	if wantsRecords || part.Extension != ".txt" {
+		if format := guessJSON(part, options); format != PlainText {
+			return format
+		}
 	}
 	switch {
-	case (wantsRecords || part.Extension != ".txt") && looksLikeJSONLines(part, options):
-		return JSONLines
 	case options.Field != "" && (part.Named || part.Extension == ""):
 		return SeparatedValues
 	case options.StripMarkup == On || options.StripMarkup == Unset && isMarkup(part.Extension):
@@ -68,38 +76,33 @@ func isMarkup(extension string) bool {
 	return slices.Contains([]string{".html", ".htm", ".xhtml", ".xml"}, extension)
 }
 
-// formatOfJSON tells JSON Lines from an array or an indented object.
-func formatOfJSON(part *Part, options *Options) Format {
+// guessJSON returns JSONLines, OtherJSON or PlainText, going by a file's first line.
+func guessJSON(part *Part, options *Options) Format {
 	line := firstLine(part)
 	switch {
-	case part.Extension == ".jl" && !bytes.HasPrefix(line, []byte(`{"`)): // Julia has it too
+	case len(line) == 0 || line[0] != '{' && line[0] != '[':
 		return PlainText
-	case bytes.HasPrefix(line, []byte("[")) || string(line) == "{":
+	case options.Field != "" && (len(line) == 1 || bytes.HasPrefix(line, []byte("[{"))):
 		return OtherJSON
-	case part.Extension == ".json" && !part.Named && !looksLikeJSONLines(part, options): // a folder's metadata
-		return OtherJSON
-	}
-	return JSONLines
-}
-
-// looksLikeJSONLines reports whether a file of any name starts with a record of text.
-func looksLikeJSONLines(part *Part, options *Options) bool {
-	line := firstLine(part)
-	if len(line) == 0 || line[0] != '{' {
-		return false
 	}
 	var scanner jsonline.Scanner
 	scanner.Reset(line)
 	scanner.NextRecord()
-	hasField, members := options.Field != "", 0
+	field := options.TextField()
+	firstStep, _, _ := strings.Cut(field, ".")
+	hasField, members := false, 0
 	for ; scanner.NextMember(); members++ {
-		hasField = hasField || bytes.EqualFold(scanner.Name(), []byte(options.TextField()))
+		hasField = hasField || bytes.EqualFold(scanner.Name(), []byte(field)) || bytes.EqualFold(scanner.Name(), []byte(firstStep))
 		scanner.Value()
 	}
-	if !part.IsHeadWhole() && bytes.HasSuffix(bytes.TrimSpace(part.Head()), line) {
-		return members > 0 // the record goes on past the head
+	goesOn := members > 0 && !part.IsHeadWhole() && bytes.HasSuffix(bytes.TrimSpace(part.Head()), line)
+	switch {
+	case hasField && (goesOn || scanner.Err() == nil):
+		return JSONLines
+	case goesOn || options.Field != "" && members > 0:
+		return OtherJSON
 	}
-	return hasField && scanner.Err() == nil
+	return PlainText
 }
 
 // firstLine returns the first line that is not blank, trimmed.

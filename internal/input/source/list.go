@@ -26,7 +26,7 @@ func ListWith(ctx context.Context, arguments []string, options Options, measure 
 		return nil, err
 	}
 	files, warnings, err := listing.List(ctx, arguments, listing.Options{
-		Builtin: options.Builtin, HidesUnderscores: options.Raw, Repeats: options.Repeats, Measure: measure,
+		Builtin: options.Builtin, HidesUnderscores: options.Raw, Repeats: options.Repeats, LeaveOut: options.LeaveOut, Measure: measure,
 	})
 	if err != nil {
 		return nil, err

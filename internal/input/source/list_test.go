@@ -33,14 +33,16 @@ func listError(options source.Options, arguments ...string) error {
 func TestArgumentsNameFiles(t *testing.T) {
 	inFolder(t, map[string]string{
 		"c/b.txt": "", "c/a/z.txt": "", "c/a.txt": "", "c/a/deep/y.md": "", "c/.hidden": "", "c/.git/x.txt": "", "c/_log": "",
-		"out/_SUCCESS": "", "out/part-00000": "", "out/report.json": "",
+		"out/_SUCCESS": "", "out/part-00000": "", "out/report.json": "", "out/year=1/part-0": "", "out/logs/part-0": "", "none/_SUCCESS": "",
 		"odd/-": "", "odd/[1].txt": "", "@at": "",
 		"list": "\ufeffc/b.txt \r\n\r\nc/a/*.txt\rout", "wide-list": "\xff\xfec\x00/\x00b\x00.\x00t\x00x\x00t\x00",
 	})
 	for arguments, want := range map[string]string{
 		"c":                "c/_log c/a/deep/y.md c/a/z.txt c/a.txt c/b.txt",
 		"c/a/ c/.hidden":   "c/a/deep/y.md c/a/z.txt c/.hidden",
-		"out":              "out/part-00000",
+		"out":              "out/part-00000 out/year=1/part-0",
+		"none":             "none/_SUCCESS",
+		"c/*/../b.*":       "c/a/../b.txt",
 		"c/*.txt":          "c/a.txt c/b.txt",
 		"c/[!a_]*":         "c/b.txt",
 		"c/.h*":            "c/.hidden",
@@ -48,7 +50,7 @@ func TestArgumentsNameFiles(t *testing.T) {
 		"c/a/**/*":         "c/a/deep/y.md c/a/z.txt",
 		"c/a/**":           "c/a/deep/y.md c/a/z.txt",
 		"odd/[1].txt @at":  "odd/[1].txt @at",
-		"@list @wide-list": "c/b.txt c/a/z.txt out/part-00000 c/b.txt",
+		"@list @wide-list": "c/b.txt c/a/z.txt out/part-00000 out/year=1/part-0 c/b.txt",
 	} {
 		if got := paths(list(t, source.Options{}, strings.Fields(arguments)...)); got != want {
 			t.Errorf("%s lists %s, want %s", arguments, got, want)
@@ -56,6 +58,11 @@ func TestArgumentsNameFiles(t *testing.T) {
 	}
 	if got := paths(list(t, source.Options{Raw: true}, "c")); strings.Contains(got, "_log") {
 		t.Errorf("a raw listing holds %s", got)
+	}
+	for _, argument := range []string{"c", "c/**/*.txt", "c/*"} {
+		if got := paths(list(t, source.Options{LeaveOut: "./c/a/"}, argument)); !strings.HasSuffix(got, "c/a.txt c/b.txt") || strings.Contains(got, "c/a/") {
+			t.Errorf("%s without c/a lists %s", argument, got)
+		}
 	}
 	t.Chdir("odd")
 	if got := paths(list(t, source.Options{}, ".")); got != "./- [1].txt" {
@@ -75,7 +82,7 @@ func TestWrongArgumentsAreRefused(t *testing.T) {
 	}
 	for _, err := range []error{
 		listError(source.Options{}), listError(source.Options{}, "-", "-"),
-		listError(source.Options{Copies: 2}, "-"), listError(source.Options{Encoding: "klingon"}, "list"),
+		listError(source.Options{Copies: 2}, "-"), listError(source.Options{Copies: 1 << 40}, "list"), listError(source.Options{Encoding: "klingon"}, "list"),
 	} {
 		if fault.KindOf(err) != fault.Usage {
 			t.Errorf("%v is not a usage error", err)

@@ -24,6 +24,9 @@ type Options struct {
 	// job that reads its input more than once.
 	SpoolFolder string
 
+	// LeaveOut is a folder of the job's own that folders and patterns do not lead into.
+	LeaveOut string
+
 	// Builtin maps an argument to the text that it stands for.
 	Builtin map[string]string
 
@@ -61,8 +64,9 @@ func (o *Options) AddEncodingFlag(flags *pflag.FlagSet) {
 }
 
 func (o *Options) check() error {
-	if o.Copies < 0 {
-		return fault.Usagef("--copies must be at least 1")
+	const mostCopies = 1_000_000
+	if o.Copies < 0 || o.Copies > mostCopies {
+		return fault.Usagef("--copies must be from 1 to %d", mostCopies)
 	}
 	_, err := charset.Named(o.Encoding)
 	return err

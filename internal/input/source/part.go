@@ -8,8 +8,6 @@ import (
 
 	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/chunk"
-	"github.com/rankfold/rankfold/internal/input/unpack"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 // Place orders parts as the input does. The pieces of one file share it.
@@ -30,7 +28,7 @@ type Part struct {
 	// First and Last say whether the part holds the start and the end of its
 	// file. Compressed files, streams and members are always whole.
 	First, Last bool
-	Parquet     bool // read it through Stored, not as text
+	Parquet     bool // read it through OpenParquet, not as text
 
 	reader  *Reader
 	head    []byte
@@ -55,15 +53,6 @@ func (p *Part) Head() []byte { return p.charset.Decode(p.head[p.charset.Mark:]) 
 
 // IsHeadWhole reports whether Head is all of the file.
 func (p *Part) IsHeadWhole() bool { return len(p.head) < headSize }
-
-// Stored returns the bytes of a Parquet file. Its row groups belong to the piece
-// in which they start, or all to this part if it is both First and Last.
-func (p *Part) Stored() (*io.SectionReader, error) {
-	if p.file == nil {
-		return p.reader.hold(p.Name, unpack.Parquet, &p.replay)
-	}
-	return io.NewSectionReader(p.file, 0, p.size), nil
-}
 
 // Begin chooses where chunks end. It is called once, before reading.
 func (p *Part) Begin(boundary chunk.Boundary) {
@@ -137,7 +126,7 @@ func (p *Part) deliver(next func() ([]byte, error)) ([]byte, error) {
 // TooLong returns the error for a record of over LongestRecord bytes that starts
 // at an offset in the current chunk.
 func (p *Part) TooLong(offset int, unit string) error {
-	return fmt.Errorf("%s: this %s is longer than %s, the most that this job reads as one record; break it up", p.Where(offset), unit, memory.Size(chunk.LongestRecord))
+	return fmt.Errorf("%s: this %s is %w, the most that this job reads as one record; break it up", p.Where(offset), unit, chunk.ErrTooLong)
 }
 
 // Read gives the part's chunks as one stream. They are Lines unless Begin chose otherwise.

@@ -38,6 +38,7 @@ type Plan struct {
 	Listed  listing.Files
 	Size    int64 // of all the files, once
 	Batches []Batch
+	Tables  map[int]*CutTable // by file
 	// CopiesPerSplit is above 1 only when all the input is one small batch.
 	CopiesPerSplit int
 
@@ -131,7 +132,7 @@ func (p *Plan) locate(split int) (batch Batch, from, to int) {
 // Join makes one plan of plans that were listed on different hosts with the
 // same options. A split's Home is the index of its plan; a plan may be nil.
 func Join(plans []*Plan) *Plan {
-	joined := &Plan{}
+	joined := &Plan{Tables: map[int]*CutTable{}}
 	for home, plan := range plans {
 		if plan == nil {
 			continue
@@ -140,6 +141,9 @@ func Join(plans []*Plan) *Plan {
 			batch.First += joined.FileCount()
 			batch.Home = home
 			joined.add(batch)
+		}
+		for file, table := range plan.Tables {
+			joined.Tables[joined.FileCount()+file] = table
 		}
 		joined.Options = plan.Options
 		joined.Listed, joined.Size = listing.Concat(joined.Listed, plan.Listed), joined.Size+plan.Size

@@ -14,6 +14,7 @@ import (
 	"github.com/rankfold/rankfold/internal/input/listing"
 	"github.com/rankfold/rankfold/internal/input/unpack"
 	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/table"
 )
 
 // Observer hears of a Reader's warnings and progress, on the reader's goroutine.
@@ -33,6 +34,8 @@ type Reader struct {
 	decoder       charset.Decoder
 	decompressors [deepestNesting + 1]*unpack.Decompressor
 	heads         [deepestNesting + 1][]byte
+	parquet       parquetCache
+	separated     table.Separated
 	folders       listing.Folders
 	small         []byte       // holds a small file
 	inMemory      bytes.Reader // reads it
@@ -86,6 +89,19 @@ func (r *Reader) Open(pieces ...Piece) iter.Seq2[*Part, error] {
 			}
 		}
 	}
+}
+
+// visit calls each for the parts of a piece, and returns the first error.
+func (r *Reader) visit(piece Piece, each func(*Part) error) error {
+	for part, err := range r.Open(piece) {
+		if err == nil {
+			err = each(part)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *Reader) readPiece(piece Piece, file File) (err error) {

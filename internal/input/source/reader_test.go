@@ -13,20 +13,21 @@ import (
 )
 
 func TestAFileThatChangesAfterListing(t *testing.T) {
-	text := randomLines(50_000)
-	inFolder(t, map[string]string{"file": text})
-	plan := list(t, source.Options{}, "file")
+	for _, text := range []string{randomLines(5), randomLines(50_000)} {
+		inFolder(t, map[string]string{"file": text})
+		plan := list(t, source.Options{}, "file")
 
-	write(t, "file", text+"more")
-	if seen := mustRead(t, plan, chunk.Lines); seen.text() != text || len(seen.warnings) != 1 || !strings.Contains(seen.warnings[0], "file has grown") {
-		t.Errorf("a grown file gives %d bytes and %q", len(seen.text()), seen.warnings)
+		write(t, "file", text+"more")
+		if seen := mustRead(t, plan, chunk.Lines); seen.text() != text || len(seen.warnings) != 1 || !strings.Contains(seen.warnings[0], "file has grown") {
+			t.Errorf("a grown file gives %d bytes and %q", len(seen.text()), seen.warnings)
+		}
+		write(t, "file", text[:len(text)-1])
+		_, err := readAll(plan, chunk.Lines)
+		wantError(t, err, "file shrank")
+		must(t, os.Remove("file"))
+		_, err = readAll(plan, chunk.Lines)
+		wantError(t, err, "cannot read file", "vanished")
 	}
-	write(t, "file", text[:len(text)-1])
-	_, err := readAll(plan, chunk.Lines)
-	wantError(t, err, "file shrank")
-	must(t, os.Remove("file"))
-	_, err = readAll(plan, chunk.Lines)
-	wantError(t, err, "cannot read file", "vanished")
 }
 
 func TestAFileThatShrinksWhileItIsOpen(t *testing.T) {

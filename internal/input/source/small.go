@@ -13,18 +13,13 @@ func ReadFile(path string) ([]byte, error) {
 	reader := NewReader(&Plan{Listed: listing.Of(File{Path: path, Named: true, Stream: true})}, memory.NewBudget(0), nil)
 	defer reader.Close()
 	var text []byte
-	for part, err := range reader.Open(Piece{}) {
-		if err != nil {
-			return nil, err
-		}
+	err := reader.visit(Piece{}, func(part *Part) error {
 		if part.Parquet {
-			return nil, fmt.Errorf("cannot read %s: it is a Parquet file, not text", path)
+			return fmt.Errorf("cannot read %s: it is a Parquet file, not text", path)
 		}
 		more, err := io.ReadAll(part)
-		if err != nil {
-			return nil, err
-		}
 		text = append(text, more...)
-	}
-	return text, nil
+		return err
+	})
+	return text, err
 }

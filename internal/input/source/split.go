@@ -79,44 +79,53 @@ func (p *Plan) cutBigFiles(ctx context.Context, pieceSize int64) (map[int][]int6
 	}
 	var mutex sync.Mutex
 	cuts := map[int][]int64{}
+	p.Tables = map[int]*CutTable{}
 	return cuts, listing.InParallel(ctx, len(big), func(i int) error {
-		points, err := p.cutPoints(ctx, p.File(big[i]), pieceSize)
+		points, isTable, err := p.cutPoints(ctx, p.File(big[i]), pieceSize)
 		mutex.Lock()
 		defer mutex.Unlock()
-		cuts[big[i]] = points
+		if cuts[big[i]] = points; isTable {
+			p.Tables[big[i]], err = p.surveyTable(ctx, big[i], points)
+		}
 		return err
 	})
 }
 
-// cutPoints returns where the pieces of a big file start, after the first. It
-// returns none for a file that can only be read from its start.
-func (p *Plan) cutPoints(ctx context.Context, file File, pieceSize int64) ([]int64, error) {
+// cutPoints returns where the pieces of a big file start, after the first, and
+// whether they need a survey. It returns none for a file that is read from its start.
+func (p *Plan) cutPoints(ctx context.Context, file File, pieceSize int64) (cuts []int64, isTable bool, _ error) {
 	stored, err := openStored(&file, new(listing.Folders))
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	defer stored.close()
 	head := make([]byte, min(headSize, file.Size))
 	if _, err := stored.ReadAt(head, 0); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	switch unpack.KindOf(head) {
 	case unpack.Tar:
-		return tarCutPoints(ctx, stored, file.Size, pieceSize)
+		cuts, err = tarCutPoints(ctx, stored, file.Size, pieceSize)
 	case unpack.Zip, unpack.Parquet:
+		cuts = evenCuts(file.Size, pieceSize)
 	case unpack.Text:
-		part := Part{Name: file.Name(), Extension: unpack.Extension(file.Path), Named: file.Named, head: head}
-		if part.findCharset(&p.Options) != "" || !canCut(&part, &p.Options) {
-			return nil, nil // the reader reports it, or skips the file
+		part := Part{Extension: unpack.Extension(file.Path), Named: file.Named, head: head}
+		if part.findCharset(&p.Options) != "" || !part.charset.CanStartMidway() {
+			break
 		}
-	default:
-		return nil, nil
+		format := formatOf(&part, &p.Options)
+		isTable = format == SeparatedValues && p.isWorthSurveying(file)
+		if isTable || format == JSONLines || format == PlainText && !p.Options.WholeDocuments {
+			cuts = evenCuts(file.Size, pieceSize)
+		}
 	}
-	pieces := divideUp(file.Size, pieceSize)
-	step := divideUp(file.Size, pieces)
-	cuts := make([]int64, 0, pieces)
-	for at := step; at < file.Size; at += step {
+	return cuts, isTable, err
+}
+
+func evenCuts(size, pieceSize int64) (cuts []int64) {
+	step := divideUp(size, divideUp(size, pieceSize))
+	for at := step; at < size; at += step {
 		cuts = append(cuts, at)
 	}
-	return cuts, nil
+	return cuts
 }

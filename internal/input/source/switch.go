@@ -1,6 +1,9 @@
 package source
 
-import "strconv"
+import (
+	"errors"
+	"strconv"
+)
 
 // Switch is a Boolean flag that tells "not given" from "false".
 type Switch uint8
@@ -15,10 +18,13 @@ const (
 // Set reads true or false.
 func (s *Switch) Set(text string) error {
 	on, err := strconv.ParseBool(text)
+	if err != nil {
+		return errors.New("give true or false")
+	}
 	if *s = Off; on {
 		*s = On
 	}
-	return err
+	return nil
 }
 
 func (s Switch) String() string { return strconv.FormatBool(s == On) }

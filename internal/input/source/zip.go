@@ -91,7 +91,7 @@ func (r *Reader) readZip(c content, stream io.Reader) error {
 // openZip returns an archive's directory and the range of it to read.
 func (r *Reader) openZip(c content, stream io.Reader) (*zipIndex, Piece, error) {
 	if c.file == nil {
-		held, err := r.hold(c.name, unpack.Zip, stream)
+		held, err := hold(c.name, unpack.Zip, stream)
 		if err != nil {
 			return nil, Piece{}, err
 		}

@@ -59,7 +59,7 @@ func (d *Dataset) firstCopy(split int) []source.Piece {
 
 func (d *Dataset) describe(f *file, part *source.Part) error {
 	if part.Parquet {
-		rows, err := openParquet(part)
+		rows, err := part.OpenParquet()
 		if err == nil {
 			f.Format, f.Layout.Columns, f.Types = parquet, rows.Columns(), rows.Types()
 		}
@@ -87,14 +87,6 @@ func (d *Dataset) describe(f *file, part *source.Part) error {
 		f.Layout = *layout
 	}
 	return err
-}
-
-func openParquet(part *source.Part) (*table.Parquet, error) {
-	stored, err := part.Stored()
-	if err != nil {
-		return nil, err
-	}
-	return table.OpenParquet(part.Name, stored, stored.Size())
 }
 
 // explain says in which file a column was not found, and what may be the cause.

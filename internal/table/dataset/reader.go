@@ -76,14 +76,11 @@ func (r *Reader) readPart(part *source.Part, each func(*table.Row) error) error 
 }
 
 func (r *Reader) readParquet(f *file, part *source.Part, each func(*table.Row) error) error {
-	rows, err := openParquet(part)
+	rows, err := part.OpenParquet()
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	if !f.InOne {
-		rows.Limit(part.Piece.Start, part.Piece.End)
-	}
 	rows.SetDecimalMark(decimal.Mark(r.dataset.options.Decimal))
 	return r.readRows(f, rows, each)
 }
