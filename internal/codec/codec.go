@@ -2,6 +2,7 @@ package codec
 
 import (
 	"reflect"
+	"sync"
 	"unsafe"
 )
 
@@ -34,6 +35,18 @@ func ForValues[T any]() (*Codec[T], error) {
 		c.leaveEndBare()
 	}
 	return c, err
+}
+
+// Lazy returns a function that gives ForValues' codec, made at its first call.
+// It is for the project's own types, so one without an encoding is a panic.
+func Lazy[T any]() func() *Codec[T] {
+	return sync.OnceValue(func() *Codec[T] {
+		c, err := ForValues[T]()
+		if err != nil {
+			panic(err)
+		}
+		return c
+	})
 }
 
 // Custom returns a codec made of two functions.

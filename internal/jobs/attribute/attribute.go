@@ -4,7 +4,6 @@
 package attribute
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -41,6 +40,8 @@ type verdict struct {
 	Score, Margin                                float64
 }
 
+var verdictCodec = codec.Lazy[verdict]()
+
 // The log has the deciding words of a few documents.
 const (
 	loggedDocuments = 20
@@ -76,32 +77,37 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 }
 
 func (a *attribution) write(m *model, profiles *engine.Dataset) error {
-	format, err := codec.ForValues[verdict]()
-	if err != nil {
-		return err
-	}
 	verdicts := profiles.Then(engine.Order{Divisible: true}, func(t *engine.Task, in *engine.Records) error {
 		judge := m.newJudge(a.Features, a.LeaveOneOut)
-		for in.NextGroup() {
-			v := a.judge(t, judge, readProfile(in))
-			t.Emit(in.Group(), format.Append(nil, &v))
+		for judged := 0; in.NextGroup(); judged++ {
+			var p profile
+			for in.NextInGroup() {
+				p.add(in.Value())
+			}
+			evidence := a.Evidence
+			if evidence == 0 && judged < loggedDocuments {
+				evidence = loggedWords
+			}
+			v := a.judge(t, judge, &p, evidence)
+			t.Emit(in.Group(), verdictCodec().Append(nil, &v))
 		}
 		return nil
 	}).Keep()
-	if err := a.log(verdicts, format); err != nil {
+	if err := a.log(verdicts); err != nil {
 		return err
 	}
 	return verdicts.Write(a.schema(), func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
 		for in.Next() {
 			var v verdict
-			format.Decode(&v, in.Value())
+			verdictCodec().Decode(&v, in.Value())
 			a.writeRow(out, v)
 		}
 		return nil
 	})
 }
 
-func (a *attribution) judge(t *engine.Task, j *judge, p *profile) verdict {
+// judge attributes one document, and gives that many words as evidence.
+func (a *attribution) judge(t *engine.Task, j *judge, p *profile, evidence int) verdict {
 	v := verdict{Document: p.name, Actual: p.author}
 	ranking, err := j.rank(p)
 	t.Count("documents", 1)
@@ -112,7 +118,7 @@ func (a *attribution) judge(t *engine.Task, j *judge, p *profile) verdict {
 	v.Author, v.Score = j.authors[ranking[0].author].name, ranking[0].score
 	if len(ranking) > 1 {
 		v.RunnerUp, v.Margin = j.authors[ranking[1].author].name, v.Score-ranking[1].score
-		v.Evidence = strings.Join(j.evidence(ranking[0], ranking[1], cmp.Or(a.Evidence, loggedWords)), " ")
+		v.Evidence = strings.Join(j.evidence(ranking[0], ranking[1], evidence), " ")
 	}
 	if a.LeaveOneOut && v.Author == v.Actual {
 		t.Count("documents_right", 1)
@@ -122,14 +128,14 @@ func (a *attribution) judge(t *engine.Task, j *judge, p *profile) verdict {
 	return v
 }
 
-func (a *attribution) log(verdicts *engine.Dataset, format *codec.Codec[verdict]) error {
+func (a *attribution) log(verdicts *engine.Dataset) error {
 	speaks, sent, logged := a.job.Comm().Rank() == 0, 0, 0
 	err := verdicts.Broadcast(func(_, _ []byte) bool {
 		sent++
 		return a.Evidence == 0 && sent <= loggedDocuments
 	}, func(_, value []byte) error {
 		var v verdict
-		format.Decode(&v, value)
+		verdictCodec().Decode(&v, value)
 		if logged++; speaks && logged <= loggedDocuments && v.RunnerUp != "" {
 			a.job.Log().Info().Msgf("%s: %s rather than %s, for %s", v.Document, v.Author, v.RunnerUp, v.Evidence)
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sort"
 )
 
 // judge sets documents against a model, on one thread. The conversions to
@@ -152,14 +153,15 @@ func (j *judge) evidence(first, second match, n int) (words []string) {
 		feature
 		weight float64
 	}
-	var shares []share
-	for _, f := range j.features {
-		if weight := f.z * (j.centre(first.author, f)/first.length - j.centre(second.author, f)/second.length); weight > 0 {
-			shares = append(shares, share{f, weight})
+	var best []share // the heaviest first, and of equals the more frequent word
+	for i := 0; i < len(j.features) && n > 0; i++ {
+		f := j.features[i]
+		weight := f.z * (j.centre(first.author, f)/first.length - j.centre(second.author, f)/second.length)
+		if at := sort.Search(len(best), func(i int) bool { return best[i].weight < weight }); weight > 0 && at < n {
+			best = slices.Insert(best[:min(len(best), n-1)], at, share{f, weight})
 		}
 	}
-	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.weight, a.weight) })
-	for _, s := range shares[:min(n, len(shares))] {
+	for _, s := range best {
 		if s.z > 0 {
 			words = append(words, "+"+j.words[s.rank])
 		} else {

@@ -1,7 +1,8 @@
 package attribute
 
 import (
-	"encoding/binary"
+	"cmp"
+	"slices"
 
 	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
@@ -9,7 +10,8 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/count"
 )
 
-// profile is a document's counts of the frequent words.
+// profile is a document's counts of the frequent words. As a record its key is
+// the document's ID, and a large document has a record for each of its pieces.
 type profile struct {
 	name, author string
 	words        uint64
@@ -21,43 +23,32 @@ type wordCount struct {
 	count uint64
 }
 
+var profileCodec = codec.Lazy[profile]()
+
 func (p *profile) rate(c wordCount) float64 { return float64(c.count) / float64(p.words) }
 
-// A profile is a group of records, which the pieces of a document add up to:
-//
-//	ID, headTag, author, name → all its words
-//	ID, wordTag, a rank       → that word's count
-const (
-	headTag = iota
-	wordTag
-)
-
-// idSize measures the input.ID that starts a key.
-func idSize(key []byte) (size int) {
-	for range 3 {
-		size += 1 + int(key[size])
+// add takes in the record of one more piece of the document.
+func (p *profile) add(record []byte) {
+	var piece profile
+	profileCodec().Decode(&piece, record)
+	if p.words > 0 {
+		piece.words += p.words
+		piece.counts = merged(p.counts, piece.counts)
 	}
-	return size
+	*p = piece
 }
 
-// add takes the next record. The first of a document starts the profile anew.
-func (p *profile) add(key, value []byte) {
-	key = key[idSize(key):]
-	if key[0] == wordTag {
-		p.counts = append(p.counts, wordCount{int(binary.BigEndian.Uint32(key[1:])), count.Amount(value)})
-		return
+func merged(a, b []wordCount) (sums []wordCount) {
+	all := slices.Concat(a, b)
+	slices.SortFunc(all, func(x, y wordCount) int { return cmp.Compare(x.rank, y.rank) })
+	for _, c := range all {
+		if last := len(sums) - 1; last >= 0 && sums[last].rank == c.rank {
+			sums[last].count += c.count
+		} else {
+			sums = append(sums, c)
+		}
 	}
-	author, key := codec.CutText(key[1:])
-	name, _ := codec.CutText(key)
-	*p = profile{name: string(name), author: string(author), words: count.Amount(value)}
-}
-
-func readProfile(in *engine.Records) *profile {
-	p := new(profile)
-	for in.NextInGroup() {
-		p.add(in.Key(), in.Value())
-	}
-	return p
+	return sums
 }
 
 // profiles counts the given words in each document that has an author.
@@ -66,9 +57,8 @@ func (a *attribution) profiles(plan *input.Plan, words []string, authorOf func(*
 	for rank, word := range words {
 		ranks[word] = rank
 	}
-	order := engine.Order{Combine: count.Summed.Combine, Group: idSize}
-	return count.MapDocuments(a.job, plan, a.Rule, order, func(t *engine.Task) count.DocumentSink {
-		return &profileSink{task: t, ranks: ranks, authorOf: authorOf}
+	return count.MapDocuments(a.job, plan, a.Rule, engine.Order{}, func(t *engine.Task) count.DocumentSink {
+		return &profileSink{task: t, ranks: ranks, authorOf: authorOf, byRank: make([]uint64, len(words))}
 	})
 }
 
@@ -77,32 +67,37 @@ type profileSink struct {
 	ranks    map[string]int
 	authorOf func(*input.Document) string
 
-	author, name string
-	words        uint64
-	id, value    []byte
+	piece      profile
+	byRank     []uint64
+	seen       []int // the ranks whose count is not 0
+	key, value []byte
 }
 
 func (s *profileSink) Begin(d *input.Document) {
-	s.author, s.name, s.words = s.authorOf(d), d.Name(), 0
-	s.id = d.ID.Append(make([]byte, 0, 32))
+	s.piece = profile{name: d.Name(), author: s.authorOf(d), counts: s.piece.counts[:0]}
+	s.key = d.ID.Append(s.key[:0])
 }
 
 func (s *profileSink) Add(word []byte, n uint64) {
-	s.words += n
+	s.piece.words += n
 	if rank, wanted := s.ranks[string(word)]; wanted {
-		s.emit(binary.BigEndian.AppendUint32(append(s.id, wordTag), uint32(rank)), n)
+		if s.byRank[rank] == 0 {
+			s.seen = append(s.seen, rank)
+		}
+		s.byRank[rank] += n
 	}
 }
 
 func (s *profileSink) End() {
-	s.emit(codec.AppendText(codec.AppendText(append(s.id, headTag), []byte(s.author)), []byte(s.name)), s.words)
+	slices.Sort(s.seen)
+	for _, rank := range s.seen {
+		s.piece.counts = append(s.piece.counts, wordCount{rank, s.byRank[rank]})
+		s.byRank[rank] = 0
+	}
+	if s.seen = s.seen[:0]; s.piece.author != "" {
+		s.value = profileCodec().Append(s.value[:0], &s.piece)
+		s.task.Emit(s.key, s.value)
+	}
 }
 
 func (s *profileSink) Close() {}
-
-func (s *profileSink) emit(key []byte, n uint64) {
-	if s.author != "" {
-		s.value = count.AppendAmount(s.value[:0], n)
-		s.task.Emit(key, s.value)
-	}
-}

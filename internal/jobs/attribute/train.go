@@ -1,10 +1,12 @@
 package attribute
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/rankfold/rankfold/internal/contexts"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/input"
@@ -36,9 +38,7 @@ type author struct {
 // document out lets other words into the top, so the model then has as many more
 // as any document needs.
 func (a *attribution) train() (*model, *engine.Dataset, error) {
-	counts := count.MapDocuments(a.job, a.corpus.Plan, a.Rule, count.Summed, func(t *engine.Task) count.DocumentSink {
-		return &totalSink{task: t, corpus: a.corpus}
-	}).Keep()
+	counts := a.countWords().Keep()
 	size := a.Features
 	if a.LeaveOneOut {
 		size *= 2
@@ -69,6 +69,7 @@ func (a *attribution) learn(m *model, profiles *engine.Dataset) (enough bool, er
 	m.rates, m.squares = make([]sum, len(m.words)), make([]sum, len(m.words))
 	enough = true
 	var p profile
+	var id []byte
 	finish := func() error {
 		if p.words > 0 {
 			m.add(&p)
@@ -80,10 +81,11 @@ func (a *attribution) learn(m *model, profiles *engine.Dataset) (enough bool, er
 		return nil
 	}
 	err = profiles.Broadcast(nil, func(key, value []byte) (err error) {
-		if key[idSize(key)] == headTag {
+		if !bytes.Equal(key, id) {
 			err = finish()
+			p, id = profile{}, append(id[:0], key...)
 		}
-		p.add(key, value)
+		p.add(value)
 		return err
 	})
 	if err = cmp.Or(err, finish()); err == nil && len(m.authors) < 2 {
@@ -119,7 +121,19 @@ func (m *model) sufficesWithout(p *profile, n int) bool {
 	return m.beyond == 0 || above >= n
 }
 
-// totalSink counts the words of the documents that have an author.
+// countWords counts the words of the documents that have an author. Mostly they
+// all have, and then they need not be counted one by one.
+func (a *attribution) countWords() *engine.Dataset {
+	for file := range a.corpus.Plan.Files() {
+		if a.corpus.Of(&input.Document{File: file}) == "" {
+			return count.MapDocuments(a.job, a.corpus.Plan, a.Rule, count.Summed, func(t *engine.Task) count.DocumentSink {
+				return &totalSink{task: t, corpus: a.corpus}
+			})
+		}
+	}
+	return count.Words(a.job, a.corpus.Plan, a.Rule, contexts.Document)
+}
+
 type totalSink struct {
 	task   *engine.Task
 	corpus *groups.Corpus
@@ -136,19 +150,4 @@ func (s *totalSink) Add(word []byte, n uint64) {
 		s.value = count.AppendAmount(s.value[:0], n)
 		s.task.Emit(word, s.value)
 	}
-}
-
-// sum is a float with its rounding errors beside it, so that taking a term out
-// again leaves no trace of it.
-type sum struct{ high, low float64 }
-
-func (s sum) plus(x float64) sum {
-	high := s.high + x
-	fromX := high - s.high
-	return sum{high, s.low + ((s.high - (high - fromX)) + (x - fromX))}
-}
-
-func (s sum) without(x float64) float64 {
-	s = s.plus(-x)
-	return s.high + s.low
 }
