@@ -61,6 +61,7 @@ func (c *Counter) addSpans(text []byte, n uint64) {
 
 // Drain hands over all the counts.
 func (c *Counter) Drain() {
+	c.tally.addWaiting()
 	c.drainShort()
 	c.tally.long.drain(c.emitToken)
 }

@@ -23,9 +23,6 @@ const earlyTokens = 16 << 10
 // thread never meets.
 const mostPreloaded = 500_000
 
-// prefetchStep is small, since a processor drops the prefetches that it has no room for.
-const prefetchStep = 16
-
 // Index turns text into the ids of its words, for one thread. It remembers the
 // id of each token while the budget allows.
 type Index struct {
@@ -55,7 +52,8 @@ func (x *Index) Preload(count int, kept iter.Seq2[[]byte, uint32]) {
 		if !fitsSlot(word) || x.rule.Stops(word) {
 			continue
 		}
-		if key.setKey(word); x.cutter.wordSize(&key) > 0 {
+		if key.setToken(word); x.cutter.wordSize(&key) > 0 {
+			key.value = hash(&key)
 			x.known.add(&key, uint64(id))
 		}
 	}

@@ -19,11 +19,10 @@ type slot struct {
 // fitsSlot reports whether a token can be a key, in which a zero byte is padding.
 func fitsSlot(token []byte) bool { return len(token) <= keySize && bytes.IndexByte(token, 0) < 0 }
 
-// setKey makes s the hashed key of a token that fits.
-func (s *slot) setKey(token []byte) {
+// setToken makes s the key of a token that fits, without its hash.
+func (s *slot) setToken(token []byte) {
 	*s = slot{}
 	copy(s.key[:], token)
-	s.value = hash(s)
 }
 
 func (s *slot) token() []byte {
@@ -60,6 +59,12 @@ func unplainBytes(x uint64) uint64 {
 }
 
 func (s *slot) isEmpty() bool { return s.key[0] == 0 }
+
+func hashAll(keys []slot) {
+	for i := range keys {
+		keys[i].value = hash(&keys[i])
+	}
+}
 
 func hash(key *slot) uint64 {
 	if useVectors {

@@ -16,6 +16,9 @@ const (
 	moveBatch   = 256
 )
 
+// prefetchStep is small, since a processor drops the prefetches that it has no room for.
+const prefetchStep = 16
+
 // table maps short tokens to numbers, by linear probing.
 type table struct {
 	budget           *memory.Budget
@@ -133,9 +136,7 @@ func (t *table) resize(size int) bool {
 	// The oldest tokens, which are the most frequent, get first choice again.
 	for indexes := range slices.Chunk(t.used, moveBatch) {
 		keys := t.gather(indexes)
-		for i := range keys {
-			keys[i].value = hash(&keys[i])
-		}
+		hashAll(keys)
 		larger.count(keys)
 		for i, at := range larger.used[len(larger.used)-len(keys):] {
 			larger.slots[at].value = t.slots[indexes[i]].value
