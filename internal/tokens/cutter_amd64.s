@@ -232,6 +232,7 @@ TEXT ·packKeys(SB), NOSPLIT, $0-24
 	VMOVDQU seed<>(SB), X15
 	XORL    DX, DX
 	XORL    R10, R10
+	MOVL    $3, R12               // the shift from a bit to its byte
 	TESTQ   R9, R9
 	JZ      done
 
@@ -240,16 +241,15 @@ TEXT ·packKeys(SB), NOSPLIT, $0-24
 token:
 	MOVWLZX cutter_starts(DI)(DX*2), SI
 	LEAL    1(SI), AX
-	MOVL    AX, BX
-	SHRL    $3, AX
-	ANDL    $7, BX
-	SHRXQ   BX, ENDS(DI)(AX*1), AX
+	SHRXL   R12, AX, BX
+	ANDL    $7, AX
+	SHRXQ   AX, ENDS(DI)(BX*1), AX
 	TZCNTQ  AX, AX                      // length - 1
 	CMPL    AX, $const_keySize
 	JAE     long
 	NEGQ    AX
-	VMOVDQU LOWERED(DI)(SI*1), Y0
-	VPAND   (R11)(AX*1), Y0, Y0
+	VMOVDQU (R11)(AX*1), Y0
+	VPAND   LOWERED(DI)(SI*1), Y0, Y0
 
 store:
 	VMOVDQU Y0, (R8)

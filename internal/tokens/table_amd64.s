@@ -27,6 +27,8 @@ TEXT ·countKeys(SB), NOSPLIT, $0-48
 	MOVQ mask+8(FP), R8
 	MOVQ keys+16(FP), SI
 	MOVQ count+24(FP), CX
+	SHLQ $5, CX
+	ADDQ SI, CX            // the end of the keys
 	MOVQ used+32(FP), R9
 	XORL R10, R10
 
@@ -34,25 +36,24 @@ TEXT ·countKeys(SB), NOSPLIT, $0-48
 
 key:
 	PREFETCH(const_lookAhead*slot__size)
-	MOVQ slot_value(SI), AX
-	MOVQ 0(SI), R11
-	MOVQ 8(SI), R12
-	MOVQ 16(SI), R13
+	MOVQ    slot_value(SI), AX
+	VMOVDQU (SI), X0
+	MOVQ    16(SI), R13
 
+	// One load of the whole slot would have to wait for the store of its count.
 probe:
-	ANDQ R8, AX
-	CMPQ R11, 0(DI)(AX*1)
-	JNE  other
-	CMPQ R12, 8(DI)(AX*1)
-	JNE  step
-	CMPQ R13, 16(DI)(AX*1)
-	JNE  step
+	ANDQ   R8, AX
+	VPXOR  (DI)(AX*1), X0, X1
+	VPTEST X1, X1
+	JNE    other
+	CMPQ   R13, 16(DI)(AX*1)
+	JNE    step
 
 found:
 	INCQ slot_value(DI)(AX*1)
 	ADDQ $slot__size, SI
-	DECQ CX
-	JNZ  key
+	CMPQ SI, CX
+	JNE  key
 	MOVQ R10, added+40(FP)
 	RET
 
@@ -65,11 +66,10 @@ step:
 	JMP  probe
 
 insert:
-	MOVQ R11, 0(DI)(AX*1)
-	MOVQ R12, 8(DI)(AX*1)
-	MOVQ R13, 16(DI)(AX*1)
-	MOVQ AX, BX
-	SHRQ $5, BX
-	MOVL BX, (R9)(R10*4)
-	INCQ R10
-	JMP  found
+	VMOVDQU X0, (DI)(AX*1)
+	MOVQ    R13, 16(DI)(AX*1)
+	MOVQ    AX, BX
+	SHRQ    $5, BX
+	MOVL    BX, (R9)(R10*4)
+	INCQ    R10
+	JMP     found
