@@ -1,7 +1,5 @@
 version: "2"
 linters:
-  enable: [errorlint, ineffassign, nolintlint, unconvert, unparam]
+  enable: [errorlint, nolintlint, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
-formatters:
-  enable: [gofmt]

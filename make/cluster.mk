@@ -4,5 +4,6 @@
 CI_TARGETS += test-cluster
 
 .PHONY: test-cluster
+# These tests mostly wait, so they all run at once.
 test-cluster:
-	$(GO) test -count=1 -tags cluster -run '^TestCluster' ./cmd/launcher
+	$(GO) test -count=1 -vet=off -parallel 8 -tags cluster -run '^TestCluster' ./cmd/launcher

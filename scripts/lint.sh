@@ -18,12 +18,12 @@ if [[ -n $unformatted ]]; then
 fi
 sources '*.sh' '*.slurm' '*.pbs' '*.lsf' .ci/run scripts/presidents | xargs -0 shellcheck
 
+# The project's own tags. They only add files, so one run covers them all.
 tags=$(sources '*.go' | xargs -0 sed -n 's|^//go:build ||p' | tr -cs 'a-z0-9_' '\n' | sort -u |
-	grep -vxE '|linux|darwin|unix|amd64|arm64|cgo|race|ignore|cuda' || true)
+	grep -vxE '|linux|darwin|unix|amd64|arm64|cgo|race|ignore|cuda|purego' | paste -sd,)
+with_purego=$(sources '*.go' | xargs -0 grep -l '^//go:build .*purego' | xargs -r dirname | sort -u | sed 's|^|./|' || true)
 set -x
-go vet ./...
-for tag in $tags; do
-	sources '*.go' | xargs -0 grep -lE "^//go:build .*\b$tag\b" | xargs dirname | sort -u | sed 's|^|./|' | xargs go vet -tags "$tag"
-done
-CGO_ENABLED=0 go vet ./...
-golangci-lint run --allow-parallel-runners --build-tags "$(grep -vx purego <<<"$tags" | paste -sd,)"
+# golangci-lint includes vet, so that covers the files that need cgo.
+CGO_ENABLED=0 go vet -tags "$tags" ./...
+xargs -r go vet -tags purego <<<"$with_purego"
+GOGC=off GOMEMLIMIT=3GiB golangci-lint run --allow-parallel-runners --build-tags "$tags"

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rankfold/rankfold/internal/harness"
 	"github.com/rankfold/rankfold/internal/report"
@@ -272,7 +273,10 @@ func TestClusterSlurmRequeuesAtItsWarning(t *testing.T) {
 	job := s.in(slurm(harness.Launcher(t), append([]string{"submit", "--wait", "--ranks-per-node", "2", "--"}, args...)...)).Start(t)
 	job.Await("the gate", atGate)
 	slurm("scancel", "--batch", "--signal=USR1", "1").Output(t)
-	job.Await("the requeue", func() bool { return strings.Contains(slurm("scontrol", "show", "job", "1").Output(t), "Restarts=1") })
+	job.Await("the requeue", func() bool {
+		time.Sleep(200 * time.Millisecond) // each question starts several processes
+		return strings.Contains(slurm("scontrol", "show", "job", "1").Output(t), "Restarts=1")
+	})
 	release()
 	if result := job.Wait(); result.Status != 0 {
 		t.Fatalf("%+v", result)
