@@ -17,9 +17,10 @@ echo 'To be, or not to be' >"$home/text.txt"
 chown -R nobody "$home"
 cd "$home"
 
+# With -trimpath the builds share their compiled packages.
 as_user() {
 	setpriv --reuid=nobody --regid=nogroup --clear-groups \
-		env -u GOPATH -u GOMODCACHE -u XDG_CACHE_HOME HOME="$home" GOCACHE="${USER_GOCACHE:-$home/cache}" "$@"
+		env -u GOPATH -u GOMODCACHE -u XDG_CACHE_HOME HOME="$home" GOFLAGS=-trimpath GOCACHE="${USER_GOCACHE:-$home/cache}" "$@"
 }
 
 # check BIN RANKS MPI: the programs in BIN count, and name this commit and MPI.
@@ -27,7 +28,7 @@ check() {
 	local version
 	version=$(as_user "$1/worker" --version)
 	echo "$1: $version"
-	[[ $version == *"$commit"*"$3"* ]]
+	[[ $version == *"$commit"*"$3"* && $(as_user "$1/launcher" --version) == *"$commit"*"$3"* ]]
 	as_user timeout 60 "$1/launcher" run -n "$2" -- count text.txt | cmp - <(printf 'be\t2\nnot\t1\nor\t1\nto\t2\n')
 }
 
