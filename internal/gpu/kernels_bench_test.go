@@ -64,6 +64,22 @@ func BenchmarkCountKernel(b *testing.B) {
 	}
 }
 
+// BenchmarkBus only copies 16 threads' rings to the device, which is the limit
+// for counting there.
+func BenchmarkBus(b *testing.B) {
+	counters := make([]*TokenCounter, 16)
+	for k := range counters {
+		counters[k] = must(device(b).NewTokenCounter(nil, false, 1<<30))(b)
+		defer counters[k].Close()
+	}
+	b.SetBytes(int64(len(counters)) * largestRingBuffer)
+	for b.Loop() {
+		for _, c := range counters {
+			check(b, c.send(c.text, largestRingBuffer))
+		}
+	}
+}
+
 // BenchmarkInauguralMatrix fills, copies and sums the matrix of four speeches,
 // 500 copies each, and fetches the sums.
 func BenchmarkInauguralMatrix(b *testing.B) {

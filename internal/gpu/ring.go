@@ -2,8 +2,8 @@ package gpu
 
 const (
 	ringBuffers = 2
-	// Pinning is slow, and a buffer of this size already fills the bus.
-	largestRingBuffer  = 1 << 20
+	// Pinning is slow, and a larger buffer fills the bus little better.
+	largestRingBuffer  = 2 << 20
 	smallestRingBuffer = 4 << 10
 )
 

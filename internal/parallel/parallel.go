@@ -4,7 +4,6 @@ package parallel
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"sync/atomic"
@@ -50,7 +49,7 @@ func Guard(work func() error) func() error {
 			case memory.Exhausted:
 				err = cause
 			default:
-				err = errors.New(fmt.Sprint("panic: ", cause, "\n\n", string(debug.Stack())))
+				err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
 			}
 		}()
 		return work()

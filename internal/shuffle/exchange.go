@@ -2,8 +2,8 @@
 // and then finishes the keys that straddle two slices.
 //
 // A message of the exchange is a stretch of one run: the run's number, the
-// message's number among those for that rank, and frames as package sortpartition makes
-// them, each with its length in front. The numbers are little-endian.
+// message's number among those for that rank, and frames as package sortpartition
+// makes them, each with its length in front. The numbers are little-endian.
 //
 //	| run (4) | number (4) | frame | frame | …
 package shuffle
