@@ -79,9 +79,10 @@ func isInvisible(r rune) bool {
 	return r == 0xAD || r == 0x200C || r == 0x200D || r == 0x2060 || r == 0xFEFF
 }
 
-// needsDictionary reports whether r is of a script that is written without
-// spaces and cannot be cut by rule.
-func needsDictionary(r rune) bool {
+// needsDictionary reports whether a word starts in a script that is written
+// without spaces and cannot be cut by rule.
+func needsDictionary(word []byte) bool {
+	r, _ := utf8.DecodeRune(word)
 	return r >= 0xE00 && r < 0x1800 && unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 

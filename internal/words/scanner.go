@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"iter"
 	"unicode"
-	"unicode/utf8"
 
 	uax29 "github.com/clipperhouse/uax29/v2/words"
 )
 
-// muchUnspacedText is how many bytes of Thai and its like earn a warning.
+// muchUnspacedText is how many bytes of Thai and its like earn a job a warning.
 const muchUnspacedText = 1000
 
 // Scanner applies a Rule to text. Each thread needs its own.
@@ -55,10 +54,8 @@ func (s *Scanner) scan(text []byte, times uint64, yield func([]byte) bool) {
 // number of times. The result is empty if the word does not count.
 func (s *Scanner) Accept(written []byte, times uint64) []byte {
 	word, size := s.folder.fold(written)
-	if written[0] >= 0xE0 && s.rule.kind <= unicodeRule {
-		if first, _ := utf8.DecodeRune(written); needsDictionary(first) {
-			s.unspacedBytes += uint64(size) * times
-		}
+	if needsDictionary(written) && (s.rule.kind == standardRule || s.rule.kind == unicodeRule) {
+		s.unspacedBytes += uint64(min(size, Longest)) * times // a reader may have shortened a longer one
 	}
 	if size > Longest {
 		s.tooLong += times
@@ -72,18 +69,15 @@ func (s *Scanner) Accept(written []byte, times uint64) []byte {
 
 // Reporter takes what a Scanner noticed; *engine.Task is one.
 type Reporter interface {
-	WarnCount(format string, n int64)
+	WarnCountFrom(least int64, format string, n int64)
 }
 
 // Report hands over what was noticed since the last call.
 func (s *Scanner) Report(to Reporter) {
-	to.WarnCount("words of over 4,096 bytes were skipped: %d", int64(s.tooLong))
-	s.tooLong = 0
-	if s.unspacedBytes >= muchUnspacedText {
-		to.WarnCount("%d bytes of Thai, Lao, Khmer or Burmese were cut only at spaces and punctuation, "+
-			"since finding their words takes a dictionary; run a segmenter over such text first", int64(s.unspacedBytes))
-		s.unspacedBytes = 0
-	}
+	to.WarnCountFrom(1, "words of over 4,096 bytes were skipped: %d", int64(s.tooLong))
+	to.WarnCountFrom(muchUnspacedText, "at least %d bytes of Thai, Lao, Khmer or Burmese were not cut into their real words, "+
+		"since finding those takes a dictionary; run a segmenter over such text first", int64(s.unspacedBytes))
+	s.tooLong, s.unspacedBytes = 0, 0
 }
 
 // Spans yields where each word of text is written, before folding.

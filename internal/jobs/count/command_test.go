@@ -2,6 +2,7 @@ package count_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -54,5 +55,21 @@ func TestWarnsOnceOfLongWordsAndUnspacedScripts(t *testing.T) {
 	result := harness.Command{Args: []string{"count", "-"}, Stdin: strings.NewReader(text)}.Run(t)
 	if result.Stdout != "ภาษาไทย\t100\n" || strings.Count(result.Stderr, "skipped: 101\n") != 1 || strings.Count(result.Stderr, "Thai") != 1 {
 		t.Errorf("%.500q", []string{result.Stdout, result.Stderr})
+	}
+}
+
+func TestTheWarningOfUnspacedTextGoesByTheWholeInput(t *testing.T) {
+	const word = "ภาษาไทย" // 21 bytes
+	path := filepath.Join(t.TempDir(), "thai.txt")
+	for times, want := range map[int]string{47: "", 48: "at least 1008 bytes of Thai"} {
+		if err := os.WriteFile(path, []byte(strings.Repeat(word+" ", times)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, ranks := range []int{harness.Alone, 3} {
+			got := harness.Run(t, ranks, "count", "--split-size", "100", "--threads", "4", path)
+			if got.Status != 0 || !strings.Contains(got.Stderr, want) || strings.Contains(got.Stderr, "Thai") != (want != "") {
+				t.Errorf("%d words at %d ranks: status %d, %q", times, ranks, got.Status, got.Stderr)
+			}
+		}
 	}
 }

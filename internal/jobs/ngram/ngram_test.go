@@ -17,11 +17,11 @@ import (
 
 type quietTask struct{ budget *memory.Budget }
 
-func (quietTask) Warn(_, _ string)         {}
-func (quietTask) Advance(int64)            {}
-func (quietTask) Count(string, int64)      {}
-func (quietTask) WarnCount(string, int64)  {}
-func (t quietTask) Memory() *memory.Budget { return t.budget }
+func (quietTask) Warn(_, _ string)                   {}
+func (quietTask) Advance(int64)                      {}
+func (quietTask) Count(string, int64)                {}
+func (quietTask) WarnCountFrom(int64, string, int64) {}
+func (t quietTask) Memory() *memory.Budget           { return t.budget }
 
 func TestEachRunIsFoundOnceWhereverTheFileIsSplit(t *testing.T) {
 	path, ctx := filepath.Join(t.TempDir(), "text"), t.Context()
