@@ -21,7 +21,7 @@ its first 1,000 filled cells are. Empty T comes last, and ties keep their order.
 	}
 	flags := command.Flags()
 	flags.StringArrayVar(&job.Keys, "key", nil, "sort by this `COLUMN` first; repeat it for several")
-	flags.StringVar(&job.Order, "order", "", "sort each key's rows by this `COLUMN`")
+	flags.Var(oneColumn{&job.Order}, "order", "sort each key's rows by this `COLUMN`")
 	flags.StringVar(&job.OrderAs, "order-as", "", "read that column as this `KIND`: number, time or text")
 	flags.StringVar(&job.TimeFormat, "time-format", "", "times have this `FORMAT`: dmy, mdy, or a pattern such as '%d/%m/%Y %H:%M'")
 	flags.BoolVar(&job.Descending, "desc", false, "put each key's latest or greatest first")

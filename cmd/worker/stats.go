@@ -21,7 +21,7 @@ are left out. The decimals are summed exactly, then rounded once.`,
 	}
 	flags := command.Flags()
 	flags.StringArrayVar(&job.Keys, "key", nil, "group by this `COLUMN`; repeat it for several")
-	flags.StringVar(&job.Value, "value", "", "the `COLUMN` of numbers")
+	flags.Var(oneColumn{&job.Value}, "value", "the `COLUMN` of numbers")
 	flags.StringArrayVar((*[]string)(&job.Missing), "missing", nil, "also leave out values that are this `TEXT`, such as N/A or -999; may be repeated")
 	return tableJob(command, func([]string) (mapreduce.Program, error) {
 		if len(job.Keys) == 0 || job.Value == "" {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/rankfold/rankfold/internal/cli"
@@ -10,6 +12,21 @@ import (
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/mapreduce"
 )
+
+// oneColumn is a flag that names a column. It refuses to be repeated, as --key
+// may be, since keeping only the last would give a wrong result in silence.
+type oneColumn struct{ name *string }
+
+func (c oneColumn) Type() string   { return "column" }
+func (c oneColumn) String() string { return *c.name }
+
+func (c oneColumn) Set(name string) error {
+	if *c.name != "" {
+		return fmt.Errorf("it takes one column, and already has %q", *c.name)
+	}
+	*c.name = name
+	return nil
+}
 
 // tableJob adds the flags for reading tables to a command, after its own.
 func tableJob(command *cobra.Command, prepare func(inputs []string) (mapreduce.Program, error)) *cobra.Command {

@@ -43,7 +43,7 @@ func Detect(name string, head Head, options Options) (*Layout, error) {
 	layout := &Layout{Separator: options.Separator, NoQuotes: options.NoQuotes}
 	var names []string // that the header is known to hold
 	if !options.NoHeader {
-		names = slices.DeleteFunc(slices.Clone(options.Need), isNumber)
+		names = slices.DeleteFunc(slices.Clone(options.Need), func(name string) bool { return isNumber(name) || len(Trim([]byte(name))) == 0 })
 	}
 	top := readPreamble(text)
 	if layout.Separator = cmp.Or(layout.Separator, top.separator); layout.Separator == 0 {

@@ -71,6 +71,7 @@ func TestLayouts(t *testing.T) {
 		{"land,2019\nx,5\n", Options{Need: []string{"land", "2019"}}, "land|2019 / x|5", ""},
 		{"k\na b\n", Options{}, "k / a b", ""},
 		{"k\nDoe, J\nRoe, R\n", Options{Need: []string{"K"}}, "k / Doe, J / Roe, R", ""},
+		{"k,v\na,\n", Options{Need: []string{""}}, "k|v / a|", ""},
 		{"k,v\n", Options{}, "k|v", ""},
 		{"", Options{}, "", ""},
 		{"k\tv\n\"a\t1\n", Options{NoQuotes: true}, "k|v / \"a|1", ""},

@@ -44,10 +44,10 @@ func TestParquetValuesAsText(t *testing.T) {
 	}
 	file := parquetOf(t, 10,
 		row{Name: new("é"), Big: 1 << 63, Real: 0.1, Price: -5, Wide: [10]byte{0xFF}, Day: 365, When: time.UnixMilli(-1), Tags: []string{"a", `"`}},
-		row{When: time.Unix(0, 0)})
+		row{Real: 1e-7, When: time.Unix(0, 0)})
 	want := "name|big|real|price|wide|day|when|tags|place.dry" +
 		` / é|9223372036854775808|0.1|-0.005|-472236648286964521369.6|1971-01-01|1969-12-31T23:59:59.999Z|["a","\""]|false` +
-		" / |0|0|0.000|0.0|1970-01-01|1970-01-01T00:00:00Z|[]|false"
+		" / |0|1e-7|0.000|0.0|1970-01-01|1970-01-01T00:00:00Z|[]|false"
 	if got := show(openParquet(t, file)); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -99,7 +99,11 @@ func appendFloat(dst []byte, value float64, bits int) []byte {
 	case math.IsNaN(value):
 		return dst
 	case size != 0 && (size < 1e-6 || size >= 1e21):
-		return strconv.AppendFloat(dst, value, 'e', -1, bits)
+		dst = strconv.AppendFloat(dst, value, 'e', -1, bits)
+		if n := len(dst); dst[n-3] == '-' && dst[n-2] == '0' { // 1e-07 is 1e-7 in JSON
+			dst = append(dst[:n-2], dst[n-1])
+		}
+		return dst
 	}
 	return strconv.AppendFloat(dst, value, 'f', -1, bits)
 }

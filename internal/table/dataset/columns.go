@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/table/celltype"
@@ -43,7 +44,9 @@ func (d *Dataset) matchColumns(files []*file) error {
 func (d *Dataset) findNeeded(first *file) error {
 	for _, name := range d.options.Need {
 		column, err := d.Columns.Find(name)
-		if err != nil {
+		if parts := strings.Split(name, ","); err != nil && len(parts) > 1 && d.Columns.Holds(parts) {
+			return first.explain(fmt.Errorf("%w; for a key of several, give the flag once for each", err))
+		} else if err != nil {
 			return first.explain(err)
 		}
 		d.Needed = append(d.Needed, column)

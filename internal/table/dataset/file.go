@@ -95,7 +95,7 @@ func (f *file) explain(err error) error {
 	case f.Layout.Doubt != "":
 		return fmt.Errorf("%s: %w (%s)", f.Name, err, f.Layout.Doubt)
 	case f.Format == separated && len(f.Layout.Columns) == 1:
-		return fmt.Errorf("%s: %w; if that is several, give --separator", f.Name, err)
+		return fmt.Errorf("%s: %w; if that is several, name the character between them with --separator", f.Name, err)
 	}
 	return fmt.Errorf("%s: %w", f.Name, err)
 }
