@@ -22,6 +22,11 @@ type logLine struct {
 	Retry   bool   `json:"retry"`
 }
 
+// comesWithProgress reports whether only --progress makes a worker write the line.
+func (l logLine) comesWithProgress() bool {
+	return l.Message == report.ProgressMessage || l.Level == "info" && strings.HasPrefix(l.Message, "done in ")
+}
+
 // relay passes on a job's standard error. It takes out the progress lines,
 // notes the job's failure, and drops what mpirun adds after that.
 type relay struct {
@@ -66,8 +71,10 @@ func (r *relay) pass(text []byte) {
 	var line logLine
 	isLog := json.Unmarshal(text, &line) == nil && line.Level != "" && line.Message != ""
 	switch {
-	case isLog && line.Message == report.ProgressMessage:
-		r.bar.update(line.Progress, time.Now())
+	case isLog && line.comesWithProgress():
+		if line.Message == report.ProgressMessage {
+			r.bar.update(line.Progress, time.Now())
+		}
 		if r.showProgress && r.columns == nil {
 			r.render(text)
 		}
