@@ -12,6 +12,7 @@ import (
 // which takes a quarter of a second.
 var oneHostSettings = map[string]string{
 	"OMPI_MCA_pml":       "ob1",
+	"OMPI_MCA_btl":       "^tcp,ofi,openib,uct,usnic",
 	"HWLOC_COMPONENTS":   "-linux:pci,-linux:io,-pci,-opencl,-gl",
 	"HWLOC_PLUGINS_PATH": "/dev/null",
 }
