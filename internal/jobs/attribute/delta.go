@@ -15,17 +15,18 @@ type judge struct {
 	size    int
 	holdOut bool
 
-	rates    []float64 // the current document's, by rank
-	held     []float64 // those rates if it is held out, else zeros
-	heldFrom int       // its author, or -1
-	features []feature
+	rates     []float64 // the current document's, by rank
+	held      []float64 // those rates if it is held out, else zeros
+	heldFrom  int       // its author, or -1
+	heldMeans []float64 // that author's mean rates without it
+	features  []feature
 }
 
 // feature is a word in use, and how its rate is standardised.
 type feature struct {
-	rank         int
-	mean, spread float64
-	z            float64 // of the current document
+	rank        int
+	mean, scale float64 // scale is 1 over the standard deviation
+	z           float64 // of the current document
 }
 
 // match is how like an author a document is.
@@ -38,7 +39,7 @@ func (m *model) newJudge(features int, holdOut bool) *judge {
 	j := &judge{model: m, size: features, holdOut: holdOut, heldFrom: -1}
 	j.rates, j.held = make([]float64, len(m.words)), make([]float64, len(m.words))
 	if holdOut {
-		j.held = j.rates
+		j.held, j.heldMeans = j.rates, make([]float64, len(m.words))
 	}
 	return j
 }
@@ -59,6 +60,9 @@ func (j *judge) rank(p *profile) ([]match, error) {
 	}
 	if j.holdOut {
 		j.heldFrom = j.byName[p.author]
+		for rank, total := range j.authors[j.heldFrom].rates {
+			j.heldMeans[rank] = total.without(j.held[rank]) / float64(j.documentsBy(j.heldFrom))
+		}
 		j.standardise(j.mostFrequentWithout(p), j.documents-1)
 	} else if j.features == nil {
 		j.standardise(j.mostFrequentWithout(&profile{}), j.documents)
@@ -69,7 +73,7 @@ func (j *judge) rank(p *profile) ([]match, error) {
 	var squares float64
 	for i := range j.features {
 		f := &j.features[i]
-		f.z = (j.rates[f.rank] - f.mean) / f.spread
+		f.z = f.score(j.rates)
 		squares += float64(f.z * f.z)
 	}
 	var ranking []match
@@ -112,7 +116,7 @@ func (j *judge) standardise(ranks []int, documents int) {
 		mean := j.model.rates[rank].without(held) / float64(documents)
 		variance := j.squares[rank].without(float64(held*held))/float64(documents) - float64(mean*mean)
 		if variance > 1e-12*mean*mean {
-			j.features = append(j.features, feature{rank: rank, mean: mean, spread: math.Sqrt(variance)})
+			j.features = append(j.features, feature{rank: rank, mean: mean, scale: 1 / math.Sqrt(variance)})
 		}
 	}
 }
@@ -124,19 +128,23 @@ func (j *judge) documentsBy(author int) int {
 	return j.authors[author].documents
 }
 
-// centre returns the mean z-score of an author's documents.
-func (j *judge) centre(author int, f feature) float64 {
-	held := 0.0
+// meansOf returns an author's mean rates, by rank, without the held-out document.
+func (j *judge) meansOf(author int) []float64 {
 	if author == j.heldFrom {
-		held = j.held[f.rank]
+		return j.heldMeans
 	}
-	return (j.authors[author].rates[f.rank].without(held)/float64(j.documentsBy(author)) - f.mean) / f.spread
+	return j.authors[author].means
 }
+
+// score returns the z-score of the feature's word among some rates.
+func (f *feature) score(rates []float64) float64 { return float64((rates[f.rank] - f.mean) * f.scale) }
 
 func (j *judge) compare(author int, documentLength float64) match {
 	var product, squares float64
-	for _, f := range j.features {
-		z := j.centre(author, f)
+	means := j.meansOf(author)
+	for i := range j.features {
+		f := &j.features[i]
+		z := f.score(means)
 		product, squares = product+float64(z*f.z), squares+float64(z*z)
 	}
 	const noDirection = 1e-9 // the author or the document is the mean itself
@@ -156,7 +164,7 @@ func (j *judge) evidence(first, second match, n int) (words []string) {
 	var best []share // the heaviest first, and of equals the more frequent word
 	for i := 0; i < len(j.features) && n > 0; i++ {
 		f := j.features[i]
-		weight := f.z * (j.centre(first.author, f)/first.length - j.centre(second.author, f)/second.length)
+		weight := f.z * (f.score(j.meansOf(first.author))/first.length - f.score(j.meansOf(second.author))/second.length)
 		if at := sort.Search(len(best), func(i int) bool { return best[i].weight < weight }); weight > 0 && at < n {
 			best = slices.Insert(best[:min(len(best), n-1)], at, share{f, weight})
 		}

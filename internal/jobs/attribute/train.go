@@ -32,7 +32,11 @@ type author struct {
 	name      string
 	documents int
 	rates     []sum
+	means     []float64 // those over documents, once all are added
 }
+
+// bytesPerRate is what an author takes for each word: a sum and a mean.
+const bytesPerRate = 24
 
 // train returns the model and the training documents' profiles. Leaving a
 // document out lets other words into the top, so the model then has as many more
@@ -75,7 +79,7 @@ func (a *attribution) learn(m *model, profiles *engine.Dataset) (enough bool, er
 			m.add(&p)
 			enough = enough && (!a.LeaveOneOut || m.sufficesWithout(&p, a.Features))
 		}
-		if size := int64(len(m.authors)) * int64(len(m.words)) * 16; size > int64(a.job.MemoryLimit())/4 && size > 1<<20 {
+		if size := int64(len(m.authors)) * int64(len(m.words)) * bytesPerRate; size > int64(a.job.MemoryLimit())/4 && size > 1<<20 {
 			return fmt.Errorf("%d authors with %d words each take over a quarter of a rank's memory; raise --memory or lower --features", len(m.authors), len(m.words))
 		}
 		return nil
@@ -90,6 +94,13 @@ func (a *attribution) learn(m *model, profiles *engine.Dataset) (enough bool, er
 	})
 	if err = cmp.Or(err, finish()); err == nil && len(m.authors) < 2 {
 		err = fault.Usagef("--train needs texts by at least two authors, and has %d; %s", len(m.authors), groups.Usage)
+	}
+	for i := range m.authors {
+		by := &m.authors[i]
+		by.means = make([]float64, len(by.rates))
+		for rank, total := range by.rates {
+			by.means[rank] = total.without(0) / float64(by.documents)
+		}
 	}
 	return enough, err
 }

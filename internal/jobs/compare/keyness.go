@@ -49,13 +49,18 @@ func (c *comparison) keyWords(top int) *engine.Dataset {
 	})
 }
 
-// longestShortlist is the largest top for which words are dropped before the sort.
-const longestShortlist = 1000
+// Words that cannot reach the top are dropped before the sort, unless the lists
+// that show which would be slow to keep or take too much memory.
+const (
+	longestShortlist = 1000
+	mostShortlisted  = 1 << 17 // in all groups
+)
 
 // ranked orders uses by group, falling score and word. It has at least each
 // group's top ones, or all if top is 0, and leaves the final cut to its reader.
 func (c *comparison) ranked(top int, score func(*group, amounts) (_ float64, wanted bool)) *engine.Dataset {
 	order := engine.Order{Group: codec.TextSize, Divisible: top == 0}
+	shortlisted := top > 0 && top <= longestShortlist && top*len(c.groups) <= mostShortlisted
 	return c.uses.Then(order, func(t *engine.Task, in *engine.Records) error {
 		best := map[*group]shortlist{}
 		var key []byte
@@ -67,7 +72,7 @@ func (c *comparison) ranked(top int, score func(*group, amounts) (_ float64, wan
 			g := c.byName[string(name)]
 			points, wanted := score(g, readAmounts(in.Value()))
 			place := falling(points)
-			if !wanted || top > 0 && top <= longestShortlist && !admit(best, g, place, top) {
+			if !wanted || shortlisted && !admit(best, g, place, top) {
 				continue
 			}
 			key = codec.AppendText(binary.BigEndian.AppendUint64(codec.AppendText(key[:0], name), place), word)
