@@ -21,6 +21,7 @@ type Reader struct {
 	lend     func(size int) []byte
 	document Document
 	json     jsonRecords
+	markup   markup.Reader
 	text     textBuffer // of one or more records
 	marked   textBuffer // a record's text before its markup is stripped
 }
@@ -108,7 +109,10 @@ func (r *Reader) readPart(part *source.Part, joined int, yield func(*Document, e
 	part.Begin(r.boundary)
 	part.ReadInto(r.lend)
 	if format == source.Markup {
-		part.Filter(func(text io.Reader) io.Reader { return markup.NewReader(part.Name, text, part.Extension == ".xml") })
+		part.Filter(func(text io.Reader) io.Reader {
+			r.markup.Reset(part.Name, text, part.Extension == ".xml")
+			return &r.markup
+		})
 	}
 	if r.document.First, r.document.Last = part.First, part.Last; !yield(&r.document, nil) {
 		return errStopped

@@ -171,12 +171,15 @@ func (d *Decoder) Buffered() io.Reader { return &buffered{from: d} }
 
 type buffered struct {
 	from    *Decoder
-	storage [16 << 10]byte
+	storage [64]byte
 	unread  []byte
 	err     error
 }
 
 func (b *buffered) Read(p []byte) (n int, _ error) {
+	if len(b.unread) == 0 && b.err == nil && len(p) >= len(b.storage) {
+		return b.from.Read(p)
+	}
 	for len(b.unread) == 0 && b.err == nil {
 		n, b.err = b.from.Read(b.storage[:])
 		b.unread = b.storage[:n]

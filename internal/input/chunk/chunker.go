@@ -15,7 +15,7 @@ import (
 const (
 	// Slack is how many bytes after a chunk may be read, though not written.
 	Slack = 128
-	// LongestRecord is the most text that may lie between two cuts.
+	// LongestRecord is the most text that may lie between two cuts, with memory to spare.
 	LongestRecord = 64 << 20
 	// Size is the usual size of a chunk. With the kernel's copy it stays in a core's L2 cache.
 	Size = 192 << 10
@@ -25,8 +25,15 @@ const (
 	unknown   = -1
 )
 
-// ErrTooLong is the error of more than LongestRecord bytes without a cut.
-var ErrTooLong = errors.New("longer than 64M")
+// ErrTooLong is the error of more than Longest bytes without a cut. A message goes
+// on with that size.
+var ErrTooLong = errors.New("longer than")
+
+// Longest returns the most text that may lie between two cuts for a thread with
+// this budget. Callers hold a second copy, and a small budget may be overdrawn.
+func Longest(budget *memory.Budget) int {
+	return int(min(max(budget.Limit()/2, LongestRecord/4), LongestRecord))
+}
 
 // Feed reads the text from the start of a piece to the end of its file. It gives
 // whole characters, and io.EOF with the file's last or after them.
@@ -195,12 +202,12 @@ func (c *Chunker) runeStart(at, least int) int {
 
 func (c *Chunker) take(end int) ([]byte, error) {
 	chunk := c.buffer[c.low : end : end+Slack]
-	if len(chunk) > LongestRecord {
+	if len(chunk) > Longest(c.budget) {
 		record := chunk
 		if at := c.boundary.First(chunk); at >= 0 {
 			record = chunk[:at]
 		}
-		if len(bytes.TrimRight(record, "\r\n")) > LongestRecord {
+		if len(bytes.TrimRight(record, "\r\n")) > Longest(c.budget) {
 			return nil, ErrTooLong
 		}
 	}
@@ -221,7 +228,7 @@ func (c *Chunker) readMore() error {
 			c.mark = max(c.mark-dropped, c.searched)
 		}
 	}
-	if c.high-c.low > LongestRecord+2*reach {
+	if c.high-c.low > Longest(c.budget)+2*reach {
 		return ErrTooLong
 	}
 	return c.read()
@@ -274,8 +281,8 @@ func (c *Chunker) grow(need int) {
 		return
 	}
 	size := 2 * need
-	if size > LongestRecord/2 { // the last step, so that two huge buffers are never held
-		size = max(LongestRecord+4*Size, need+need/8)
+	if size > Longest(c.budget)/2 { // the last step, so that two huge buffers are never held
+		size = max(Longest(c.budget)+4*Size, need+need/8)
 	}
 	old := c.own
 	c.own = memory.Alloc[byte](c.budget, size)

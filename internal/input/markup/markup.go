@@ -1,112 +1,142 @@
-// Package markup turns HTML and XML into the text that a reader would see.
+// Package markup turns HTML and XML into the text that a reader would see. It
+// drops tags, comments, scripts and styles, and decodes entities. Like a browser,
+// it accepts any text.
 package markup
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
+	"html"
 	"io"
-
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
+	"slices"
 
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
-type stripper struct {
+// Append appends the text of a fragment of HTML to dst.
+func Append(dst, markup []byte) []byte {
+	dst, _ = stripper{isWhole: true}.strip(dst, markup)
+	return dst
+}
+
+// Reader gives the text of a file of UTF-8 markup. Reset prepares its zero value.
+type Reader struct {
+	stripper
 	name   string
-	tokens *html.Tokenizer
-	isXML  bool
-	hidden bool // the next text is a script or a style
+	from   io.Reader
+	held   []byte // markup that is read, from a tag that is not complete yet
+	text   []byte
 	unread []byte
 }
 
-// NewReader drops the tags, comments, scripts and styles of UTF-8 markup and
-// decodes its entities. Tags of HTML that set off a block end a line or a
-// paragraph, those within a line leave words whole, and all others part words.
-func NewReader(name string, markup io.Reader, isXML bool) io.Reader {
-	s := newStripper(markup, isXML)
-	s.name = name
-	s.tokens.SetMaxBuf(chunk.LongestRecord)
-	return s
+// readSize is how much markup is read at a time.
+const readSize = 64 << 10
+
+// Reset starts on a file, and keeps the buffers unless they have grown large.
+func (r *Reader) Reset(name string, markup io.Reader, isXML bool) {
+	if cap(r.held) > 4*readSize {
+		*r = Reader{}
+	}
+	*r = Reader{stripper: stripper{isXML: isXML}, name: name, from: markup, held: r.held[:0], text: r.text}
 }
 
-// Append appends the text of a fragment of HTML to dst.
-func Append(dst, markup []byte) []byte {
-	if bytes.IndexByte(markup, '<') < 0 && bytes.IndexByte(markup, '&') < 0 {
-		return append(dst, markup...)
+func (r *Reader) Read(p []byte) (int, error) {
+	for len(r.unread) == 0 {
+		if r.isWhole {
+			return 0, io.EOF
+		} else if err := r.stripMore(); err != nil {
+			return 0, err
+		}
 	}
-	s := newStripper(bytes.NewReader(markup), false)
+	n := copy(p, r.unread)
+	r.unread = r.unread[n:]
+	return n, nil
+}
+
+func (r *Reader) stripMore() error {
+	kept := len(r.held)
+	if kept >= chunk.LongestRecord {
+		return fmt.Errorf("%s: a tag, comment or script is longer than %s; --strip-markup=false reads the file as it is", r.name, memory.Size(chunk.LongestRecord))
+	}
+	more := max(readSize, kept) // doubling keeps the searches for a long one's end few
+	r.held = slices.Grow(r.held, more)
+	n, err := chunk.Fill(r.from, r.held[kept:kept+more])
+	if r.isWhole = errors.Is(err, io.EOF); err != nil && !r.isWhole {
+		return err
+	}
+	var rest []byte
+	r.text, rest = r.strip(r.text[:0], r.held[:kept+n])
+	r.held, r.unread = append(r.held[:0], rest...), r.text
+	return nil
+}
+
+type stripper struct {
+	isXML   bool
+	isWhole bool // no more markup follows
+}
+
+// strip appends the text of markup to dst, and returns the end of it that cannot
+// be understood without what follows.
+func (s stripper) strip(dst, markup []byte) (text, rest []byte) {
 	for {
-		text, err := s.next()
-		if dst = append(dst, text...); err != nil {
-			return dst
+		start := bytes.IndexByte(markup, '<')
+		if start < 0 {
+			start = s.safeEnd(markup)
+			return appendText(dst, markup[:start]), markup[start:]
 		}
-	}
-}
-
-func newStripper(markup io.Reader, isXML bool) *stripper {
-	tokens := html.NewTokenizer(markup)
-	tokens.AllowCDATA(true)
-	return &stripper{tokens: tokens, isXML: isXML}
-}
-
-func (s *stripper) Read(p []byte) (n int, err error) {
-	for len(s.unread) == 0 && err == nil {
-		s.unread, err = s.next()
-	}
-	if errors.Is(err, html.ErrBufferExceeded) {
-		err = fmt.Errorf("%s: a tag, or the text between two, is longer than %s; --strip-markup=false reads the file as it is", s.name, memory.Size(chunk.LongestRecord))
-	}
-	n = copy(p, s.unread)
-	s.unread = s.unread[n:]
-	return n, err
-}
-
-var space, lineEnd, paragraphEnd = []byte(" "), []byte("\n"), []byte("\n\n")
-
-// next returns the text that the next token stands for.
-func (s *stripper) next() ([]byte, error) {
-	token, wasHidden := s.tokens.Next(), s.hidden
-	s.hidden = false
-	switch token {
-	case html.ErrorToken:
-		return nil, s.tokens.Err()
-	case html.TextToken:
-		if wasHidden {
-			return nil, nil
+		dst, markup = appendText(dst, markup[:start]), markup[start:]
+		next, isComplete := s.tokenAt(markup)
+		if !isComplete && !s.isWhole {
+			return dst, markup
 		}
-		return s.tokens.Text(), nil
-	case html.CommentToken, html.DoctypeToken:
-		return nil, nil
+		dst, markup = append(appendText(dst, next.text), next.separator...), next.rest
 	}
-	name, _ := s.tokens.TagName()
-	tag := atom.Lookup(name)
-	if s.hidden = token == html.StartTagToken && (tag == atom.Script || tag == atom.Style); !s.hidden {
-		s.tokens.NextIsNotRawText() // <title> and <noscript> may hold tags, and <script/> holds nothing
-	}
-	return s.separator(tag, name), nil
 }
 
-func (s *stripper) separator(tag atom.Atom, name []byte) []byte {
-	switch tag {
-	case atom.P, atom.Div, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Title, atom.Head, atom.Body,
-		atom.Blockquote, atom.Pre, atom.Ul, atom.Ol, atom.Dl, atom.Li, atom.Dt, atom.Dd, atom.Table, atom.Tr, atom.Caption,
-		atom.Hr, atom.Section, atom.Article, atom.Aside, atom.Header, atom.Footer, atom.Nav, atom.Main,
-		atom.Figure, atom.Figcaption, atom.Address, atom.Form:
-		return paragraphEnd
-	case atom.Br:
-		return lineEnd
-	case atom.A, atom.Abbr, atom.B, atom.Bdi, atom.Bdo, atom.Big, atom.Cite, atom.Code, atom.Del, atom.Dfn, atom.Em, atom.Font,
-		atom.I, atom.Ins, atom.Kbd, atom.Mark, atom.Nobr, atom.S, atom.Samp, atom.Small, atom.Span, atom.Strike, atom.Strong,
-		atom.Sub, atom.Tt, atom.U, atom.Var, atom.Wbr:
-		if !s.isXML {
-			return nil
+// longestEntity is more than the longest name, with its & and semicolon.
+const longestEntity = 40
+
+// safeEnd returns the length of text without an entity that may be cut short.
+func (s stripper) safeEnd(text []byte) int {
+	tail := max(len(text)-longestEntity, 0)
+	if last := bytes.LastIndexByte(text[tail:], '&'); last >= 0 && !s.isWhole {
+		return tail + last
+	}
+	return len(text)
+}
+
+// appendText decodes entities.
+func appendText(dst, text []byte) []byte {
+	for len(text) > 0 {
+		start := bytes.IndexByte(text, '&')
+		if start < 0 {
+			return append(dst, text...)
 		}
+		dst, text = append(dst, text[:start]...), text[start:]
+		end := 1
+		for end < min(len(text), longestEntity) && text[end-1] != ';' && text[end] != '&' {
+			end++
+		}
+		dst, text = append(dst, entity(text[:end])...), text[end:]
 	}
-	if string(name) == "hi" { // TEI's highlighting
-		return nil
+	return dst
+}
+
+// entity decodes the entity that text starts with. The commonest cost no allocation.
+func entity(text []byte) string {
+	switch string(text) {
+	case "&amp;":
+		return "&"
+	case "&lt;":
+		return "<"
+	case "&gt;":
+		return ">"
+	case "&quot;":
+		return `"`
+	case "&nbsp;":
+		return "\u00a0"
 	}
-	return space
+	return html.UnescapeString(string(text))
 }

@@ -170,6 +170,21 @@ func TestTheLongestRecordIsReadAndALongerOneRefusedWithItsPlace(t *testing.T) {
 	wantError(t, err, "fits:1: this document is longer than 64M")
 }
 
+func TestASmallBudgetRefusesAHugeRecordAndNamesTheCure(t *testing.T) {
+	inFolder(t, map[string]string{"text": strings.Repeat("a", 17<<20)})
+	budget := memory.NewBudget(1 << 20)
+	reader := source.NewReader(list(t, source.Options{}, "text"), budget, nil)
+	defer reader.Close()
+	for part, err := range reader.Parts(0) {
+		must(t, err)
+		_, err = part.Next()
+		wantError(t, err, "text:1: this line is longer than 16M", "raise --memory")
+	}
+	if budget.Used() > 19<<20 {
+		t.Errorf("it held %d bytes", budget.Used())
+	}
+}
+
 func TestChunksAreFew(t *testing.T) {
 	prose := strings.Repeat("a word ", 100_000)
 	inFolder(t, map[string]string{"text": prose + strings.Repeat("a", 400_000) + " " + prose})

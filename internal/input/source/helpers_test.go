@@ -40,6 +40,7 @@ func must(t tester, err error) {
 func write(t tester, path, content string) string {
 	t.Helper()
 	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	_ = os.Remove(path) // ext4 would take a rewrite to the disk at once
 	must(t, os.WriteFile(path, []byte(content), 0o644))
 	return path
 }

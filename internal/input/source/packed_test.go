@@ -160,16 +160,22 @@ func TestMembersAreReadOnceHoweverAnArchiveIsCut(t *testing.T) {
 }
 
 // FuzzAnyFile demands valid text or an error from any bytes, and the same text
-// however the file is cut.
+// however the file is cut. Run it with -fuzzminimizetime 10x: Go would otherwise
+// spend a minute on shrinking each archive that reaches new code.
 func FuzzAnyFile(f *testing.F) {
-	for _, seed := range []string{"a\r\nb\xe9", "\xff\xfea\x00\n\x00\x3d\xd8", gzipped(tarred("a", "b")), zipped("a", "b"), tarred("a", "b"), bzipped()} {
+	for _, seed := range []string{"a\r\nb\xe9", "\xff\xfea\x00\n\x00\x3d\xd8", gzipped(tarred("a", "b")), zipped("a", "b"), tarred("a", "b"), bzipped(), xzed(), zstded("a\nb")} {
 		f.Add([]byte(seed), uint8(3))
 	}
 	path := filepath.Join(f.TempDir(), "file")
 	f.Fuzz(func(t *testing.T, stored []byte, size uint8) {
 		write(t, path, string(stored))
-		whole, err := readAll(list(t, source.Options{}, path), chunk.Lines)
-		cut, cutErr := readAll(list(t, source.Options{SplitSize: int64(size)}, path), chunk.Lines)
+		read := func(splitSize int) (*result, error) {
+			plan, err := source.List(t.Context(), []string{path}, source.Options{SplitSize: int64(splitSize)})
+			must(t, err)
+			return readAll(plan, chunk.Lines)
+		}
+		whole, err := read(0)
+		cut, cutErr := read(len(stored)/16 + int(size))
 		if err != nil || cutErr != nil {
 			return
 		}

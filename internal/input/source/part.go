@@ -8,6 +8,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/memory"
 )
 
 // Place orders parts as the input does. The pieces of one file share it.
@@ -74,7 +75,7 @@ func (p *Part) ReadInto(lend func(size int) []byte) { p.reader.chunker.ReadInto(
 // Filter passes the text of a whole part through a filter, before it is cut into
 // chunks. It is called after Begin, and makes lines unknown.
 func (p *Part) Filter(filter func(text io.Reader) io.Reader) {
-	p.filtered, p.lines.enabled = new(charset.Decoder), false
+	p.filtered, p.lines.enabled = &p.reader.filtered, false
 	p.filtered.Reset(filter(p.reader.decoder.Buffered()), &charset.UTF8)
 }
 
@@ -114,7 +115,7 @@ func (p *Part) deliver(next func() ([]byte, error)) ([]byte, error) {
 	p.chunk = text
 	switch {
 	case errors.Is(err, chunk.ErrTooLong):
-		p.failure = p.TooLong(0, p.unit)
+		p.failure = p.tooLong()
 	case err != nil && !errors.Is(err, io.EOF):
 		p.failure = err
 	default:
@@ -123,10 +124,13 @@ func (p *Part) deliver(next func() ([]byte, error)) ([]byte, error) {
 	return nil, p.failure
 }
 
-// TooLong returns the error for a record of over LongestRecord bytes that starts
-// at an offset in the current chunk.
-func (p *Part) TooLong(offset int, unit string) error {
-	return fmt.Errorf("%s: this %s is %w, the most that this job reads as one record; break it up", p.Where(offset), unit, chunk.ErrTooLong)
+// tooLong returns the error for a next record of over chunk.Longest bytes.
+func (p *Part) tooLong() error {
+	longest, limit := chunk.Longest(p.reader.budget), "the most that this job reads as one record; break it up"
+	if longest < chunk.LongestRecord {
+		limit = "the most that fits a thread's share of the memory; raise --memory, lower --threads, or break it up"
+	}
+	return fmt.Errorf("%s: this %s is %w %s, %s", p.Where(0), p.unit, chunk.ErrTooLong, memory.Size(longest), limit)
 }
 
 // Read gives the part's chunks as one stream. They are Lines unless Begin chose otherwise.

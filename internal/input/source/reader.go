@@ -35,6 +35,8 @@ type Reader struct {
 	decompressors [deepestNesting + 1]*unpack.Decompressor
 	heads         [deepestNesting + 1][]byte
 	parquet       parquetCache
+	surveyor      table.Surveyor
+	filtered      charset.Decoder // checks what a part's filter gives
 	separated     table.Separated
 	folders       listing.Folders
 	small         []byte       // holds a small file

@@ -21,7 +21,7 @@ type RowSurvey struct {
 
 // SurveyRows reads the part, and shows each stretch of whole lines to look.
 func (p *Part) SurveyRows(layout *table.Layout, look func(lines []byte)) (RowSurvey, error) {
-	var surveyor table.Surveyor
+	surveyor := &p.reader.surveyor
 	surveyor.Reset(layout)
 	var above int64
 	if p.First {
@@ -103,7 +103,7 @@ func (p *Plan) surveyTable(ctx context.Context, file int, cutPoints []int64) (*C
 	ends := append(append([]int64{0}, cutPoints...), p.File(file).Size)
 	readers := make([]*Reader, runtime.GOMAXPROCS(0))
 	for i := range readers {
-		readers[i] = NewReader(p, memory.NewBudget(0), nil)
+		readers[i] = NewReader(p, memory.NewBudget(math.MaxInt64), nil)
 		defer readers[i].Close()
 	}
 	whole := &CutTable{Cuts: map[int64]table.Cut{}}
