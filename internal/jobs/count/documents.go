@@ -15,6 +15,7 @@ var ByWord = engine.Order{Combine: addAmounts, Group: codec.TextSize}
 
 // DocumentSink makes records of each document's counts.
 type DocumentSink interface {
+	// Begin starts a document, or some of its pieces, and must not keep its argument.
 	Begin(document *input.Document)
 	// Add may get a word of the document many times.
 	Add(word []byte, n uint64)
@@ -33,37 +34,50 @@ func (c counting) mapDocuments(order engine.Order, newSink func(*engine.Task) Do
 		if c.Ngram.N > 1 {
 			return c.newDocumentGramMapper(t, sink), nil
 		}
-		counter := newProcessorCounter(t, c.Rule, sink.Add)
-		return &documentMapper{input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t), counter, sink}, nil
+		return c.newDocumentMapper(t, sink), nil
 	})
 }
 
-// documentMapper counts each document, or piece of one, by itself.
+// documentMapper counts each document by itself. It counts the pieces of a large
+// one together, for as long as no other document comes between them.
 type documentMapper struct {
 	reader  *input.Reader
 	counter wordCounter
 	sink    DocumentSink
+
+	current input.ID
+	begun   bool // the sink has begun the current document, and not ended it
+}
+
+func (c counting) newDocumentMapper(t *engine.Task, sink DocumentSink) *documentMapper {
+	reader := input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t)
+	return &documentMapper{reader: reader, counter: newProcessorCounter(t, c.Rule, sink.Add), sink: sink}
 }
 
 func (m *documentMapper) Map(split int) error {
 	for document, err := range m.reader.Documents(split) {
+		if err == nil {
+			err = m.count(document)
+		}
 		if err != nil {
 			return err
 		}
-		m.sink.Begin(document)
-		if err := m.count(document); err != nil {
-			return err
-		}
-		m.sink.End()
 	}
 	return nil
 }
 
 func (m *documentMapper) count(document *input.Document) error {
+	if !m.begun || document.ID != m.current || document.First {
+		if err := m.Flush(); err != nil {
+			return err
+		}
+		m.current, m.begun = document.ID, true
+		m.sink.Begin(document)
+	}
 	for {
 		chunk, err := document.Next()
 		if errors.Is(err, io.EOF) {
-			return m.counter.Flush()
+			return nil
 		}
 		if err == nil {
 			err = m.counter.Add(chunk)
@@ -74,7 +88,16 @@ func (m *documentMapper) count(document *input.Document) error {
 	}
 }
 
-func (*documentMapper) Flush() error { return nil }
+// Flush ends the current document.
+func (m *documentMapper) Flush() error {
+	if !m.begun {
+		return nil
+	}
+	m.begun = false
+	err := m.counter.Flush()
+	m.sink.End()
+	return err
+}
 
 func (m *documentMapper) Close() {
 	m.reader.Close()

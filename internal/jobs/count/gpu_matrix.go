@@ -20,7 +20,7 @@ const (
 // matrixMapper is --gpu=sum: the CPU counts each document, which makes a column
 // of the word × document matrix, and the GPU sums the rows.
 type matrixMapper struct {
-	documentMapper
+	*documentMapper
 	matrix *matrixSink
 }
 
@@ -34,16 +34,16 @@ func (c counting) newMatrixMapper(t *engine.Task) (engine.Mapper, error) {
 	}
 	t.Memory().Charge(summer.HostBytes() + share)
 	matrix := &matrixSink{task: t, summer: summer, sorter: newSorter(t), rows: map[string]uint32{}, mostHeap: share}
-	reader := input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t)
-	return &matrixMapper{documentMapper{reader, newProcessorCounter(t, c.Rule, matrix.Add), matrix}, matrix}, nil
+	return &matrixMapper{c.newDocumentMapper(t, matrix), matrix}, nil
 }
 
 func (m *matrixMapper) Map(split int) error { return cmp.Or(m.documentMapper.Map(split), m.matrix.err) }
 
 func (m *matrixMapper) Flush() error {
+	err := m.documentMapper.Flush()
 	m.matrix.takeSums()
 	m.matrix.sorter.flush()
-	return m.matrix.err
+	return cmp.Or(err, m.matrix.err)
 }
 
 // matrixSink gives each word a row. When the rows outgrow their memory it takes

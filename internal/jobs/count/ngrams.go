@@ -64,12 +64,10 @@ func (m *documentGramMapper) endDocument() {
 	}
 }
 
-func (m *documentGramMapper) Map(split int) error {
-	defer m.endDocument()
-	return m.scanner.Scan(split)
-}
+func (m *documentGramMapper) Map(split int) error { return m.scanner.Scan(split) }
 
 func (m *documentGramMapper) Flush() error {
+	m.endDocument()
 	m.scanner.Report()
 	return nil
 }
