@@ -26,4 +26,4 @@ set -x
 # golangci-lint includes vet, so that covers the files that need cgo.
 CGO_ENABLED=0 go vet -tags "$tags" ./...
 xargs -r go vet -tags purego <<<"$with_purego"
-GOGC=off GOMEMLIMIT=3GiB golangci-lint run --allow-parallel-runners --build-tags "$tags"
+GOGC=300 golangci-lint run --allow-parallel-runners --build-tags "$tags"
