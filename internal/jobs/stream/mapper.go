@@ -119,16 +119,19 @@ func (m *mapper) take(block []byte) error {
 		m.Emit(binary.BigEndian.AppendUint32(nil, uint32(m.task.number)), block)
 		return m.Err()
 	}
-	splitter := m.job.mapped()
+	splitter, batch := m.job.mapped(), m.batch[:0]
 	for len(block) > 0 {
-		batch := m.batch[:0]
-		for len(block) > 0 && len(batch) < cap(batch) {
-			var line []byte
-			line, block = cutLine(block)
-			key, value := splitter.split(line)
-			batch = append(batch, pair{key, value})
+		var line []byte
+		line, block = cutLine(block)
+		key, value := splitter.split(line)
+		if len(batch) == 0 && m.repeats.ignores(key, value) {
+			m.emit(key, value, 1)
+			continue
 		}
-		m.repeats.add(batch)
+		if batch = append(batch, pair{key, value}); len(batch) == cap(batch) || len(block) == 0 {
+			m.repeats.add(batch)
+			batch = batch[:0]
+		}
 	}
 	if m.err != nil {
 		return m.err

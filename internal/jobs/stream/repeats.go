@@ -3,7 +3,6 @@ package stream
 import (
 	"bytes"
 	"math"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -49,14 +48,13 @@ type pair struct{ key, value []byte }
 
 func (p *pair) fits() bool { return len(p.key)+len(p.value) <= longestRepeated }
 
+// ignores reports whether a pair can neither be held nor overtake one that is.
+func (r *repeats) ignores(key, value []byte) bool {
+	return r.slots == nil || len(r.used) == 0 && len(key)+len(value) > longestRepeated
+}
+
 // add touches the slots of a whole batch first, so that their cache misses overlap.
 func (r *repeats) add(batch []pair) {
-	if r.slots == nil || len(r.used) == 0 && !slices.ContainsFunc(batch, func(p pair) bool { return p.fits() }) {
-		for i := range batch {
-			r.emit(batch[i].key, batch[i].value, 1)
-		}
-		return
-	}
 	var places [batchSize]uint16
 	for i := range batch {
 		places[i] = uint16(xxh3.Hash(batch[i].key)) & uint16(len(r.slots)-1)
