@@ -137,6 +137,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		"k,v\n\"\n\n\",1\nb,2\nc,3,4\n": "b:6: the row has 3 cells",
 		"k,v\na,1\n\"b,2\nc,3\nd,4\n":   "b:3: a quoted cell is never closed",
 		`{"k":1}` + "\n{\"k\":\n":       "b:2: the line ends inside a JSON record",
+		"[\n {\"k\": 1}]":               "b is a JSON array, not JSON Lines; convert it",
 		"{\n \"k\": 1\n}\n":             "b:1: the line ends inside a JSON record",
 	} {
 		_, err := readAll(folderWith(t, map[string]string{"a": "k,v\n", "b": content}), 2, source.Options{SplitSize: 6}, table.Options{Need: []string{"k"}})

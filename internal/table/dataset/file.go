@@ -69,8 +69,10 @@ func (d *Dataset) describe(f *file, part *source.Part) error {
 	if err != nil {
 		return err
 	}
-	switch start := bytes.TrimLeft(head.Text, " \t\r\n"); {
-	case part.Extension == ".json" && bytes.HasPrefix(start, []byte("[")):
+	const space = " \t\r\n"
+	start := bytes.TrimLeft(head.Text, space)
+	switch element, isArray := bytes.CutPrefix(start, []byte("[")); {
+	case isArray && (part.Extension == ".json" || d.options.Separator == 0 && table.StartsWithRecord(bytes.TrimLeft(element, space))):
 		return fmt.Errorf("%s is a JSON array, not JSON Lines; convert it with jq -c '.[]'", f.Name)
 	case part.Extension == ".jsonl", part.Extension == ".ndjson", d.options.Separator == 0 && table.StartsWithRecord(start):
 		fields := table.NewFields(d.options)

@@ -57,11 +57,8 @@ func (r *Reader) readPart(part *source.Part, each func(*table.Row) error) error 
 	if !f.InOne {
 		cut = r.dataset.cuts[pieceOf(part)]
 	}
-	if cut.Empty {
-		return nil
-	}
-	text := io.MultiReader(part, io.LimitReader(part.Beyond(), cut.Extra))
-	if _, err := io.CopyN(io.Discard, text, cut.Skip); err != nil {
+	text, err := part.RowText(cut)
+	if err != nil {
 		return err
 	}
 	if f.Format == jsonLines {

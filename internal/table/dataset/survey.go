@@ -2,8 +2,6 @@ package dataset
 
 import (
 	"context"
-	"errors"
-	"io"
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/input/source"
@@ -14,10 +12,9 @@ import (
 // surveyed is what the quick scan found in one piece.
 type surveyed struct {
 	File, Piece place
-	Survey      table.Survey
+	Rows        source.RowSurvey
 	Fields      table.Columns
 	Types       []celltype.Type
-	AllPreamble bool // the lines above the first row run past the piece
 }
 
 func (f *file) needsSurvey() bool { return f.Format != parquet && (!f.InOne || f.Partial) }
@@ -61,29 +58,13 @@ func (d *Dataset) survey(ctx context.Context, files []*file) error {
 }
 
 func (d *Dataset) surveyPart(f *file, part *source.Part) (surveyed, error) {
-	var surveyor table.Surveyor
-	surveyor.Reset(&f.Layout)
 	fields := table.NewFields(d.options)
-	var above int64
-	if part.First {
-		above = f.Layout.Above
-	}
-	for {
-		lines, err := part.Next()
-		if errors.Is(err, io.EOF) {
-			return surveyed{f.Place, pieceOf(part), surveyor.Survey, fields.Names, fields.Types, above > 0}, nil
-		}
-		if err != nil {
-			return surveyed{}, err
-		}
-		for ; above > 0 && len(lines) > 0; above-- {
-			lines = lines[table.SkipLines(lines, 1):]
-		}
-		surveyor.Add(lines)
+	rows, err := part.SurveyRows(&f.Layout, func(lines []byte) {
 		if f.Partial {
 			fields.Add(lines)
 		}
-	}
+	})
+	return surveyed{f.Place, pieceOf(part), rows, fields.Names, fields.Types}, err
 }
 
 // settle puts the pieces of one file together.
@@ -99,14 +80,11 @@ func (d *Dataset) settle(f *file, pieces []surveyed) {
 	if f.InOne {
 		return
 	}
-	surveys := make([]table.Survey, len(pieces))
+	surveys := make([]source.RowSurvey, len(pieces))
 	for i, piece := range pieces {
-		surveys[i] = piece.Survey
+		surveys[i] = piece.Rows
 	}
-	for i, cut := range table.Cuts(surveys, f.Layout.Above+1) {
-		if pieces[0].AllPreamble { // so rare that one thread may read the whole file
-			cut = table.Cut{Empty: i > 0, Extra: 1 << 62, Line: f.Layout.Above + 1}
-		}
+	for i, cut := range source.RowCuts(&f.Layout, surveys) {
 		d.cuts[pieces[i].Piece] = cut
 	}
 }
