@@ -1,28 +1,35 @@
 package timestamp
 
+import "encoding/binary"
+
 // plainISO reads 2013-08-30T08:00:00 and what may follow, by position. It only
 // saves time: usual reads the same.
 func (r *reading) plainISO() bool {
 	t := r.text
-	if len(t) < 19 || t[4] != '-' || t[7] != '-' || t[10] != 'T' && t[10] != ' ' || t[13] != ':' || t[16] != ':' {
+	if len(t) < 19 || t[10] != 'T' && t[10] != ' ' {
 		return false
 	}
-	var largest byte
-	pair := func(at int) int {
-		tens, ones := t[at]-'0', t[at+1]-'0'
-		largest = max(largest, tens, ones)
-		return int(tens)*10 + int(ones)
-	}
-	year, month, day, hour, minute, second := pair(0)*100+pair(2), pair(5), pair(8), pair(11), pair(14), pair(17)
-	if largest > 9 {
+	// The date without its century has the same shape as the clock.
+	year, month, day, isDate := threePairs(t[2:], '-')
+	hour, minute, second, isClock := threePairs(t[11:], ':')
+	if !isDate || !isClock || t[0]-'0' > 9 || t[1]-'0' > 9 {
 		return false
 	}
+	year += int(t[0]-'0')*1000 + int(t[1]-'0')*100
 	r.year, r.month, r.day, r.hour, r.minute, r.second, r.at = year, month, day, hour, minute, second, 19
 	if len(t) > 19 {
 		r.fraction()
 		r.clockEnd()
 	}
 	return true
+}
+
+// threePairs reads the likes of 08:00:00 as one word.
+func threePairs(text []byte, separator byte) (first, second, third int, ok bool) {
+	word := binary.LittleEndian.Uint64(text) ^ 0x3030003030003030 ^ uint64(separator)*0x0000010000010000
+	ok = (word+0x76767F76767F7676|word)&0x8080808080808080 == 0 // digits are now below 10, and separators 0
+	word = word*10 + word>>8
+	return int(byte(word)), int(byte(word >> 24)), int(byte(word >> 48)), ok
 }
 
 // usual reads a Unix time, a time of day, or a date that a time may follow.
