@@ -13,6 +13,7 @@ import (
 func init() {
 	driver.New = func(state *driver.State) any { return &Driver{state: state} }
 	driver.TableRow = func(row any) *table.Row { return row.(Row).row }
+	driver.Kept = func(task any) *driver.Flusher { return &task.(*Task).kept }
 }
 
 // Program is what [Main] runs: a [Job], a [MapOnly] or [Steps].

@@ -141,6 +141,9 @@ func (m *mapThread) Flush() error {
 	if m.holder == nil {
 		return nil
 	}
+	if m.task.kept != nil {
+		m.task.kept.Flush()
+	}
 	return m.holder.flush()
 }
 
@@ -151,5 +154,5 @@ func (m *mapThread) Close() {
 	if m.holder != nil {
 		m.holder.close()
 	}
-	m.current, m.cursor, m.holder = -1, cursor{}, nil
+	m.current, m.cursor, m.holder, m.task.kept = -1, cursor{}, nil, nil
 }

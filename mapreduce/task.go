@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/memory"
 	"github.com/rankfold/rankfold/internal/parallel"
@@ -18,6 +19,7 @@ type Task struct {
 	job    *engine.Job
 	engine *engine.Task
 	hooks  []func() error
+	kept   driver.Flusher
 }
 
 // Context ends when the task should give up.

@@ -4,6 +4,7 @@ package decimal
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"math"
 	"math/bits"
@@ -56,28 +57,44 @@ type Number struct {
 // Parse reads text such as -12.5, 1e-3, 2,6 or 1,234,567.89.
 func (n *Number) Parse(text []byte, mark Mark) error {
 	// Up to 19 digits with a sign and a mark take one pass.
-	usual := mark.Usual()
 	var sign uint64
 	if len(text) > 0 && text[0] == '-' {
 		sign = 1
 	}
 	rest := text[sign:]
-	if len(rest) == 0 || len(rest) > wordDigits {
-		return n.parseAny(text, mark)
+	digits, whole := readDigits(0, rest)
+	places := 0
+	if whole+1 < len(rest) && rest[whole] == mark.Usual() {
+		digits, places = readDigits(digits, rest[whole+1:])
+		rest = rest[1:]
 	}
-	digits, places := uint64(0), 0
-	for i, c := range rest {
-		switch {
-		case c-'0' <= 9:
-			digits = digits*10 + uint64(c-'0')
-		case c == usual && places == 0 && i+1 < len(rest):
-			places = len(rest) - i - 1
-		default:
-			return n.parseAny(text, mark)
-		}
+	if count := whole + places; count != len(rest) || count == 0 || count > wordDigits {
+		return n.parseAny(text, mark)
 	}
 	n.sign, n.digits, n.exponent, n.tail = -sign, digits, -places, n.tail[:0]
 	return nil
+}
+
+// readDigits puts the digits at the start of text after those of before, and
+// returns how many they are. The result is right only if it fits.
+func readDigits(before uint64, text []byte) (digits uint64, count int) {
+	for digits = before; count+8 <= len(text); count += 8 {
+		word := binary.LittleEndian.Uint64(text[count:]) ^ '0'*ones
+		if nonDigits(word) != 0 {
+			break
+		}
+		digits = digits*1e8 + eightDigits(word)
+	}
+	// A loop over the last few would often be mispredicted.
+	if left := len(text) - count; count > 0 && left < 8 {
+		if word := (binary.LittleEndian.Uint64(text[len(text)-8:]) ^ '0'*ones) &^ firstBytes[8-left]; nonDigits(word) == 0 {
+			return digits*powers[left] + eightDigits(word), len(text)
+		}
+	}
+	for ; count < len(text) && text[count]-'0' <= 9; count++ {
+		digits = digits*10 + uint64(text[count]-'0')
+	}
+	return digits, count
 }
 
 // parseAny is Parse for every form.
@@ -110,7 +127,8 @@ func (n *Number) parseAny(text []byte, mark Mark) error {
 		return ErrRange
 	}
 	head := min(len(significant), wordDigits)
-	n.digits, n.tail = value(significant[:head]), significant[head:]
+	n.digits, _ = readDigits(0, significant[:head])
+	n.tail = significant[head:]
 	n.exponent = exponent + len(n.tail)
 	return nil
 }
@@ -273,10 +291,3 @@ func countDigits(text []byte) int {
 }
 
 func allDigits(text []byte) bool { return countDigits(text) == len(text) }
-
-func value(digits []byte) (v uint64) {
-	for _, c := range digits {
-		v = v*10 + uint64(c-'0')
-	}
-	return v
-}

@@ -42,7 +42,8 @@ func (n *Number) Term(i int) (Band, Sum) {
 	digits, exponent := n.digits, n.exponent
 	if i > 0 {
 		end := min(i*wordDigits, len(n.tail))
-		digits, exponent = value(n.tail[(i-1)*wordDigits:end]), exponent-end
+		digits, _ = readDigits(0, n.tail[(i-1)*wordDigits:end])
+		exponent -= end
 	}
 	const bias = 64 // bands below zero, to make the division round down
 	place := uint(exponent + wordDigits - 1 + bias*wordDigits)

@@ -20,7 +20,14 @@ var (
 	// TableRow returns what is behind a mapreduce.Row, for a mapper that takes
 	// rows a batch at a time.
 	TableRow func(row any) *table.Row
+	// Kept returns a place, behind a mapper's *mapreduce.Task, for totals that
+	// outlast its split. It is empty when a thread starts on an input.
+	Kept func(task any) *Flusher
 )
+
+// Flusher holds records back. Flush must emit them all: the thread's splits are
+// about to count as done.
+type Flusher interface{ Flush() }
 
 // Program is a mapreduce.Program; D is *mapreduce.Driver.
 type Program[D any] interface{ Run(D) error }

@@ -11,16 +11,19 @@ type Batch struct {
 	Len    int
 }
 
-// Batch returns a column of this row, and of the following rows that are ready.
-func (r *Row) Batch(column int) Batch {
-	width := len(r.cells)
-	return Batch{r.data, r.cells[column : (r.ahead+1)*width], width, r.ahead + 1}
+// Take makes b a column of a row, and of the following rows that are ready.
+func (b *Batch) Take(r *Row, column int) {
+	b.Data, b.Stride, b.Len = r.data, len(r.cells), r.ahead+1
+	b.Spans = r.cells[column : b.Len*b.Stride]
 }
 
 // Skip makes r the row that is count further on in its batch.
 func (r *Row) Skip(count int) {
 	width := len(r.cells)
 	r.cells, r.ahead, r.line = r.cells[count*width:(count+1)*width], r.ahead-count, r.line+int64(count)
+	if r.nulls != nil {
+		r.nulls = r.nulls[count*width : (count+1)*width]
+	}
 }
 
 // Cell returns the cell of row i.
@@ -32,17 +35,27 @@ func (b *Batch) Cell(i int) []byte {
 // Trimmed is Cell without the spaces and tabs around it.
 func (b *Batch) Trimmed(i int) []byte { return Trim(b.Cell(i)) }
 
-// ParseFixed reads the trimmed cells into the first Len values. It reads at least
-// those that decimal.ParseFixed does.
-func (b *Batch) ParseFixed(values []decimal.Fixed, mark decimal.Mark) {
+// longestFixed saves trying the digits of a float written in full.
+const longestFixed = 14
+
+// ParseFixed reads the trimmed cells into the first Len values, and reports
+// whether all are Fixed. It reads at least the short ones that decimal.ParseFixed does.
+func (b *Batch) ParseFixed(values []decimal.Fixed, mark decimal.Mark) (allFixed bool) {
 	values = values[:b.Len]
 	done, allFixed := parseShort(values, b, mark)
-	for i := done; i < len(values); i++ {
-		values[i] = decimal.ParseFixed(b.Trimmed(i), mark)
+	first := 0
+	if allFixed {
+		first = done
 	}
-	for i := 0; i < done && !allFixed; i++ {
-		if values[i] == decimal.NotFixed {
+	allFixed = true
+	for i := first; i < len(values); i++ {
+		if i < done && values[i] != decimal.NotFixed {
+			continue
+		}
+		if values[i] = decimal.NotFixed; len(b.Cell(i)) <= longestFixed {
 			values[i] = decimal.ParseFixed(b.Trimmed(i), mark)
 		}
+		allFixed = allFixed && values[i] != decimal.NotFixed
 	}
+	return allFixed
 }

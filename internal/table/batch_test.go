@@ -49,7 +49,9 @@ func TestBatchesOfNumbersReadAsSingleOnes(t *testing.T) {
 		}
 		mark := []decimal.Mark{decimal.Unknown, decimal.Point, decimal.Comma}[random.IntN(3)]
 		values := make([]decimal.Fixed, batch.Len)
-		batch.ParseFixed(values, mark)
+		if allFixed := batch.ParseFixed(values, mark); allFixed == slices.Contains(values, decimal.NotFixed) {
+			t.Fatalf("all of %v are said to be fixed: %v", values, allFixed)
+		}
 		for i, got := range values {
 			var number decimal.Number
 			want := decimal.ParseFixed(batch.Trimmed(i), mark)

@@ -26,6 +26,8 @@ type Parquet struct {
 	group    int   // the next row group
 	left     int64 // rows in the current one
 	row      Row
+	cells    []Span // of a batch of rows
+	nulls    []bool
 }
 
 // streamedFrom is the size of a column chunk from which a stream takes less
@@ -44,7 +46,7 @@ func OpenParquet(name string, stored io.ReaderAt, size int64) (p *Parquet, err e
 	for i := range p.columns {
 		p.selected = append(p.selected, i)
 	}
-	p.row = Row{file: name, cells: make([]Span, len(p.columns)), marks: make([]decimal.Mark, len(p.columns)), nulls: make([]bool, len(p.columns))}
+	p.row = Row{file: name, marks: make([]decimal.Mark, len(p.columns))}
 	return p, nil
 }
 
@@ -122,6 +124,10 @@ func (p *Parquet) Limit(start, end int64) {
 
 // Next returns the next row.
 func (p *Parquet) Next() (*Row, error) {
+	if p.row.ahead > 0 {
+		p.row.Skip(1)
+		return &p.row, nil
+	}
 	if err := p.advance(); err != nil {
 		return nil, err
 	}
@@ -131,23 +137,33 @@ func (p *Parquet) Next() (*Row, error) {
 	return &p.row, nil
 }
 
+// advance reads a batch of rows.
 func (p *Parquet) advance() (err error) {
 	defer explainParquet(p.row.file, &err)
 	for p.left <= 0 && p.group < len(p.file.RowGroups()) {
 		p.nextGroup()
 	}
-	if p.left--; p.left < 0 {
+	if p.left <= 0 {
+		p.left = -1
 		return nil
 	}
-	data := p.row.data[:0]
-	for _, i := range p.selected {
-		start := len(data)
-		if data, err = p.columns[i].appendCell(data); err != nil {
-			return fmt.Errorf("column %q: %w", p.names[i], err)
-		}
-		p.row.cells[i], p.row.nulls[i] = Span{uint32(start), uint32(len(data))}, p.columns[i].wasNull
+	width := len(p.columns)
+	if p.cells == nil {
+		size := max(min(batchRows, windowSize/4/width), 1) * width
+		p.cells, p.nulls = make([]Span, size), make([]bool, size)
 	}
-	p.row.data = data
+	data, rows := p.row.data[:0], 0
+	for at := 0; at < len(p.cells) && p.left > 0 && len(data) < windowSize; at += width {
+		for _, i := range p.selected {
+			start := len(data)
+			if data, err = p.columns[i].appendCell(data); err != nil {
+				return fmt.Errorf("column %q: %w", p.names[i], err)
+			}
+			p.cells[at+i], p.nulls[at+i] = Span{uint32(start), uint32(len(data))}, p.columns[i].wasNull
+		}
+		rows, p.left = rows+1, p.left-1
+	}
+	p.row.data, p.row.cells, p.row.nulls, p.row.ahead = data, p.cells[:width], p.nulls[:width], rows-1
 	p.row.line++
 	return nil
 }

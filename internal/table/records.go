@@ -44,7 +44,7 @@ func (r *Records) Reset(name string, text io.Reader, columns Columns, options Op
 			r.paths = append(r.paths, i)
 		}
 	}
-	r.row = Row{file: name, data: r.row.data, cells: make([]Span, len(columns)), marks: make([]decimal.Mark, len(columns)), nulls: make([]bool, len(columns))}
+	r.row = Row{file: name, data: slices.Grow(r.row.data[:0], 4<<10), cells: make([]Span, len(columns)), marks: make([]decimal.Mark, len(columns)), nulls: make([]bool, len(columns))}
 }
 
 // Columns returns the names of the fields.

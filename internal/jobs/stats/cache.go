@@ -13,15 +13,12 @@ const (
 	mostKeys    = 1 << slotBits / 4 // four slots a key make a second probe rare
 	longestName = 128
 	longestRun  = 16 // of probes, however alike the names are
-	restSplits  = 16
+	restRows    = 1 << 20
 )
 
 // cache combines the values of the first keys that come. It fits the processor's
 // own cache and updates a total in place, which is several times quicker than a
 // trip through the job's Combine. The rows of any further keys take that trip.
-//
-// Its totals are handed on after each split, but its keys stay for as long as
-// they are found.
 type cache struct {
 	slots   [1 << slotBits]uint16 // an entry's index plus one
 	entries []entry
@@ -29,8 +26,8 @@ type cache struct {
 	names   []byte
 	room    int // for entries
 
-	found, refused int // rows of this split
-	resting        int // splits to go before it is tried again
+	found, refused int // rows, since it was empty
+	resting        int // rows to pass by before it is tried again
 }
 
 // cacheRoom returns how many keys a cache may hold, on a rank with so much
@@ -45,21 +42,25 @@ type entry struct {
 	min, max decimal.Fixed
 }
 
-func emptyEntry(t tag) entry { return entry{tag: t, min: math.MaxInt64, max: math.MinInt64} }
-
 func (e *entry) add(value decimal.Fixed) {
 	e.count, e.sum, e.min, e.max = e.count+1, e.sum.Plus(value), min(e.min, value), max(e.max, value)
 }
 
 // extra is the rest of an entry.
 type extra struct {
-	start, end int // in names
-	hasOthers  bool
+	start, end int     // in names
 	others     summary // of the rows whose values are not Fixed
 }
 
-// pays reports whether enough keys have been found to go on looking.
-func (c *cache) pays() bool { return c.resting == 0 && c.refused <= c.found+c.room/8 }
+// isOutgrown reports whether the keys are too many for the cache, or new ones
+// have replaced those that it holds.
+func (c *cache) isOutgrown() bool { return c.refused > c.room/4 && c.refused > min(c.found, 16*c.room) }
+
+// takes reports whether the next so many rows should be looked up.
+func (c *cache) takes(rows int) bool {
+	c.resting = max(c.resting-rows, 0)
+	return c.resting == 0
+}
 
 // guess is the entry that a row's name may have.
 type guess struct {
@@ -76,7 +77,7 @@ func (c *cache) guess(guesses []guess, names *table.Batch) {
 		name, g := spans[i*stride], &guesses[i]
 		start, size := int(name.Start), name.End-name.Start
 		if size >= tagSize || start+tagSize > len(data) {
-			g.at = 0
+			g.tag.c, g.at = 0, 0
 			continue
 		}
 		t := shortTag((*[tagSize]byte)(data[start:start+tagSize]), int(size))
@@ -85,20 +86,24 @@ func (c *cache) guess(guesses []guess, names *table.Batch) {
 	}
 }
 
-// addKnown adds rows for as long as their values are Fixed and their names are
-// short and in the cache. It returns how many that is.
-func (c *cache) addKnown(guesses []guess, values []decimal.Fixed) (added int) {
+// addKnown adds rows for as long as their names are short and in the cache. It
+// returns how many that is.
+func (c *cache) addKnown(guesses []guess, values []decimal.Fixed, others []summary) (added int) {
 	entries := c.entries
-	guesses = guesses[:len(values)]
+	values = values[:len(guesses)]
 	for i, value := range values {
 		g := &guesses[i]
 		for slot, at := g.slot, uint(g.at)-1; ; at = uint(c.slots[slot]) - 1 {
-			if at >= uint(len(entries)) || value == decimal.NotFixed {
+			if at >= uint(len(entries)) {
 				c.found += i
 				return i
 			}
 			if e := &entries[at]; e.tag.equals(g.tag) {
-				e.add(value)
+				if value != decimal.NotFixed {
+					e.add(value)
+				} else {
+					c.extras[at].others.add(&others[i])
+				}
 				break
 			}
 			slot++
@@ -108,12 +113,21 @@ func (c *cache) addKnown(guesses []guess, values []decimal.Fixed) (added int) {
 	return len(values)
 }
 
-// find returns the index of a name's entry, or -1 if there is no room for it.
-func (c *cache) find(name []byte) int {
-	if !c.pays() {
-		return -1
+// add adds a row's value, or other if that is not Fixed, to an entry.
+func (c *cache) add(at int, value decimal.Fixed, other *summary) {
+	if value != decimal.NotFixed {
+		c.entries[at].add(value)
+	} else {
+		c.extras[at].others.add(other)
 	}
-	wanted := tagOf(name)
+}
+
+// find returns the index of a name's entry, or -1 if there is no room for it.
+func (c *cache) find(name []byte, g *guess) int {
+	wanted := g.tag
+	if wanted.c == 0 { // no guess was made, or the name is empty
+		wanted = tagOf(name)
+	}
 	home := wanted.home()
 	for probe := range uint16(longestRun) {
 		slot := &c.slots[home+probe]
@@ -121,8 +135,8 @@ func (c *cache) find(name []byte) int {
 			if len(c.entries) == c.room || len(name) > longestName {
 				break
 			}
-			c.entries = append(c.entries, emptyEntry(wanted))
-			c.extras = append(c.extras, extra{len(c.names), len(c.names) + len(name), false, noValues()})
+			c.entries = append(c.entries, entry{tag: wanted, min: math.MaxInt64, max: math.MinInt64})
+			c.extras = append(c.extras, extra{len(c.names), len(c.names) + len(name), noValues()})
 			c.names, *slot = append(c.names, name...), uint16(len(c.entries))
 			return len(c.entries) - 1
 		}
@@ -137,34 +151,18 @@ func (c *cache) find(name []byte) int {
 
 func (c *cache) name(at int) []byte { return c.names[c.extras[at].start:c.extras[at].end] }
 
-// addOther adds a row whose value is not Fixed to an entry.
-func (c *cache) addOther(at int, value summary) {
-	c.extras[at].hasOthers, c.extras[at].others = true, combine(c.extras[at].others, value)
-}
-
-// drain ends a split. It hands on the summary of each name that had rows.
+// drain hands on every name with its summary, and empties the cache.
 func (c *cache) drain(handOn func(name []byte, total summary)) {
-	keys := 0
-	for at := range c.entries {
-		e, x := &c.entries[at], &c.extras[at]
-		if e.count == 0 && !x.hasOthers {
-			continue
-		}
-		total := x.others
+	for at, e := range c.entries {
+		total := c.extras[at].others
 		if e.count > 0 {
-			total = combine(total, summary{e.count, e.sum.Sum(), e.min.Float(), e.max.Float()})
+			total.add(&summary{e.count, e.sum.Sum(), e.min.Float(), e.max.Float()})
 		}
 		handOn(c.name(at), total)
-		*e, x.hasOthers, x.others = emptyEntry(e.tag), false, noValues()
-		keys++
 	}
-	c.resting = max(c.resting-1, 0)
-	if c.refused > c.found { // the keys are too many, or new ones have replaced them
-		if c.found < keys {
-			c.resting = restSplits
-		}
-		clear(c.slots[:])
-		c.entries, c.extras, c.names = c.entries[:0], c.extras[:0], c.names[:0]
+	if c.isOutgrown() && c.found <= len(c.entries) { // it has saved next to nothing
+		c.resting = restRows
 	}
-	c.found, c.refused = 0, 0
+	clear(c.slots[:])
+	c.entries, c.extras, c.names, c.found, c.refused = c.entries[:0], c.extras[:0], c.names[:0], 0, 0
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/rankfold/rankfold/internal/table"
 )
 
-// mapper maps one split.
+// mapper maps the splits of one thread.
 type mapper struct {
 	keys    []int
 	value   int
@@ -19,59 +19,74 @@ type mapper struct {
 	missing cells.Missing
 	emit    func([]byte, summary)
 
-	*scratch
-}
-
-// scratch is passed on from one split's mapper to the next.
-type scratch struct {
 	recent cache
 	number decimal.Number
 	key    []byte
 
 	// The current batch. A name is the key's one cell, untrimmed, or else the whole key.
 	names, cells table.Batch
+	columns      []table.Batch // by cell of a key that has several
 	values       []decimal.Fixed
+	others       []summary // in band 0, where a value is not Fixed
 	guesses      []guess
-	columns      []table.Batch // of a key with several
-	joined       table.Batch
 }
 
 // add maps a batch of rows. It takes one step at a time for all of them, so that
 // the processor can overlap the rows.
 func (m *mapper) add(row *table.Row) error {
-	mark := row.DecimalMark(m.value)
 	m.readNames(row)
-	m.readValues(row, mark)
-	caching := m.recent.pays()
-	if caching {
-		m.guesses = slices.Grow(m.guesses[:0], m.names.Len)[:m.names.Len]
-		m.recent.guess(m.guesses, &m.names)
+	good, err := m.readValues(row)
+	if m.recent.isOutgrown() {
+		m.Flush()
 	}
-	for i := 0; i < len(m.values); i++ {
-		if caching {
-			if i += m.recent.addKnown(m.guesses[i:], m.values[i:]); i == len(m.values) {
-				break
-			}
-		}
-		if err := m.addRow(i, mark); err != nil {
-			row.Skip(i)
-			return m.refuse(row, err)
+	if m.recent.takes(good) {
+		m.addToCache(good)
+	} else {
+		for i := range good {
+			m.emitRow(i)
 		}
 	}
-	row.Skip(len(m.values) - 1)
+	if err != nil {
+		row.Skip(good)
+		return m.refuse(row, err)
+	}
+	row.Skip(good - 1)
 	return nil
+}
+
+func (m *mapper) addToCache(rows int) {
+	m.guesses = slices.Grow(m.guesses[:0], rows)[:rows]
+	m.recent.guess(m.guesses, &m.names)
+	for i := 0; i < rows; i++ {
+		if i += m.recent.addKnown(m.guesses[i:], m.values[i:], m.others[i:]); i == rows {
+			break
+		}
+		if at := m.recent.find(m.names.Cell(i), &m.guesses[i]); at >= 0 {
+			m.recent.add(at, m.values[i], &m.others[i])
+		} else {
+			m.emitRow(i)
+		}
+	}
+}
+
+func (m *mapper) emitRow(i int) {
+	if fixed := m.values[i]; fixed == decimal.NotFixed {
+		m.emit(m.keyFor(m.names.Cell(i), 0), m.others[i])
+	} else {
+		nearest := fixed.Float()
+		m.emit(m.keyFor(m.names.Cell(i), 0), summary{1, decimal.FixedSum{}.Plus(fixed).Sum(), nearest, nearest})
+	}
 }
 
 func (m *mapper) readNames(row *table.Row) {
 	if len(m.keys) == 1 {
-		m.names = row.Batch(m.keys[0])
+		m.names.Take(row, m.keys[0])
 		return
 	}
-	m.columns = m.columns[:0]
-	for _, column := range m.keys {
-		m.columns = append(m.columns, row.Batch(column))
+	for i, column := range m.keys {
+		m.columns[i].Take(row, column)
 	}
-	data, spans := m.joined.Data[:0], m.joined.Spans[:0]
+	data, spans := m.names.Data[:0], m.names.Spans[:0]
 	for i := range m.columns[0].Len {
 		start := len(data)
 		for column := range m.columns {
@@ -79,8 +94,7 @@ func (m *mapper) readNames(row *table.Row) {
 		}
 		spans = append(spans, table.Span{Start: uint32(start), End: uint32(len(data))})
 	}
-	m.joined = table.Batch{Data: data, Spans: spans, Stride: 1, Len: len(spans)}
-	m.names = m.joined
+	m.names = table.Batch{Data: data, Spans: spans, Stride: 1, Len: len(spans)}
 }
 
 func (m *mapper) keyFor(name []byte, band decimal.Band) []byte {
@@ -92,46 +106,33 @@ func (m *mapper) keyFor(name []byte, band decimal.Band) []byte {
 	return m.key
 }
 
-func (m *mapper) readValues(row *table.Row, mark decimal.Mark) {
-	m.cells = row.Batch(m.value)
-	m.values = slices.Grow(m.values[:0], m.cells.Len)[:m.cells.Len]
-	m.cells.ParseFixed(m.values, mark)
-	for i := 0; i < len(m.values) && len(m.missing) > 0; i++ {
-		if m.missing.Has(m.cells.Trimmed(i)) {
-			m.values[i] = decimal.NotFixed
+// readValues reads the values up to the first bad one, and returns how many that is.
+func (m *mapper) readValues(row *table.Row) (good int, err error) {
+	m.cells.Take(row, m.value)
+	rows, mark := m.cells.Len, row.DecimalMark(m.value)
+	m.values, m.others = slices.Grow(m.values[:0], rows)[:rows], slices.Grow(m.others[:0], rows)[:rows]
+	if allFixed := m.cells.ParseFixed(m.values, mark); allFixed && len(m.missing) == 0 {
+		return rows, nil
+	}
+	for i, fixed := range m.values {
+		if fixed != decimal.NotFixed && len(m.missing) == 0 {
+			continue
+		}
+		cell, other := m.cells.Trimmed(i), &m.others[i]
+		if m.missing.Has(cell) || len(cell) <= len("NULL") && (cells.Missing{"NA", "NULL"}).Has(cell) {
+			m.values[i], *other = decimal.NotFixed, noValues()
+		} else if fixed == decimal.NotFixed {
+			if err := m.number.Parse(cell, mark); err != nil {
+				return i, err
+			}
+			nearest := m.number.Float()
+			if math.IsInf(nearest, 0) {
+				return i, errTooLarge
+			}
+			other.count, other.sum, other.min, other.max = 1, m.emitOtherBands(m.names.Cell(i)), nearest, nearest
 		}
 	}
-}
-
-// addRow maps any one row of the batch.
-func (m *mapper) addRow(i int, mark decimal.Mark) error {
-	name, fixed := m.names.Cell(i), m.values[i]
-	if fixed != decimal.NotFixed {
-		if at := m.recent.find(name); at >= 0 {
-			m.recent.entries[at].add(fixed)
-		} else {
-			nearest := fixed.Float()
-			m.emit(m.keyFor(name, 0), summary{1, decimal.FixedSum{}.Plus(fixed).Sum(), nearest, nearest})
-		}
-		return nil
-	}
-	value := noValues()
-	if cell := m.cells.Trimmed(i); !(cells.Missing{"NA", "NULL"}).Has(cell) && !m.missing.Has(cell) {
-		if err := m.number.Parse(cell, mark); err != nil {
-			return err
-		}
-		nearest := m.number.Float()
-		if math.IsInf(nearest, 0) {
-			return errTooLarge
-		}
-		value = summary{1, m.emitOtherBands(name), nearest, nearest}
-	}
-	if at := m.recent.find(name); at >= 0 {
-		m.recent.addOther(at, value)
-	} else {
-		m.emit(m.keyFor(name, 0), value)
-	}
-	return nil
+	return rows, nil
 }
 
 // emitOtherBands emits the number's terms but for the one in band 0, which it returns.
@@ -149,8 +150,8 @@ func (m *mapper) emitOtherBands(name []byte) (usual decimal.Sum) {
 	return usual
 }
 
-// flush emits what the cache holds.
-func (m *mapper) flush() {
+// Flush emits what the cache holds.
+func (m *mapper) Flush() {
 	m.recent.drain(func(name []byte, total summary) { m.emit(m.keyFor(name, 0), total) })
 }
 

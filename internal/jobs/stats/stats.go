@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/rankfold/rankfold/internal/decimal"
 	"github.com/rankfold/rankfold/internal/driver"
@@ -33,8 +32,14 @@ type summary struct {
 
 func noValues() summary { return summary{min: math.Inf(1), max: math.Inf(-1)} }
 
+func (s *summary) add(more *summary) {
+	s.count, s.sum = s.count+more.count, s.sum.Plus(more.sum)
+	s.min, s.max = min(s.min, more.min), max(s.max, more.max)
+}
+
 func combine(total, more summary) summary {
-	return summary{total.count + more.count, total.sum.Plus(more.sum), min(total.min, more.min), max(total.max, more.max)}
+	total.add(&more)
+	return total
 }
 
 // Run runs the job.
@@ -44,16 +49,15 @@ func (p Program) Run(d *mapreduce.Driver) error {
 		return err
 	}
 	keys, value := input.Needed()[:len(p.Keys)], input.Needed()[len(p.Keys)]
-	scratches := sync.Pool{New: func() any { return &scratch{recent: cache{room: cacheRoom(d.MemoryLimit())}} }}
 	return mapreduce.Job[[]byte, summary]{
 		Input: input,
 		NewMapper: func(task *mapreduce.Task, emit func([]byte, summary)) (func(mapreduce.Record) error, error) {
-			m := &mapper{keys: keys, value: value, name: input.Columns()[value], missing: p.Missing, emit: emit, scratch: scratches.Get().(*scratch)}
-			task.OnClose(func() error {
-				m.flush()
-				scratches.Put(m.scratch)
-				return nil
-			})
+			kept := driver.Kept(task)
+			if *kept == nil {
+				*kept = &mapper{keys: keys, value: value, name: input.Columns()[value], missing: p.Missing, emit: emit,
+					recent: cache{room: cacheRoom(d.MemoryLimit())}, columns: make([]table.Batch, len(keys))}
+			}
+			m := (*kept).(*mapper)
 			return func(record mapreduce.Record) error { return m.add(driver.TableRow(record.Row())) }, nil
 		},
 		Combine:     combine,

@@ -61,20 +61,14 @@ func TestAgreesWithRationalArithmetic(t *testing.T) {
 
 func TestTheCacheRestsAmongTooManyKeysAndThenTriesAgain(t *testing.T) {
 	c := &cache{room: 64}
-	split := func(keys int) (cached int64) {
-		for row := range 1000 {
-			if at := c.find(fmt.Append(nil, keys, row%keys)); at >= 0 {
-				c.entries[at].add(1)
-			}
+	for key := 0; !c.isOutgrown(); key++ {
+		if at := c.find(fmt.Append(nil, key), new(guess)); at >= 0 {
+			c.entries[at].add(1)
 		}
-		c.drain(func(_ []byte, total summary) { cached += total.count })
-		return cached
 	}
-	got := []int64{split(1000)}
-	for range restSplits + 2 {
-		got = append(got, split(10))
-	}
-	if want := slices.Concat([]int64{64}, make([]int64, restSplits), []int64{1000, 1000}); !slices.Equal(got, want) {
-		t.Errorf("the splits had %v rows in the cache, want %v", got, want)
+	var rows int64
+	c.drain(func(_ []byte, total summary) { rows += total.count })
+	if rows != 64 || c.isOutgrown() || c.takes(restRows-1) || !c.takes(1) {
+		t.Errorf("it held %d rows, and rests for %d more", rows, c.resting)
 	}
 }
