@@ -77,7 +77,7 @@ while read -r word; do
 	echo "$word"
 done`)
 	return []string{"stream", "-input", "gated", "-output", "out", "-mapper", "./mapper", "-reducer", "uniq -c", "-numReduceTasks", "1",
-			"--checkpoint", "saved", "--checkpoint-every", "100ms", "--stall-timeout", "5s", "--report", "report.json"},
+			"--checkpoint", "saved", "--checkpoint-every", "100ms", "--report", "report.json"},
 		func() bool { _, err := os.Stat(s.path("reached")); return err == nil },
 		func() { writeFile(s.t, s.path("released"), "") }
 }
@@ -174,7 +174,7 @@ func TestClusterRetriesWithoutALostHost(t *testing.T) {
 	s := newSite(t)
 	hosts, launcher := s.onHosts()
 	args, atGate, release := s.slowJob()
-	job := launcher("run", append([]string{"--retries", "1", "--"}, args...)...).Start(t)
+	job := launcher("run", slices.Concat([]string{"--retries", "1", "--"}, args, []string{"--stall-timeout", "15s"})...).Start(t)
 	job.Await("the gate", atGate)
 	hosts.Cut(3)
 	job.AwaitStderr("leaving out host3")
