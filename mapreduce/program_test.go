@@ -14,10 +14,9 @@ func TestScripts(t *testing.T) {
 
 func TestAnExampleBuildsAsAModuleOfItsOwn(t *testing.T) {
 	folder := t.TempDir()
-	// The same requirements keep the build off the network.
-	write(t, filepath.Join(folder, "go.mod"), strings.Replace(read(t, "go.mod"), module, "example.com/mine", 1)+
-		"\nrequire "+module+" v0.0.0\nreplace "+module+` => "`+harness.Root(t)+"\"\n")
-	write(t, filepath.Join(folder, "go.sum"), read(t, "go.sum"))
+	// In a workspace the packages need no network, and are compiled already.
+	goTool(t, folder, "mod", "init", "example.com/mine")
+	goTool(t, folder, "work", "init", ".", harness.Root(t))
 	write(t, filepath.Join(folder, "main.go"), read(t, "examples/wordcount/main.go"))
 	goTool(t, folder, "build", "-buildvcs=false", "-ldflags=-w", "-o", "mine")
 

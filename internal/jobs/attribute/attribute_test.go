@@ -47,21 +47,22 @@ func rowsOf(result string) (rows [][]string) {
 type text struct {
 	path, author string
 	words        []string
+	counts       map[string]int
 }
 
 // plainDelta returns each author's score, computed from the training texts alone.
 func plainDelta(training []text, questioned text, features int) map[string]float64 {
 	totals := map[string]int{}
 	for _, t := range training {
-		for _, word := range t.words {
-			totals[word]++
+		for word, n := range t.counts {
+			totals[word] += n
 		}
 	}
 	frequent := slices.SortedFunc(maps.Keys(totals), func(a, b string) int { return cmp.Or(totals[b]-totals[a], cmp.Compare(a, b)) })
 	products, squares, own := map[string]float64{}, map[string]float64{}, 0.0
 	for _, word := range frequent[:features] {
 		rate := func(t text) float64 {
-			return float64(len(t.words)-len(slices.DeleteFunc(slices.Clone(t.words), func(w string) bool { return w == word }))) / float64(len(t.words))
+			return float64(t.counts[word]) / float64(len(t.words))
 		}
 		var mean, variance float64
 		for _, t := range training {
@@ -92,7 +93,7 @@ func TestAgainstAPlainDelta(t *testing.T) {
 	folder, random := t.TempDir(), rand.New(rand.NewPCG(5, 6))
 	var texts []text
 	for i := range 12 {
-		next := text{author: fmt.Sprint("author", i/4)}
+		next := text{author: fmt.Sprint("author", i/4), counts: map[string]int{}}
 		next.path = filepath.Join(folder, next.author, fmt.Sprint(i%4))
 		for range 200 {
 			next.words = append(next.words, fmt.Sprint("w", random.IntN(1+random.IntN(30+10*(i/4)))))
@@ -104,6 +105,9 @@ func TestAgainstAPlainDelta(t *testing.T) {
 		}
 		if err := errors.Join(os.MkdirAll(filepath.Dir(next.path), 0o777), os.WriteFile(next.path, []byte(strings.Join(next.words, " ")), 0o666)); err != nil {
 			t.Fatal(err)
+		}
+		for _, word := range next.words {
+			next.counts[word]++
 		}
 		texts = append(texts, next)
 	}
