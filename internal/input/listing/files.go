@@ -62,25 +62,14 @@ func Concat(lists ...Files) (all Files) {
 }
 
 // At returns the file with an index.
-func (f *Files) At(index int) File {
-	block := decoder{data: f.blocks[index/filesInBlock], path: make([]byte, 0, 256)}
-	for range index%filesInBlock + 1 {
-		block.advance()
-	}
-	return block.current()
-}
+func (f *Files) At(index int) File { return new(Cursor).At(f, index) }
 
 // From yields the files from an index on.
 func (f *Files) From(first int) iter.Seq2[int, File] {
 	return func(yield func(int, File) bool) {
-		var block decoder
-		for index := first - first%filesInBlock; index < f.Count; index++ {
-			if index%filesInBlock == 0 {
-				block = decoder{data: f.blocks[index/filesInBlock], path: block.path}
-			}
-			if block.advance(); index >= first && !yield(index, block.current()) {
-				return
-			}
+		var cursor Cursor
+		for index := first; index < f.Count && yield(index, cursor.At(f, index)); {
+			index++
 		}
 	}
 }
@@ -141,84 +130,4 @@ func (f *Files) addAll(more *Files) {
 	for _, file := range more.From(0) {
 		f.add(file)
 	}
-}
-
-// The bits of a stored file's first byte.
-const (
-	namedBit = 1 << iota
-	streamBit
-	builtinBit
-)
-
-func bitIf(isSet bool, bit byte) byte {
-	if isSet {
-		return bit
-	}
-	return 0
-}
-
-func (f *Files) add(file File) {
-	if f.Count%filesInBlock == 0 {
-		f.blocks, f.last = append(f.blocks, make([]byte, 0, 512)), File{}
-	}
-	shared := 0
-	for shared < min(len(file.Path), len(f.last.Path)) && file.Path[shared] == f.last.Path[shared] {
-		shared++
-	}
-	block := append(f.blocks[len(f.blocks)-1], bitIf(file.Named, namedBit)|bitIf(file.Stream, streamBit)|bitIf(file.Builtin, builtinBit))
-	for _, number := range [...]int64{
-		file.Size, file.Modified - f.last.Modified, int64(file.Inode - f.last.Inode), int64(file.Argument - f.last.Argument), int64(shared),
-	} {
-		block = binary.AppendVarint(block, number)
-	}
-	if block = appendText(block, file.Path[shared:]); file.Stream {
-		block = appendText(block, file.Spool)
-	}
-	if f.Count++; f.Count%filesInBlock == 0 {
-		block = bytes.Clone(block) // without its spare room
-	}
-	f.blocks[len(f.blocks)-1], f.last = block, file
-}
-
-func appendText[T string | []byte](block []byte, text T) []byte {
-	return append(binary.AppendVarint(block, int64(len(text))), text...)
-}
-
-// decoder reads the files of one block.
-type decoder struct {
-	data []byte
-	file File // without its path, which is made a string only on demand
-	path []byte
-}
-
-func (d *decoder) advance() {
-	bits, file := d.data[0], &d.file
-	d.data = d.data[1:]
-	file.Named, file.Stream, file.Builtin = bits&namedBit != 0, bits&streamBit != 0, bits&builtinBit != 0
-	file.Size = d.number()
-	file.Modified += d.number()
-	file.Inode += uint64(d.number())
-	file.Argument += int(d.number())
-	shared := d.number()
-	if d.path, file.Spool = append(d.path[:shared], d.text()...), ""; file.Stream {
-		file.Spool = string(d.text())
-	}
-}
-
-func (d *decoder) current() File {
-	file := d.file
-	file.Path = string(d.path)
-	return file
-}
-
-func (d *decoder) number() int64 {
-	number, size := binary.Varint(d.data)
-	d.data = d.data[size:]
-	return number
-}
-
-func (d *decoder) text() (text []byte) {
-	size := d.number()
-	text, d.data = d.data[:size], d.data[size:]
-	return text
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode"
@@ -126,8 +127,8 @@ func TestEveryPieceKnowsItsLineAndCanReadOn(t *testing.T) {
 				if errors.Is(err, io.EOF) {
 					continue
 				}
-				if got, want := part.Line(0), strings.Count(lineEnds.Replace(text[:at]), "\n")+1; got != int64(want) {
-					t.Fatalf("split %d starts at line %d, want %d", split, got, want)
+				if got, want := part.Where(0), path+":"+strconv.Itoa(strings.Count(lineEnds.Replace(text[:at]), "\n")+1); got != want {
+					t.Fatalf("split %d starts at %s, want %s", split, got, want)
 				}
 				rest, err := io.ReadAll(part)
 				must(t, err)

@@ -28,36 +28,25 @@ func (l *lineCounter) pass(text []byte) {
 	}
 }
 
-// Line returns the line, from 1, of an offset in the current chunk, which must
-// be unchanged up to there. The first call reads all that lies before the piece.
-// It returns 0 if the line is unknown, as it is when the boundary shortens text.
-func (p *Part) Line(offset int) int64 {
+// Where returns FILE:LINE for an offset in the current chunk, which must be
+// unchanged up to there. The first call reads all that lies before the piece. The
+// line is left out if it is unknown, as it is when the boundary shortens text.
+func (p *Part) Where(offset int) string {
 	if !p.lines.enabled {
-		return 0
+		return p.Name
+	}
+	line := p.lines.passed + chunk.CountLineEnds(p.chunk[:offset]) + 1
+	if p.Piece.Start > farOffset && !p.First {
+		return fmt.Sprintf("%s, about %d lines after byte %d", p.Name, line, p.Piece.Start)
 	}
 	if !p.First && !p.lines.isBeforeKnown {
 		before, err := p.linesBefore()
 		if err != nil {
-			return 0
+			return p.Name
 		}
 		p.lines.before, p.lines.isBeforeKnown = before, true
 	}
-	return p.lines.before + p.lines.passed + chunk.CountLineEnds(p.chunk[:offset]) + 1
-}
-
-// Where returns FILE:LINE for an offset in the current chunk, for a message.
-func (p *Part) Where(offset int) string { return p.WhereLine(0, offset) }
-
-// WhereLine is Where for the line that lies a number of lines after the offset.
-func (p *Part) WhereLine(lines int64, offset int) string {
-	if !p.First && p.Piece.Start > farOffset && p.lines.enabled {
-		line := p.lines.passed + chunk.CountLineEnds(p.chunk[:offset]) + lines + 1
-		return fmt.Sprintf("%s, %d lines after byte %d", p.Name, line, p.Piece.Start)
-	}
-	if line := p.Line(offset); line > 0 {
-		return fmt.Sprintf("%s:%d", p.Name, line+lines)
-	}
-	return p.Name
+	return fmt.Sprintf("%s:%d", p.Name, p.lines.before+line)
 }
 
 // linesBefore counts the line ends before the part's first chunk.

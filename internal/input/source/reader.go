@@ -8,6 +8,7 @@ import (
 	"math"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/chunk"
@@ -38,6 +39,8 @@ type Reader struct {
 	surveyor      table.Surveyor
 	filtered      charset.Decoder // checks what a part's filter gives
 	separated     table.Separated
+	cursor        listing.Cursor
+	prefetch      prefetch
 	folders       listing.Folders
 	small         []byte       // holds a small file
 	inMemory      bytes.Reader // reads it
@@ -82,8 +85,10 @@ func (r *Reader) Parts(split int) iter.Seq2[*Part, error] {
 func (r *Reader) Open(pieces ...Piece) iter.Seq2[*Part, error] {
 	return func(yield func(*Part, error) bool) {
 		r.yield = yield
-		for _, piece := range pieces {
-			if err := r.readPiece(piece, r.plan.File(piece.File)); err != nil {
+		defer r.prefetch.stop(pieces)
+		for i, piece := range pieces {
+			r.prefetch.reach(r.plan, pieces, i)
+			if err := r.readPiece(piece, r.cursor.At(&r.plan.Listed, piece.File)); err != nil {
 				if !errors.Is(err, errStopped) {
 					yield(nil, err)
 				}
@@ -131,6 +136,7 @@ func (r *Reader) readPiece(piece Piece, file File) (err error) {
 func (r *Reader) isCut() bool { return r.piece.End-r.piece.Start < r.file.Size }
 
 func (r *Reader) readFile(top content) error {
+	began := time.Now()
 	stored, err := openStored(&r.file, &r.folders)
 	if err != nil {
 		return err
@@ -140,6 +146,7 @@ func (r *Reader) readFile(top content) error {
 	if top.size < smallFile && !r.isCut() {
 		hasGrown, err = r.load(stored, int(top.size))
 		top.file = &r.inMemory
+		r.prefetch.note(time.Since(began))
 	} else {
 		hasGrown, err = stored.hasGrown(top.size)
 		top.file = stored
