@@ -23,7 +23,10 @@ import (
 	"github.com/rankfold/rankfold/internal/memory"
 )
 
-func TestScripts(t *testing.T) { harness.Scripts(t, "testdata") }
+func TestScripts(t *testing.T) {
+	t.Parallel() // they mostly wait
+	harness.Scripts(t, "testdata")
+}
 
 // plainJob is a job whose commands are cat, done the slow and obvious way.
 type plainJob struct {
@@ -101,6 +104,7 @@ func runInProcess(t *testing.T, ranks int, options engine.Options, words ...stri
 }
 
 func TestAnyLinesGiveThePlainAnswer(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(r *rapid.T) {
 		job := plainJob{
 			separator: rapid.SampledFrom([]string{"\t", ":"}).Draw(r, "separator"),
