@@ -62,39 +62,62 @@ func mustRule(tb testing.TB, options words.Options) *words.Rule {
 	return rule
 }
 
-func allTokens(rule *words.Rule, text []byte, cut func(*cutter, []byte) int) (tokens []string) {
-	for c := newCutter(rule); len(text) > 0; {
+// cutToken is a hashed key, and the long token that it stands for, if any.
+type cutToken struct {
+	key  slot
+	long string
+}
+
+func allTokens(c *cutter, text []byte, cut func(*cutter, []byte) int) (tokens []cutToken) {
+	for len(text) > 0 {
 		c.piece, c.keyCount, c.longCount = text, 0, 0
 		text = text[cut(c, text):]
 		first := len(tokens)
 		for _, key := range c.batch() {
-			tokens = append(tokens, fmt.Sprintf("%q %x", key.key, key.value))
+			tokens = append(tokens, cutToken{key: key})
 		}
 		for _, i := range c.longKeys() {
 			start := int(c.starts[i])
-			tokens[first+int(i)] += string(c.piece[start:c.tokenEnd(start)])
+			tokens[first+int(i)].long = string(c.piece[start:c.tokenEnd(start)])
 		}
 	}
 	return tokens
 }
 
-func FuzzVectorCutsAsPortable(f *testing.F) {
+// vectorCheck returns a check that the vector code cuts a text as the portable does.
+func vectorCheck(tb testing.TB) func(t *testing.T, text []byte) {
+	tb.Helper()
 	if !useVectors {
-		f.Skip("this processor has no vector path")
+		tb.Skip("this processor has no vector path")
 	}
-	for size := range 130 {
-		f.Add(awkwardText(uint64(size), 4*pieceSize)[:pieceSize-65+size])
-		f.Add(awkwardText(uint64(size), size))
-	}
-	f.Add(awkwardText(1, 300_000))
-	f.Add(bytes.Repeat([]byte{0xE4}, 3*pieceSize))
-	f.Add(bytes.Repeat([]byte("abcdefghijklmnopqrstuvwxy "), pieceSize))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		for rule, text := range map[*words.Rule][]byte{words.Standard(): text, mustRule(t, words.Options{Words: "space"}): withoutZeros(text)} {
-			if want, got := allTokens(rule, text, (*cutter).cutPortable), allTokens(rule, text, (*cutter).cutVector); !slices.Equal(want, got) {
-				t.Error(cmp.Diff(want, got))
+	standard, spaced := newCutter(words.Standard()), newCutter(mustRule(tb, words.Options{Words: "space"}))
+	return func(t *testing.T, text []byte) {
+		t.Helper()
+		for c, text := range map[*cutter][]byte{standard: text, spaced: withoutZeros(text)} {
+			if want, got := allTokens(c, text, (*cutter).cutPortable), allTokens(c, text, (*cutter).cutVector); !slices.Equal(want, got) {
+				t.Errorf("%.2000s", cmp.Diff(want, got, cmp.AllowUnexported(cutToken{}, slot{})))
 			}
 		}
+	}
+}
+
+func TestVectorCutsAsPortable(t *testing.T) {
+	check := vectorCheck(t)
+	for size := range 130 {
+		check(t, awkwardText(uint64(size), 4*pieceSize)[:pieceSize-65+size])
+		check(t, awkwardText(uint64(size), size))
+	}
+	check(t, awkwardText(1, 300_000))
+	check(t, bytes.Repeat([]byte{0xE4}, 3*pieceSize))
+	check(t, bytes.Repeat([]byte("abcdefghijklmnopqrstuvwxy "), pieceSize))
+}
+
+func FuzzVectorCutsAsPortable(f *testing.F) {
+	check := vectorCheck(f)
+	f.Add(awkwardText(1, 200), uint8(70))
+	f.Fuzz(func(t *testing.T, text []byte, inFirstPiece uint8) {
+		check(t, text)
+		check(t, append(bytes.Repeat([]byte(" "), pieceSize-int(inFirstPiece)), text...))
 	})
 }
 
