@@ -93,7 +93,7 @@ func (a *attribution) learn(m *model, profiles *engine.Dataset) (enough bool, er
 		return err
 	})
 	if err = cmp.Or(err, finish()); err == nil && len(m.authors) < 2 {
-		err = fault.Usagef("--train needs texts by at least two authors, and has %d; %s", len(m.authors), groups.Usage)
+		err = fault.Usagef("--train needs texts by at least two authors, and has %d; %s", len(m.authors), a.corpus.Advice())
 	}
 	for i := range m.authors {
 		by := &m.authors[i]
@@ -135,14 +135,12 @@ func (m *model) sufficesWithout(p *profile, n int) bool {
 // countWords counts the words of the documents that have an author. Mostly they
 // all have, and then they need not be counted one by one.
 func (a *attribution) countWords() *engine.Dataset {
-	for file := range a.corpus.Plan.Files() {
-		if a.corpus.Of(&input.Document{File: file}) == "" {
-			return count.MapDocuments(a.job, a.corpus.Plan, a.Rule, count.Summed, func(t *engine.Task) count.DocumentSink {
-				return &totalSink{task: t, corpus: a.corpus}
-			})
-		}
+	if !a.corpus.LeavesOut() {
+		return count.Words(a.job, a.corpus.Plan, a.Rule, contexts.Document)
 	}
-	return count.Words(a.job, a.corpus.Plan, a.Rule, contexts.Document)
+	return count.MapDocuments(a.job, a.corpus.Plan, a.Rule, count.Summed, func(t *engine.Task) count.DocumentSink {
+		return &totalSink{task: t, corpus: a.corpus}
+	})
 }
 
 type totalSink struct {

@@ -112,7 +112,7 @@ func (c *comparison) measureGroups() error {
 		c.groups, c.byName[g.name], c.words = append(c.groups, g), g, size.everywhere
 	}
 	if len(c.groups) < 2 {
-		return fault.Usagef("compare needs at least two groups with words in them, and found %d; %s", len(c.groups), groups.Usage)
+		return fault.Usagef("compare needs at least two groups with words in them, and found %d; %s", len(c.groups), c.corpus.Advice())
 	}
 	if len(empty) > 0 {
 		c.warn("groups with no words are left out: %q (%d in all)", empty[:min(len(empty), 5)], len(empty))

@@ -16,7 +16,7 @@ import (
 	"github.com/rankfold/rankfold/internal/input"
 )
 
-// Usage says how groups are named, for an error that finds too few.
+// Usage says how groups are named.
 const Usage = "give a folder with a subfolder or a file for each, or NAME=PATH for each, or records and their --group-field"
 
 // NoValue is the group of records whose --group-field is empty.
@@ -71,12 +71,17 @@ func parse(text string) argument {
 
 func (c *Corpus) nameByArgument(arguments []argument) error {
 	used := make([]bool, len(arguments))
+	namedAfter := map[string]string{} // the path that gave each name, if the user did not
 	for _, file := range c.Plan.Files() {
 		a := arguments[file.Argument]
-		if a.Name == "" && file.Path == a.Path {
-			a.Name = stem(a.Path)
-		} else if a.Name == "" {
-			a.Name = filepath.Base(a.Path)
+		if a.Name == "" {
+			if a.Name = filepath.Base(a.Path); file.Path == a.Path {
+				a.Name = stem(a.Path)
+			}
+			if other, taken := namedAfter[a.Name]; taken && other != a.Path {
+				return fault.Usagef("%s and %s would both be the group %q; write each as NAME=PATH", other, a.Path, a.Name)
+			}
+			namedAfter[a.Name] = a.Path
 		}
 		c.byFile, used[file.Argument] = append(c.byFile, printable(a.Name)), true
 	}
@@ -137,6 +142,17 @@ func printable(name string) string {
 	}
 	return strings.Trim(strconv.Quote(name), `"`)
 }
+
+// Advice says how to get more groups, for an error that finds too few.
+func (c *Corpus) Advice() string {
+	if field := c.Plan.Options.GroupField; field != "" {
+		return "--group-field needs JSON Lines, CSV or Parquet records that differ in their field " + strconv.Quote(field)
+	}
+	return Usage
+}
+
+// LeavesOut reports whether any file belongs to no group.
+func (c *Corpus) LeavesOut() bool { return slices.Contains(c.byFile, "") }
 
 // Of returns a document's group, or "" if it is left out.
 func (c *Corpus) Of(document *input.Document) string {
