@@ -66,8 +66,8 @@ func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, er
 	return &TableInput{driver: d, data: data, splits: plan, skipBadRows: reading.SkipBadRows}, nil
 }
 
-// Columns returns the names of the columns.
-func (t *TableInput) Columns() []string { return slices.Clone(t.data.Columns) }
+// ColumnNames returns the names of the columns.
+func (t *TableInput) ColumnNames() []string { return slices.Clone(t.data.Columns) }
 
 // Column returns a result column for the cells of one of the table's, which
 // [Rows.Bytes] then takes as [Row.Cell] gives them. A column of Parquet or JSON

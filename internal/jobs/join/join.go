@@ -89,7 +89,7 @@ func open(d *mapreduce.Driver, path string, options mapreduce.TableOptions) (sid
 	}
 	s := side{TableInput: input, keys: input.Needed()}
 	if !options.Only {
-		s.others = cells.Others(len(input.Columns()), s.keys)
+		s.others = cells.Others(len(input.ColumnNames()), s.keys)
 	}
 	return s, nil
 }
@@ -106,7 +106,7 @@ func (j *join) newKey() *cells.Key {
 // keyColumns have the left names, and the type of the side that has all the
 // result's keys. In a full join neither has, so types that differ become text.
 func (j *join) keyColumns() []mapreduce.Column {
-	columns, names := j.left.keyColumns(), j.left.Columns()
+	columns, names := j.left.keyColumns(), j.left.ColumnNames()
 	for i, column := range j.right.keys {
 		name := names[j.left.keys[i]]
 		switch right := j.right.Column(column).Named(name); {
@@ -121,7 +121,7 @@ func (j *join) keyColumns() []mapreduce.Column {
 
 func (j *join) columns() []mapreduce.Column {
 	columns := append(j.keyColumns(), cells.Columns(j.left.TableInput, j.left.others)...)
-	left, right := j.left.Columns(), j.right.Columns()
+	left, right := j.left.ColumnNames(), j.right.ColumnNames()
 	taken := slices.Concat(left, right)
 	for _, column := range j.right.others {
 		name := right[column]

@@ -35,7 +35,7 @@ func (p Program) Run(d *mapreduce.Driver) error {
 	if err != nil {
 		return err
 	}
-	names, keys := input.Columns(), input.Needed()[:len(p.Keys)]
+	names, keys := input.ColumnNames(), input.Needed()[:len(p.Keys)]
 	order.column = input.Needed()[len(p.Keys)]
 	order.name = names[order.column]
 	if err := order.settle(d, input); err != nil {

@@ -54,7 +54,7 @@ func (p Program) Run(d *mapreduce.Driver) error {
 		NewMapper: func(task *mapreduce.Task, emit func([]byte, summary)) (func(mapreduce.Record) error, error) {
 			kept := driver.Kept(task)
 			if *kept == nil {
-				*kept = &mapper{keys: keys, value: value, name: input.Columns()[value], missing: p.Missing, emit: emit,
+				*kept = &mapper{keys: keys, value: value, name: input.ColumnNames()[value], missing: p.Missing, emit: emit,
 					recent: cache{room: cacheRoom(d.MemoryLimit())}, columns: make([]table.Batch, len(keys))}
 			}
 			m := (*kept).(*mapper)
