@@ -128,6 +128,11 @@ func (p *Parquet) Next() (*Row, error) {
 		p.row.Skip(1)
 		return &p.row, nil
 	}
+	for _, i := range p.selected {
+		if c := p.columns[i]; c.leaf.MaxRepetitionLevel() > 1 && !c.asLines {
+			return nil, fmt.Errorf("%s: the column %q has lists within lists, which cannot be read as cells; save the table without it", p.row.file, p.names[i])
+		}
+	}
 	if err := p.advance(); err != nil {
 		return nil, err
 	}

@@ -93,9 +93,6 @@ func (c *parquetColumn) appendCell(dst []byte) ([]byte, error) {
 }
 
 func (c *parquetColumn) appendList(dst []byte) ([]byte, error) {
-	if c.leaf.MaxRepetitionLevel() > 1 {
-		return dst, errors.New("lists within lists are not supported")
-	}
 	if level := c.ready[0].DefinitionLevel(); level < c.filled {
 		if c.ready = c.ready[1:]; level < c.filled-1 {
 			return dst, nil

@@ -53,6 +53,21 @@ func TestParquetValuesAsText(t *testing.T) {
 	}
 }
 
+func TestParquetListsWithinListsAreRefusedOnlyIfRead(t *testing.T) {
+	file := parquetOf(t, 10, struct {
+		A int
+		B [][]int `parquet:",list"`
+	}{1, [][]int{{2}}})
+	if got := show(openParquet(t, file)); !strings.Contains(got, `t: the column "B" has lists within lists`) {
+		t.Errorf("got %s", got)
+	}
+	reader := openParquet(t, file)
+	reader.Select([]int{0})
+	if got := show(reader); got != "A|B / 1|" {
+		t.Errorf("got %s", got)
+	}
+}
+
 type numbered struct{ A, B int }
 
 func TestParquetRangesGiveEachRowOnce(t *testing.T) {

@@ -38,7 +38,7 @@ func formatFor(t parquet.Type) valueFormat {
 	case *format.DateType:
 		return timeFormat(24*time.Hour, time.DateOnly)
 	case *format.TimeType:
-		return timeFormat(logical.Unit.Value.Duration(), "15:04:05.999999999")
+		return clockFormat(logical.Unit.Value.Duration())
 	case *format.TimestampType:
 		if logical.IsAdjustedToUTC {
 			return timeFormat(logical.Unit.Value.Duration(), time.RFC3339Nano)
@@ -125,6 +125,16 @@ func timeFormat(unit time.Duration, layout string) valueFormat {
 		}
 		perSecond := int64(time.Second / unit)
 		return time.Unix(count/perSecond, count%perSecond*int64(unit)).UTC().AppendFormat(dst, layout)
+	}
+}
+
+func clockFormat(unit time.Duration) valueFormat {
+	usual := timeFormat(unit, "15:04:05.999999999")
+	return func(dst []byte, v parquet.Value) []byte {
+		if integer(v) == int64(24*time.Hour/unit) { // databases allow the end of the day
+			return append(dst, "24:00:00"...)
+		}
+		return usual(dst, v)
 	}
 }
 

@@ -41,7 +41,7 @@ func TestParquetComesOutAsItWentIn(t *testing.T) {
 		{Key: 1, Spark: deprecated.Int96{0, 0, julian1970}},
 		{2, -128, math.MaxUint64, new(true), 0.1, math.NaN(), new(""), -5, -1, minusOne, -1, 86_399_999, -1, -1, deprecated.Int96{1, 2, 3}, [16]byte{1, 15: 255}},
 		{3, 127, 7, new(false), math.MaxFloat32, math.Inf(-1), new(" é"), 999_999_999, 1e18 - 1, [16]byte{0xF0, 15: 1},
-			math.MaxInt32, 1, math.MaxInt64, math.MinInt64, deprecated.Int96{0, 0, julian1970 - 1}, minusOne},
+			math.MaxInt32, 86_400_000, math.MaxInt64, math.MinInt64, deprecated.Int96{0, 0, julian1970 - 1}, minusOne},
 	}
 	from, to := filepath.Join(t.TempDir(), "from.parquet"), filepath.Join(t.TempDir(), "to.parquet")
 	if err := parquet.WriteFile(from, []typedRow{want[2], want[0], want[1]}); err != nil {
