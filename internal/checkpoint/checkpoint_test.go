@@ -27,7 +27,7 @@ func newStore(t testing.TB) *sortpartition.Store {
 
 func describe(runs []sortpartition.Run) (text string) {
 	for i := range runs {
-		for merger := sortpartition.NewMerger(context.Background(), runs[i:i+1], nil); merger.Next(); {
+		for merger := sortpartition.NewMerger(context.Background(), sortpartition.Share(runs[i:i+1]), nil); merger.Next(); {
 			text += fmt.Sprintf("%s=%s ", merger.Key, merger.Value)
 		}
 		text += "|"

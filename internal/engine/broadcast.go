@@ -25,7 +25,6 @@ func (d *Dataset) Broadcast(wanted func(key, value []byte) bool, receive func(ke
 	if err != nil {
 		return err
 	}
-	defer sortpartition.Release(runs...)
 	defer j.account.enter(report.PhaseExchange)()
 	group, ctx := errgroup.WithContext(j.ctx)
 	group.Go(parallel.Guard(func() error { return d.sendToRoot(ctx, runs, wanted) }))
@@ -36,6 +35,7 @@ func (d *Dataset) Broadcast(wanted func(key, value []byte) bool, receive func(ke
 // sendToRoot sends this rank's records in batches, and then an empty one.
 func (d *Dataset) sendToRoot(ctx context.Context, runs []sortpartition.Run, wanted func(key, value []byte) bool) error {
 	merger := sortpartition.NewMerger(ctx, runs, d.order.Combine)
+	defer merger.Close()
 	for {
 		var batch []byte
 		for len(batch) < broadcastBatch && merger.Next() {

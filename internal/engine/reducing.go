@@ -66,7 +66,7 @@ func (d *Dataset) reduceRanges(stage int, ranges []keyRange, next *Order, reduce
 		t.begin(r.index)
 		records := &Records{merger: sortpartition.NewMerger(ctx, r.runs, d.order.Combine), order: &d.order, index: r.index, before: r.before}
 		err := reduce(t, records)
-		sortpartition.Release(r.runs...)
+		records.merger.Close()
 		return cmp.Or(records.merger.Err(), t.end(), err)
 	})
 	if err != nil {

@@ -104,7 +104,6 @@ func (j *Job) merge(runs []sortpartition.Run, combine sortpartition.Combine) (so
 	merged := make([]sortpartition.Run, len(ranges))
 	err = parallel.Each(j.ctx, j.Threads(), len(ranges), func(ctx context.Context, _, i int) (err error) {
 		merged[i], err = j.store.Merge(ctx, ranges[i], combine)
-		sortpartition.Release(ranges[i]...)
 		return err
 	})
 	return sortpartition.Concat(merged...), err

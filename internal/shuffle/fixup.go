@@ -90,7 +90,6 @@ func takeFirstKey(ctx context.Context, store *sortpartition.Store, runs []sortpa
 		}
 	}
 	sortpartition.Release(runs...)
-	defer sortpartition.Release(heads...)
 	part, err = store.Merge(ctx, []sortpartition.Run{sortpartition.Concat(heads...)}, combine)
 	return part, rest, err
 }

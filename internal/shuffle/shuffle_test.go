@@ -32,7 +32,7 @@ func runOf(store *sortpartition.Store, words []string) (sortpartition.Run, error
 }
 
 func counts(runs []sortpartition.Run) (rows []string, err error) {
-	merger := sortpartition.NewMerger(context.Background(), runs, add)
+	merger := sortpartition.NewMerger(context.Background(), sortpartition.Share(runs), add)
 	for merger.Next() {
 		rows = append(rows, fmt.Sprintf("%s=%d", merger.Key, len(merger.Value)))
 	}

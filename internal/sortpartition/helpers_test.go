@@ -51,7 +51,7 @@ func writeRun(store *Store, records []record, perBlock int) Run {
 
 func read(t testingT, runs []Run, combine Combine) (records []record) {
 	t.Helper()
-	merger := NewMerger(context.Background(), runs, combine)
+	merger := NewMerger(context.Background(), Share(runs), combine)
 	for merger.Next() {
 		records = append(records, record{string(merger.Key), string(merger.Value)})
 	}

@@ -16,6 +16,7 @@ type Combine func(key, total, value []byte) []byte
 type reader struct {
 	key, value []byte
 	data       []byte // the segment that is being read
+	block      *block // which holds it
 	offset     int
 	segments   []segment // those after it
 	buffer     []byte
@@ -28,7 +29,8 @@ type contender struct {
 	leaf  uint64 // the reader's place in leaves
 }
 
-// Merger reads runs as one sorted sequence. It borrows the runs.
+// Merger reads runs as one sorted sequence. It takes over the runs, and gives
+// back their memory and disk as it goes; Close releases what is left.
 type Merger struct {
 	ctx     context.Context
 	combine Combine
@@ -86,7 +88,7 @@ func (m *Merger) step(r *reader) uint64 {
 }
 
 func (m *Merger) refill(r *reader) bool {
-	if len(r.segments) == 0 || m.err != nil {
+	if r.leaveBlock(); len(r.segments) == 0 || m.err != nil {
 		return false
 	}
 	if m.ctx.Err() != nil {
@@ -94,8 +96,15 @@ func (m *Merger) refill(r *reader) bool {
 		return false
 	}
 	r.data, m.err = r.segments[0].load(&r.buffer)
-	r.segments, r.offset = r.segments[1:], 0
+	r.block, r.segments, r.offset = r.segments[0].block, r.segments[1:], 0
 	return m.err == nil
+}
+
+func (r *reader) leaveBlock() {
+	if r.block != nil {
+		r.block.release()
+	}
+	r.block, r.data = nil, nil
 }
 
 // advance replays the winner's matches. Who wins one cannot be predicted, so the
@@ -147,9 +156,20 @@ func (m *Merger) Next() bool {
 // Err returns what ended the merge early.
 func (m *Merger) Err() error { return m.err }
 
-// Merge returns the records of runs as one run. It borrows the runs.
+// Close releases the records that have not been read.
+func (m *Merger) Close() {
+	for i := range m.leaves {
+		r := &m.leaves[i]
+		r.leaveBlock()
+		Release(Run{segments: r.segments})
+		r.segments, r.ended = nil, true
+	}
+}
+
+// Merge takes over runs, and returns their records as one.
 func (s *Store) Merge(ctx context.Context, runs []Run, combine Combine) (Run, error) {
 	merger, writer := NewMerger(ctx, runs, combine), s.NewWriter()
+	defer merger.Close()
 	for writer.err == nil && merger.Next() {
 		writer.Add(merger.Key, merger.Value)
 	}

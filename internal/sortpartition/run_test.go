@@ -154,11 +154,27 @@ func TestDiscardingSpillsSparesWhatIsStillNeeded(t *testing.T) {
 	}
 	straddling := 2*region/len(noise) - 1 // the second and third regions
 	Release(slices.Delete(slices.Clone(runs), straddling, straddling+1)...)
+	store.spill.punching.Wait()
 	if got := read(t, runs[straddling:straddling+1], nil); got[0].value != string(noise) {
 		t.Error("the run that is left has changed")
 	}
 	if emptied := store.spill.discarded; emptied[0] != region || emptied[region] == region {
 		t.Errorf("the regions have %v discarded", emptied)
+	}
+}
+
+func TestAMergeGivesBackWhatItHasRead(t *testing.T) {
+	store, large := newStore(t, 1<<30), strings.Repeat("x", 2*blockSize)
+	run := writeRun(store, []record{{"a", large}, {"b", large}, {"c", large}, {"d", large}}, 1)
+	full, merger := store.budget.Used(), NewMerger(t.Context(), []Run{run}, nil)
+	for range 3 {
+		merger.Next()
+	}
+	if held := store.budget.Used(); held != full/2 || string(merger.Key) != "c" {
+		t.Errorf("at %q, %d of %d bytes are held", merger.Key, held, full)
+	}
+	if merger.Close(); store.budget.Used() != 0 {
+		t.Errorf("%d bytes are held after Close", store.budget.Used())
 	}
 }
 
@@ -211,7 +227,6 @@ func BenchmarkCollectAndMerge(b *testing.B) {
 		}
 		runs := must(collector.TakeRuns())
 		Release(must(store.Merge(b.Context(), runs, nil)))
-		Release(runs...)
 		collector.Close()
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/records, "ns/record")

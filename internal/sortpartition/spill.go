@@ -47,6 +47,9 @@ type spillFile struct {
 
 	mutex     sync.Mutex
 	discarded map[int64]int64 // by region: its bytes that are no longer needed
+
+	punching sync.WaitGroup
+	punch    sync.Mutex // one hole at a time, so that a slow disk holds one thread
 }
 
 // region is the unit in which disk space is given back. On some disks each hole
@@ -81,17 +84,24 @@ func (s *spillFile) failure(verb string, err error) error {
 	return spillError(verb, filepath.Dir(file.Name()), err)
 }
 
-// discard gives a frame's disk space back, where the file system can.
+// discard gives a frame's disk space back, where the file system can. That is
+// slow, so it does not wait.
 func (s *spillFile) discard(offset, size int64) {
 	for end := offset + size; offset < end; {
 		start := offset / region * region
 		next := min(start+region, end)
 		if s.empties(start, next-offset) {
-			if file, err := s.open(); err == nil {
-				punchHole(file, start, region)
-			}
+			s.punching.Go(func() { s.giveBack(start) })
 		}
 		offset = next
+	}
+}
+
+func (s *spillFile) giveBack(start int64) {
+	s.punch.Lock()
+	defer s.punch.Unlock()
+	if file, err := s.open(); err == nil {
+		punchHole(file, start, region)
 	}
 }
 
@@ -107,6 +117,7 @@ func (s *spillFile) empties(start, size int64) bool {
 }
 
 func (s *spillFile) close() {
+	s.punching.Wait()
 	if s.size.Load() == 0 {
 		return
 	}

@@ -75,7 +75,7 @@ func (s *Store) put(data []byte) (*block, error) {
 	compress := s.plainBlocks.Add(-1) < 0
 	*buffer = appendFrame((*buffer)[:0], data, compress)
 	if compress && len(*buffer) > len(data)-len(data)/8 {
-		s.plainBlocks.Store(15)
+		s.plainBlocks.Store(63)
 	}
 	var err error
 	b.offset, err = s.spill.append(*buffer)
