@@ -71,28 +71,15 @@ func workersMPI() string {
 	return fmt.Sprintf(" with %s %s", cmp.Or(string(starter.Family), starter.Path), starter.Version)
 }
 
-// What the flags of each type take, where pflag would quote Go's parser.
-var flagForms = map[string]string{
-	"int":      "a whole number",
-	"intSlice": "a list of numbers, such as 1,2,4",
-	"duration": "a time, such as 30s or 2m",
-}
-
 func explainFlagError(command *cobra.Command, err error) error {
 	help := "see `" + command.CommandPath() + " --help`"
-	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		flag := invalid.GetFlag()
-		if flag.Shorthand == "n" && invalid.GetValue() == "p" {
-			return fault.Usagef("mpirun's -np is -n here; %s", help)
-		}
-		if form, known := flagForms[flag.Value.Type()]; known {
-			return fault.Usagef("--%s takes %s, not %q", flag.Name, form, invalid.GetValue())
-		}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().Shorthand == "n" && invalid.GetValue() == "p" {
+		return fault.Usagef("mpirun's -np is -n here; %s", help)
 	}
 	if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
 		help += " (the worker's flags go after --)"
 	}
-	return fault.Usagef("%w; %s", err, help)
+	return fault.Usagef("%w; %s", fault.Flag(err), help)
 }
 
 // addClusterFlags adds the flags of the commands that start processes on hosts.

@@ -118,6 +118,7 @@ func Main(root *cobra.Command) {
 	}
 	log := newLog(wantsJSON(os.Args))
 	// Cobra spreads its suggestions over several lines.
-	log.Error().Msgf("%s (see %s --help)", strings.NewReplacer("\n\n", ". ", "\n\t", " ").Replace(strings.TrimSpace(err.Error())), command.CommandPath())
+	message := strings.NewReplacer("\n\n", ". ", "\n\t", " ").Replace(strings.TrimSpace(fault.Flag(err).Error()))
+	log.Error().Msgf("%s (see %s --help)", message, command.CommandPath())
 	os.Exit(2)
 }

@@ -36,7 +36,7 @@ func (s *Settings) addFlags(commandFlags *pflag.FlagSet) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.StringVarP(&s.Output.Path, "output", "o", "", "write to the file `PATH`, or to parts in the folder PATH/ (default: standard output)")
-	flags.StringVar(&s.Output.Format, "format", "", "write `FORMAT`: tsv, csv, jsonl or parquet (default: by the extension of -o, or tsv)")
+	flags.StringVar(&s.Output.Format, "format", "", "write `FORMAT`: tsv, csv, jsonl, parquet, or a matrix format where the job has one (default: by the extension of -o, or tsv)")
 	flags.BoolVar(&s.Output.Overwrite, "overwrite", false, "replace the parts in an output folder")
 	flags.BoolVar(&s.Output.RawCells, "raw-cells", false, "in CSV, do not guard text that a spreadsheet would run")
 	flags.Var(&s.Memory, "memory", "the most that one rank holds, such as 256M or 4G (default: its share of half the host's)")
