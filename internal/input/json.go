@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/jsonline"
 	"github.com/rankfold/rankfold/internal/input/source"
@@ -150,7 +151,7 @@ func (j *jsonRecords) checkNames() error {
 			j.warned = true
 			j.part.Warn("missing field", func() string { return field.firstMiss + "; it is read as empty" })
 		default:
-			return fmt.Errorf("%s; name the right one with %s", field.firstMiss, field.flag)
+			return fault.Usagef("%s; name the right one with %s", field.firstMiss, field.flag)
 		}
 	}
 	return nil

@@ -81,6 +81,9 @@ func (l *lister) list(argument string) (listing, error) {
 	if text, ok := l.Builtin[argument]; ok {
 		return l.single(File{Path: argument, Status: Status{Size: int64(len(text))}, Named: true, Builtin: true}), nil
 	}
+	if argument == "" {
+		return listing{}, fault.Usagef("the name of an input is empty; is a shell variable not set?")
+	}
 	if argument == StandardInput {
 		return l.single(File{Path: argument, Named: true, Stream: true}), nil
 	}
@@ -101,6 +104,9 @@ func (l *lister) listFile(path string) (listing, error) {
 	lines.Split(chunk.ScanLines)
 	for number := 1; all.err == nil && lines.Scan(); number++ {
 		line := lines.Text()
+		if strings.ContainsRune(line, 0) {
+			return listing{}, notAList(path)
+		}
 		all.later(func() (listing, error) {
 			found, err := l.listLine(line)
 			if err != nil {
@@ -110,11 +116,15 @@ func (l *lister) listFile(path string) (listing, error) {
 		})
 	}
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return listing{}, fmt.Errorf("cannot read the list %s: it must have one path a line", path)
+		return listing{}, notAList(path)
 	} else if err != nil {
 		return listing{}, fault.File("read the list", path, err)
 	}
 	return all.finish()
+}
+
+func notAList(path string) error {
+	return fmt.Errorf("cannot read the list %s: it must be text with one path a line", path)
 }
 
 // pathsIn decodes a list only if it has a byte order mark: a name need not be UTF-8.

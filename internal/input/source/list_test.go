@@ -71,17 +71,18 @@ func TestArgumentsNameFiles(t *testing.T) {
 }
 
 func TestWrongArgumentsAreRefused(t *testing.T) {
-	inFolder(t, map[string]string{"empty/.keep": "", "list": "empty\nmissing\n"})
+	inFolder(t, map[string]string{"empty/.keep": "", "list": "empty\nmissing\n", "zeros": "a\x00b"})
 	wantError(t, listError(source.Options{}, "list", "missing", "absent"), "cannot read missing: no such file")
 	wantError(t, listError(source.Options{}, "@list"), "list:2: cannot read missing")
 	wantError(t, listError(source.Options{}, "@missing"), "cannot read the list missing")
+	wantError(t, listError(source.Options{}, "@zeros"), "one path a line")
 	for _, argument := range []string{"empty", "*.txt"} {
 		if err := listError(source.Options{}, argument); !errors.Is(err, listing.ErrNoInput) {
 			t.Errorf("%s gives %v", argument, err)
 		}
 	}
 	for _, err := range []error{
-		listError(source.Options{}), listError(source.Options{}, "-", "-"),
+		listError(source.Options{}), listError(source.Options{}, ""), listError(source.Options{}, "-", "-"),
 		listError(source.Options{Copies: 2}, "-"), listError(source.Options{Copies: 1 << 40}, "list"), listError(source.Options{Encoding: "klingon"}, "list"),
 	} {
 		if fault.KindOf(err) != fault.Usage {

@@ -20,9 +20,9 @@ import (
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
-// bzipped holds "one two\n", as xzed does.
+// bzipped holds "one two\n", as xzed does. Its small block size keeps the fuzzer quick.
 func bzipped() string {
-	data, _ := hex.DecodeString("425a68393141592653597782e2c4000002d18000104000020184802000310c010d368833a92f8bb9229c28483bc1716200")
+	data, _ := hex.DecodeString("425a68313141592653597782e2c4000002d18000104000020184802000310c010d368833a92f8bb9229c28483bc1716200")
 	return string(data)
 }
 

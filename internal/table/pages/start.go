@@ -116,7 +116,7 @@ func (s *Strings) startValues(encoding format.Encoding, count int32) error {
 	switch s.isIndexed = encoding != format.Plain; encoding {
 	case format.Plain:
 		return nil
-	case format.PlainDictionary, format.RLEDictionary:
+	case oldDictionary, format.RLEDictionary:
 		stored, err := io.ReadAll(s.text)
 		if err == nil {
 			s.indexes, err = new(rle.DictionaryEncoding).DecodeInt32(s.indexes, stored)

@@ -19,6 +19,9 @@ import (
 // bufferSize bounds the values that are read without a copy of their own.
 const bufferSize = 64 << 10
 
+// oldDictionary is format.RLEDictionary as older writers name it.
+const oldDictionary = format.PlainDictionary //nolint:staticcheck // such files are common
+
 var errMalformed = errors.New("a page does not hold what its header says")
 
 // Strings reads the values of one column in one row group.
@@ -43,7 +46,7 @@ var idle = sync.Pool{New: func() any { return &Strings{text: bufio.NewReaderSize
 
 // CanRead reports whether Open may be called for a column chunk.
 func CanRead(chunk *format.ColumnChunk) bool {
-	encodings := []format.Encoding{format.Plain, format.PlainDictionary, format.RLEDictionary, format.RLE, format.BitPacked}
+	encodings := []format.Encoding{format.Plain, oldDictionary, format.RLEDictionary, format.RLE, format.BitPacked}
 	codecs := []format.CompressionCodec{format.Uncompressed, format.Snappy, format.Gzip, format.Zstd}
 	about := &chunk.MetaData
 	isOther := func(e format.Encoding) bool { return !slices.Contains(encodings, e) }
