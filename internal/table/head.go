@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 	"sync"
+
+	"github.com/rankfold/rankfold/internal/input/chunk"
 )
 
 // Head is the start of a text, from which its layout is found.
@@ -23,7 +25,7 @@ func ReadHead(text io.Reader) (Head, error) {
 		if errors.Is(err, io.EOF) {
 			return Head{head.Bytes(), true}, nil
 		}
-		lines := countLines(head.Bytes())
+		lines := chunk.CountLineEnds(head.Bytes())
 		if err != nil || lines >= enoughLines || lines >= 3 && size >= 4<<20 || size >= MaxRow {
 			return Head{Text: head.Bytes()}, err
 		}

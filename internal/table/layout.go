@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/decimal"
+	"github.com/rankfold/rankfold/internal/input/chunk"
 )
 
 // Layout is what must be known to read a CSV or TSV file from any row on.
@@ -55,7 +56,7 @@ func Detect(name string, head Head, options Options) (*Layout, error) {
 	}
 	rows = append(top.rowsAmongComments(layout, rows, names, options.NoHeader), rows...)
 	if len(rows) == 0 {
-		layout.Above = countLines(text) + 1
+		layout.Above = chunk.CountLineEnds(text) + 1
 		return layout, nil
 	}
 	if options.NoHeader {

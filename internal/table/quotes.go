@@ -3,6 +3,8 @@ package table
 import (
 	"bytes"
 	"slices"
+
+	"github.com/rankfold/rankfold/internal/input/chunk"
 )
 
 // Survey is what a quick scan finds in one piece of a file, which must be whole
@@ -39,7 +41,7 @@ func (s *Surveyor) Add(lines []byte) {
 	}
 	if s.FirstRow == 0 {
 		if end := s.firstRowEnd(lines, s.EndsQuoted[1]); end > 0 {
-			s.FirstRow, s.LinesBefore = s.Bytes+int64(end), s.Lines+countLines(lines[:end])
+			s.FirstRow, s.LinesBefore = s.Bytes+int64(end), s.Lines+chunk.CountLineEnds(lines[:end])
 		}
 	}
 	agreed := s.EndsQuoted[0] == s.EndsQuoted[1]
@@ -49,7 +51,7 @@ func (s *Surveyor) Add(lines []byte) {
 	} else {
 		s.EndsQuoted[1] = s.endsQuoted(lines, s.EndsQuoted[1])
 	}
-	s.Bytes, s.Lines = s.Bytes+int64(len(lines)), s.Lines+countLines(lines)
+	s.Bytes, s.Lines = s.Bytes+int64(len(lines)), s.Lines+chunk.CountLineEnds(lines)
 }
 
 func (s *Surveyor) endsQuoted(text []byte, quoted bool) bool {

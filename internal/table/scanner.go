@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"io"
+
+	"github.com/rankfold/rankfold/internal/input/chunk"
 )
 
 var (
@@ -73,7 +75,7 @@ func (s *scanner) end() error {
 	if s.at == len(s.data) {
 		return io.EOF
 	}
-	s.line += countLines(bytes.TrimRight(s.data[s.at:], "\r\n")) + 1
+	s.line += chunk.CountLineEnds(bytes.TrimRight(s.data[s.at:], "\r\n")) + 1
 	s.at, s.stop = len(s.data), len(s.stops)
 	return errUnclosed
 }
@@ -157,19 +159,6 @@ func onlySpaces(text []byte) bool {
 		}
 	}
 	return true
-}
-
-// countLines counts LFs, CRLFs and CRs.
-func countLines(text []byte) int64 {
-	lines := bytes.Count(text, []byte{'\n'})
-	if first := bytes.IndexByte(text, '\r'); first >= 0 {
-		for _, at := range find(nil, text, first, targets{'\r', '\r', '\r', '\r'}) {
-			if !isCRLF(text, int(at)) {
-				lines++
-			}
-		}
-	}
-	return int64(lines)
 }
 
 // Splitter cuts single lines into cells. Its zero value cuts at commas.
