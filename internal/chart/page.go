@@ -55,7 +55,7 @@ func (p *Page) Table(header []string, rows [][]string) {
 	textual := map[int]bool{}
 	for _, row := range rows {
 		for column, cell := range row {
-			textual[column] = textual[column] || strings.Trim(cell, "0123456789.,+-–−%×()kMG ") != ""
+			textual[column] = textual[column] || strings.Trim(cell, "0123456789.,+-–−%×()BkKMGT ") != ""
 		}
 	}
 	addRow := func(tag string, cells []string) {
