@@ -228,7 +228,7 @@ func TestAParquetListIsReadAsLinesAndOtherBytesAreRepaired(t *testing.T) {
 			t.Fatal(err)
 		}
 		seen, err := read(t, "f", stored.String(), input.Options{})
-		if want := []string{"f:1|a\n\"b\"\nc\ncafé\n", "f:2|", "f:3|" + last + "\n"}; err != nil || !slices.Equal(seen.documents, want) || len(seen.warnings) != 1 {
+		if want := []string{"f:1|a\n\"b\"\nc\ncafé\n", "f:2|", "f:3|" + last + "\n"}; err != nil || !slices.Equal(seen.documents, want) || !strings.Contains(fmt.Sprint(seen.warnings), "Windows-1252") {
 			t.Errorf("read %.40q with %q, %v", seen.documents, seen.warnings, err)
 		}
 	}

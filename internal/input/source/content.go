@@ -116,7 +116,7 @@ func (r *Reader) readPart(c content, all replay, isParquet bool) error {
 		Name: c.name, Extension: unpack.Extension(c.name), Argument: r.file.Argument, Named: c.named,
 		Place: Place{File: int64(r.piece.Copy)*int64(r.plan.FileCount()) + int64(r.piece.File)},
 		Piece: r.piece, First: true, Last: true, Parquet: isParquet && !r.plan.Options.Raw,
-		reader: r, head: all.head, charset: charset.Raw, file: c.file, size: c.size, replay: all,
+		reader: r, head: all.head, charset: charset.UTF8, file: c.file, size: c.size, replay: all,
 	}
 	if c.file != nil {
 		part.First, part.Last = r.piece.Start == 0, r.piece.End == c.size
