@@ -7,13 +7,10 @@ import (
 
 	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/internal/table"
 )
 
 func init() {
 	driver.New = func(state *driver.State) any { return &Driver{state: state} }
-	driver.TableRow = func(row any) *table.Row { return row.(Row).row }
-	driver.Kept = func(task any) *driver.Flusher { return &task.(*Task).kept }
 }
 
 // Program is what [Main] runs: a [Job], a [MapOnly] or [Steps].

@@ -3,6 +3,7 @@ package mapreduce
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/table"
@@ -109,6 +110,7 @@ func (m *mapThread) Map(split int) error {
 		}
 		m.Close()
 		m.current, m.cursor = input, cursor{task: m.task.engine, reader: m.inputs[input].newReader(m.task.engine)}
+		m.task.kept = map[reflect.Type]any{}
 		m.newMapper, m.holder = m.feeds[input].bind(m.task.engine)
 	}
 	return m.task.run(func() error {
@@ -141,8 +143,8 @@ func (m *mapThread) Flush() error {
 	if m.holder == nil {
 		return nil
 	}
-	if m.task.kept != nil {
-		m.task.kept.Flush()
+	if err := guarded(m.task.flushKept); err != nil {
+		return err
 	}
 	return m.holder.flush()
 }

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/memory"
 	"github.com/rankfold/rankfold/internal/parallel"
@@ -19,7 +19,7 @@ type Task struct {
 	job    *engine.Job
 	engine *engine.Task
 	hooks  []func() error
-	kept   driver.Flusher
+	kept   map[reflect.Type]any // nil in a reducer
 }
 
 // Context ends when the task should give up.

@@ -10,24 +10,10 @@ import (
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/table"
 )
 
-// Package mapreduce imports this one, so it fills in the functions that need its types.
-var (
-	// New returns a *mapreduce.Driver.
-	New func(*State) any
-	// TableRow returns what is behind a mapreduce.Row, for a mapper that takes
-	// rows a batch at a time.
-	TableRow func(row any) *table.Row
-	// Kept returns a place, behind a mapper's *mapreduce.Task, for totals that
-	// outlast its split. It is empty when a thread starts on an input.
-	Kept func(task any) *Flusher
-)
-
-// Flusher holds records back. Flush must emit them all: the thread's splits are
-// about to count as done.
-type Flusher interface{ Flush() }
+// New returns a *mapreduce.Driver. That package imports this one, so it sets New.
+var New func(*State) any
 
 // Program is a mapreduce.Program; D is *mapreduce.Driver.
 type Program[D any] interface{ Run(D) error }

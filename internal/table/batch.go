@@ -11,10 +11,10 @@ type Batch struct {
 	Len    int
 }
 
-// Take makes b a column of a row, and of the following rows that are ready.
-func (b *Batch) Take(r *Row, column int) {
-	b.Data, b.Stride, b.Len = r.data, len(r.cells), r.ahead+1
-	b.Spans = r.cells[column : b.Len*b.Stride]
+// Batch returns a column of the row, and of the following rows that are ready.
+func (r *Row) Batch(column int) Batch {
+	width, rows := len(r.cells), r.ahead+1
+	return Batch{Data: r.data, Spans: r.cells[column : rows*width], Stride: width, Len: rows}
 }
 
 // Skip makes r the row that is count further on in its batch.

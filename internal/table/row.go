@@ -29,7 +29,8 @@ type Reader interface {
 }
 
 // Span is where a cell lies in its row's data.
-type Span struct{ Start, End uint32 }
+// It has no name of its own, so that a Batch converts to a mapreduce.Batch.
+type Span = struct{ Start, End uint32 }
 
 // Row is one row of a table. Columns count from 0.
 type Row struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/rankfold/rankfold/internal/decimal"
 	"github.com/rankfold/rankfold/internal/jobs/cells"
 	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/mapreduce"
 )
 
 // mapper maps the splits of one thread.
@@ -33,7 +34,8 @@ type mapper struct {
 
 // add maps a batch of rows. It takes one step at a time for all of them, so that
 // the processor can overlap the rows.
-func (m *mapper) add(row *table.Row) error {
+func (m *mapper) add(record mapreduce.Record) error {
+	row := record.Row()
 	m.readNames(row)
 	good, err := m.readValues(row)
 	if m.recent.isOutgrown() {
@@ -78,13 +80,13 @@ func (m *mapper) emitRow(i int) {
 	}
 }
 
-func (m *mapper) readNames(row *table.Row) {
+func (m *mapper) readNames(row mapreduce.Row) {
 	if len(m.keys) == 1 {
-		m.names.Take(row, m.keys[0])
+		m.names = table.Batch(row.Batch(m.keys[0]))
 		return
 	}
 	for i, column := range m.keys {
-		m.columns[i].Take(row, column)
+		m.columns[i] = table.Batch(row.Batch(column))
 	}
 	data, spans := m.names.Data[:0], m.names.Spans[:0]
 	for i := range m.columns[0].Len {
@@ -107,9 +109,9 @@ func (m *mapper) keyFor(name []byte, band decimal.Band) []byte {
 }
 
 // readValues reads the values up to the first bad one, and returns how many that is.
-func (m *mapper) readValues(row *table.Row) (good int, err error) {
-	m.cells.Take(row, m.value)
-	rows, mark := m.cells.Len, row.DecimalMark(m.value)
+func (m *mapper) readValues(row mapreduce.Row) (good int, err error) {
+	m.cells = table.Batch(row.Batch(m.value))
+	rows, mark := m.cells.Len, decimal.Mark(row.DecimalMark(m.value))
 	m.values, m.others = slices.Grow(m.values[:0], rows)[:rows], slices.Grow(m.others[:0], rows)[:rows]
 	if allFixed := m.cells.ParseFixed(m.values, mark); allFixed && len(m.missing) == 0 {
 		return rows, nil
@@ -157,7 +159,7 @@ func (m *mapper) Flush() {
 
 var errTooLarge = errors.New("is too large for a 64-bit float")
 
-func (m *mapper) refuse(row *table.Row, cause error) error {
+func (m *mapper) refuse(row mapreduce.Row, cause error) error {
 	if errors.Is(cause, decimal.ErrSyntax) {
 		cause = fmt.Errorf("%w; if it stands for no value, name it with --missing", cause)
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/decimal"
-	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/jobs/cells"
 	"github.com/rankfold/rankfold/internal/table"
 	"github.com/rankfold/rankfold/mapreduce"
@@ -52,13 +51,11 @@ func (p Program) Run(d *mapreduce.Driver) error {
 	return mapreduce.Job[[]byte, summary]{
 		Input: input,
 		NewMapper: func(task *mapreduce.Task, emit func([]byte, summary)) (func(mapreduce.Record) error, error) {
-			kept := driver.Kept(task)
-			if *kept == nil {
-				*kept = &mapper{keys: keys, value: value, name: input.ColumnNames()[value], missing: p.Missing, emit: emit,
-					recent: cache{room: cacheRoom(d.MemoryLimit())}, columns: make([]table.Batch, len(keys))}
-			}
-			m := (*kept).(*mapper)
-			return func(record mapreduce.Record) error { return m.add(driver.TableRow(record.Row())) }, nil
+			m, err := mapreduce.Keep(task, func() (*mapper, error) {
+				return &mapper{keys: keys, value: value, name: input.ColumnNames()[value], missing: p.Missing, emit: emit,
+					recent: cache{room: cacheRoom(d.MemoryLimit())}, columns: make([]table.Batch, len(keys))}, nil
+			})
+			return m.add, err
 		},
 		Combine:     combine,
 		GroupPrefix: func(key []byte) int { return len(key) - 1 },
