@@ -1,9 +1,5 @@
-// Package child starts a process and passes on all that it writes, without
-// waiting for what it leaves behind.
-//
-// os/exec offers two ways, and mpirun needs a third. Waiting for the end of the
-// pipes can take for ever, since an ssh to a lost host keeps them open; and
-// WaitDelay drops the rest of the output when its reader is slow.
+// Package child starts other processes, passes on all that they write, and sees
+// to it that they end with this one.
 package child
 
 import (
@@ -22,6 +18,10 @@ const largestPipe = 1 << 20
 
 // Start starts command. Its result takes the place of command.Wait, and may be
 // called more than once. Stdout and Stderr are written from separate goroutines.
+//
+// os/exec offers two ways to wait, and mpirun needs a third. Waiting for the end
+// of the pipes can take for ever, since an ssh to a lost host keeps them open; and
+// WaitDelay drops the rest of the output when its reader is slow.
 func Start(command *exec.Cmd) (wait func() error, err error) {
 	var pipes []*pipe
 	finish := func() (err error) {

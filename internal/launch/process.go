@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -49,13 +50,18 @@ func (p process) run(ctx context.Context) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	// Whatever is in the starter's process group belongs to this job, and ends with
+	// it or with the launcher. The second signal wakes a job that is suspended.
+	guard, err := child.StartGuard(`kill -s TERM -- "-$1"; kill -s CONT -- "-$1"`, strconv.Itoa(command.Process.Pid))
+	if err != nil {
+		return 0, errors.Join(err, command.Process.Kill(), wait())
+	}
+	defer guard.Finish()
 	defer followSuspension(command.Process, p.pause)()
 	ended, forced := make(chan struct{}), make(chan bool)
 	go func() { forced <- p.stop(ctx, command.Process, ended) }()
 	err = wait()
 	close(ended)
-	// Whatever is left in the starter's process group belongs to this job.
-	_ = syscall.Kill(-command.Process.Pid, syscall.SIGTERM)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		status, err = exit.ExitCode(), nil
 		if how := exit.Sys().(syscall.WaitStatus); how.Signaled() {
@@ -121,11 +127,9 @@ func closesWithin(done <-chan struct{}, wait time.Duration) bool {
 // ssh also fails instead of waiting at a prompt. A batch job stays in its
 // session, by which PBS knows its processes.
 func detached() *syscall.SysProcAttr {
-	attributes := &syscall.SysProcAttr{Setpgid: true}
 	if terminal, err := os.Open("/dev/tty"); err == nil {
 		terminal.Close()
-		attributes = &syscall.SysProcAttr{Setsid: true}
+		return &syscall.SysProcAttr{Setsid: true}
 	}
-	endWithParent(attributes)
-	return attributes
+	return &syscall.SysProcAttr{Setpgid: true}
 }

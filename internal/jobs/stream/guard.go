@@ -2,47 +2,23 @@ package stream
 
 import (
 	"crypto/rand"
-	"io"
-	"os/exec"
 	"syscall"
+
+	"github.com/rankfold/rankfold/internal/child"
 )
 
 const shell = "/bin/sh"
 
-// guard is a shell that waits for a pipe from this process to close, and then
-// runs a script. So the script runs even if this process dies of SIGKILL.
-type guard struct {
-	shell    *exec.Cmd
-	lifeline io.Closer
-}
-
-func startGuard(script string, arguments ...string) (guard, error) {
-	waiting := exec.Command(shell, append([]string{"-c", "trap '' HUP INT TERM; read -r _; " + script, "rankfold-guard"}, arguments...)...)
-	waiting.Env = []string{}
-	waiting.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	lifeline, err := waiting.StdinPipe()
-	if err != nil {
-		return guard{}, err
-	}
-	return guard{waiting, lifeline}, waiting.Start()
-}
-
-// finish has the script run now, and waits for it.
-func (g guard) finish() {
-	_ = g.lifeline.Close()
-	_ = g.shell.Wait() // nothing more can be done about a failure
-}
-
 // processGroup holds a command and all that it starts. A guard leads it.
-type processGroup struct{ guard }
+type processGroup struct{ child.Guard }
 
 func newProcessGroup() (processGroup, error) {
-	leader, err := startGuard("kill -s KILL 0")
+	leader, err := child.StartGuard("kill -s KILL 0")
 	return processGroup{leader}, err
 }
 
-// id cannot pass to another group before finish, which reaps the leader.
-func (g processGroup) id() int { return g.shell.Process.Pid }
+// id cannot pass to another group before Finish, which reaps the leader.
+func (g processGroup) id() int { return g.Pid() }
 
 func (g processGroup) kill() { _ = syscall.Kill(-g.id(), syscall.SIGKILL) }
 
@@ -63,8 +39,8 @@ done
 // variable for their environment. By it the guard finds the processes that have
 // left their group, as timeout, setsid and daemons do. The name is the random
 // part, so that a job within a job has both.
-func startSweeper(shippedFolder string) (_ guard, mark string, _ error) {
+func startSweeper(shippedFolder string) (_ child.Guard, mark string, _ error) {
 	mark = "RANKFOLD_STREAM_" + rand.Text() + "=1"
-	sweeper, err := startGuard(sweepScript, mark, shippedFolder)
+	sweeper, err := child.StartGuard(sweepScript, mark, shippedFolder)
 	return sweeper, mark, err
 }

@@ -45,7 +45,7 @@ func (p *process) run(ctx context.Context) error {
 	if err != nil {
 		return fault.File("run", p.command.String(), err)
 	}
-	defer group.finish()
+	defer group.Finish()
 	pipes, err := newPipes(p.pipeSize)
 	if err != nil {
 		return fault.File("run", p.command.String(), err)

@@ -84,7 +84,7 @@ func (j *job) run(outputPath string) (err error) {
 		_ = os.Remove(j.folder)
 		return fault.File("run", shell, err)
 	}
-	defer sweeper.finish()
+	defer sweeper.Finish()
 	if err := j.prepareCommands(); err != nil {
 		return err
 	}
