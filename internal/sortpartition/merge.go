@@ -23,10 +23,20 @@ type reader struct {
 	ended      bool
 }
 
-// contender is a reader in the tournament, with the start of its key.
+// contender is a reader in the tournament, with the first 16 bytes of its key.
+// Eight would seldom tell apart neighbours that have a name and then a time.
 type contender struct {
-	start uint64
-	leaf  uint64 // the reader's place in leaves
+	high, low uint64
+	leaf      uint64
+}
+
+func (c contender) startsAs(other contender) bool { return (c.high^other.high)|(c.low^other.low) == 0 }
+
+// startsBelow returns 1 if the key's start is below the other's, and else 0.
+func (c contender) startsBelow(other contender) uint64 {
+	_, borrow := bits.Sub64(c.low, other.low, 0)
+	_, borrow = bits.Sub64(c.high, other.high, borrow)
+	return borrow
 }
 
 // Merger reads runs as one sorted sequence. It takes over the runs, and gives
@@ -58,11 +68,10 @@ func NewMerger(ctx context.Context, runs []Run, combine Combine) *Merger {
 // play returns the winner of a subtree, and records its losers.
 func (m *Merger) play(node int) contender {
 	if node >= len(m.leaves) {
-		leaf := node - len(m.leaves)
-		return contender{m.step(&m.leaves[leaf]), uint64(leaf)}
+		return m.step(uint64(node - len(m.leaves)))
 	}
 	left, right := m.play(2*node), m.play(2*node+1)
-	if right.start < left.start || right.start == left.start && m.precedes(right, left) {
+	if right.startsBelow(left) == 1 || right.startsAs(left) && m.precedes(right, left) {
 		left, right = right, left
 	}
 	m.losers[node] = right
@@ -75,16 +84,20 @@ func (m *Merger) precedes(a, b contender) bool {
 	return !r.ended && (other.ended || bytes.Compare(r.key, other.key) < 0)
 }
 
-// step moves a reader to its next record, and returns the start of the key.
-func (m *Merger) step(r *reader) uint64 {
+// step moves a reader to its next record, and returns it as a contender.
+func (m *Merger) step(leaf uint64) contender {
+	r := &m.leaves[leaf]
 	if r.offset >= len(r.data) && !m.refill(r) {
 		r.ended = true
-		return math.MaxUint64
+		return contender{math.MaxUint64, math.MaxUint64, leaf}
 	}
 	key, value, end := recordAt(r.data, r.offset)
 	r.key, r.value, r.offset = r.data[key:value], r.data[value:end:end], end
 	prefetchAt(r.data, end+64) // the processor follows only a few runs by itself
-	return keyStart(r.key)
+	if len(r.key) <= 8 {
+		return contender{keyStart(r.key), 0, leaf}
+	}
+	return contender{keyStart(r.key), keyStart(r.key[8:]), leaf}
 }
 
 func (m *Merger) refill(r *reader) bool {
@@ -110,20 +123,19 @@ func (r *reader) leaveBlock() {
 // advance replays the winner's matches. Who wins one cannot be predicted, so the
 // two change places by a mask and not by a branch.
 func (m *Merger) advance() {
-	winner, losers := m.winner, m.losers
-	winner.start = m.step(&m.leaves[winner.leaf])
+	winner, losers := m.step(m.winner.leaf), m.losers
 	for node := (winner.leaf + uint64(len(losers))) / 2; node > 0; node /= 2 {
 		loser := losers[node]
-		if loser.start == winner.start {
+		if loser.startsAs(winner) {
 			if m.precedes(loser, winner) {
 				losers[node], winner = winner, loser
 			}
 			continue
 		}
-		_, upset := bits.Sub64(loser.start, winner.start, 0)
-		start, leaf := (loser.start^winner.start)&-upset, (loser.leaf^winner.leaf)&-upset
-		losers[node] = contender{loser.start ^ start, loser.leaf ^ leaf}
-		winner = contender{winner.start ^ start, winner.leaf ^ leaf}
+		upset := -loser.startsBelow(winner)
+		high, low, leaf := (loser.high^winner.high)&upset, (loser.low^winner.low)&upset, (loser.leaf^winner.leaf)&upset
+		losers[node] = contender{loser.high ^ high, loser.low ^ low, loser.leaf ^ leaf}
+		winner = contender{winner.high ^ high, winner.low ^ low, winner.leaf ^ leaf}
 	}
 	m.winner = winner
 }
@@ -142,9 +154,9 @@ func (m *Merger) Next() bool {
 		m.Key, m.Value = r.key, r.value
 		return true
 	}
-	start := m.winner.start
+	first := m.winner
 	m.Key, m.Value = append(m.Key[:0], r.key...), append(m.Value[:0], r.value...)
-	for m.advance(); m.winner.start == start; m.advance() {
+	for m.advance(); m.winner.startsAs(first); m.advance() {
 		if r = &m.leaves[m.winner.leaf]; r.ended || !bytes.Equal(r.key, m.Key) {
 			break
 		}
