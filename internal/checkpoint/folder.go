@@ -4,6 +4,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/rankfold/rankfold/internal/disk"
 	"github.com/rankfold/rankfold/internal/fault"
 )
 
@@ -150,8 +152,9 @@ func (f *Folder) write(name string, fill func(io.Writer) error) error {
 	path := filepath.Join(f.path, name)
 	file, err := os.Create(path + unfinished)
 	if err == nil {
-		if err = fill(file); err == nil {
-			err = file.Sync()
+		writer := disk.Writer{File: file, Syncer: new(disk.Syncer)}
+		if err = cmp.Or(fill(&writer), writer.Flush(), writer.Syncer.Wait()); err == nil {
+			err = disk.Sync(file)
 		}
 		if err = errors.Join(err, file.Close()); err == nil {
 			err = os.Rename(path+unfinished, path)

@@ -59,7 +59,7 @@ func (f *Folder) Save(ctx context.Context, stage int, note any, runs []sortparti
 
 func writePiece(ctx context.Context, file io.Writer, note any, runs []sortpartition.Run) error {
 	checksum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
-	buffered := bufio.NewWriterSize(file, 64<<10) // it keeps its first error for Flush
+	buffered := bufio.NewWriterSize(file, 4<<10) // it keeps its first error for Flush
 	out := io.MultiWriter(buffered, checksum)
 	header := func(kind byte, size int) {
 		_, _ = out.Write(binary.LittleEndian.AppendUint32([]byte{kind}, uint32(size)))

@@ -138,7 +138,7 @@ func (d *Destination) agreeOnStaging(ctx context.Context) (err error) {
 	if rank == 0 {
 		return nil
 	}
-	return d.adopt(&staging{target: d.target, folder: agreed}, false)
+	return d.adopt(d.target.stagingIn(agreed), false)
 }
 
 func (d *Destination) stageOnRankZero() error {

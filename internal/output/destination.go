@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/disk"
 	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/table/celltype"
 )
@@ -186,7 +187,7 @@ func (d *Destination) Begin(schema Schema) error {
 	d.schema = schema
 	// A preamble's length is not known until the rows are.
 	if d.comm.Rank() == 0 && !d.target.isStream() && !d.agreed && schema.Preamble == nil {
-		d.early = &earlyFile{destination: d, writer: diskWriter{offset: int64(len(d.head(0, false)))}}
+		d.early = &earlyFile{destination: d, writer: disk.Writer{Offset: int64(len(d.head(0, false)))}}
 	}
 	return nil
 }

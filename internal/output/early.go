@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/rankfold/rankfold/internal/disk"
 )
 
 // earlyThreshold is how much of a result must be in sight before it goes early.
@@ -27,7 +29,7 @@ type earlyFile struct {
 	busy    bool          // the turn is not over
 	wrong   bool          // the guess has failed already
 
-	writer diskWriter // belongs to the spool whose turn it is
+	writer disk.Writer // belongs to the spool whose turn it is
 }
 
 // earlySpool is one piece, first in an ordinary spool and then in the file.
@@ -91,7 +93,7 @@ func (e *earlyFile) create() error {
 	}
 	return d.unlessAborted(func() (err error) {
 		d.opened, err = os.OpenFile(e.path(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		e.writer.file, e.writer.syncer = d.opened, &d.stage.syncer
+		e.writer.File, e.writer.Syncer = d.opened, &d.stage.syncer
 		return d.target.writeError("", err)
 	})
 }
@@ -104,7 +106,7 @@ func (e *earlyFile) Write(data []byte) (int, error) {
 // settle makes the file the start of the result, if its pieces lie where they
 // belong, and then drops their spools. It returns what tidies up otherwise.
 func (e *earlyFile) settle(pieces []piece, placements []placement) (tidy func(), err error) {
-	if e == nil || e.writer.file == nil {
+	if e == nil || e.writer.File == nil {
 		return func() {}, nil
 	}
 	var moved []int
@@ -114,7 +116,7 @@ func (e *earlyFile) settle(pieces []piece, placements []placement) (tidy func(),
 			moved, right = append(moved, i), right && placements[i].Offset == s.start && placements[i].Writer == 0
 		}
 	}
-	if err = e.writer.close(); err == nil && right && len(moved) > 0 {
+	if err = e.writer.Close(); err == nil && right && len(moved) > 0 {
 		err = os.Rename(e.path(), filepath.Join(e.destination.stage.folder, placements[moved[0]].Name))
 		for _, i := range moved {
 			pieces[i].release()
@@ -124,14 +126,14 @@ func (e *earlyFile) settle(pieces []piece, placements []placement) (tidy func(),
 }
 
 func (s *earlySpool) move() (err error) {
-	if s.early.writer.file == nil {
+	if s.early.writer.File == nil {
 		if err := s.early.create(); err != nil {
 			return err
 		}
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.inFile, s.start = true, s.early.writer.offset; s.held != nil {
+	if s.inFile, s.start = true, s.early.writer.Offset; s.held != nil {
 		_, err = s.held.WriteTo(s.early)
 	}
 	return cmp.Or(err, s.dropHeld())

@@ -42,8 +42,8 @@ func TestPiecesThatGoToDiskEarly(t *testing.T) {
 					err := parallel.Each(t.Context(), c.threads, len(c.byRank[rank]), func(_ context.Context, _, i int) error {
 						return writeLetters(d, c.byRank[rank][i])
 					})
-					if rank == 0 && d.early.writer.offset < earlyThreshold && c.threads == 1 {
-						t.Errorf("only %d bytes went early", d.early.writer.offset)
+					if rank == 0 && d.early.writer.Offset < earlyThreshold && c.threads == 1 {
+						t.Errorf("only %d bytes went early", d.early.writer.Offset)
 					}
 					return err
 				},

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/disk"
 	"github.com/rankfold/rankfold/internal/parallel"
 )
 
@@ -71,7 +72,7 @@ func (f *stagedFiles) create(ctx context.Context, frames []frame) error {
 			f.noteWritten(frame.Name)
 		}
 		return f.change(frame.Name, os.O_CREATE, func(file *os.File) error {
-			err := reserve(file, frame.Size)
+			err := disk.Reserve(file, frame.Size)
 			if err == nil {
 				_, err = file.WriteAt(frame.Head, 0)
 			}
@@ -103,9 +104,9 @@ func (f *stagedFiles) sync(ctx context.Context) error {
 	const sharedCommit = 8 // syncs that wait together share one commit of the journal
 	names := slices.Collect(maps.Keys(f.written))
 	err := parallel.Each(ctx, max(f.threads, sharedCommit), len(names), func(_ context.Context, _, i int) error {
-		return f.change(names[i], 0, func(file *os.File) error { return f.staging.target.writeError(names[i], syncFile(file)) })
+		return f.change(names[i], 0, func(file *os.File) error { return f.staging.target.writeError(names[i], disk.Sync(file)) })
 	})
-	return cmp.Or(err, f.staging.target.writeError("", f.staging.syncer.wait()))
+	return cmp.Or(err, f.staging.target.writeError("", f.staging.syncer.Wait()))
 }
 
 func (f *stagedFiles) writePiece(ctx context.Context, piece piece, at placement) error {
@@ -116,7 +117,7 @@ func (f *stagedFiles) writePiece(ctx context.Context, piece piece, at placement)
 		return f.staging.target.writeError(at.Name, os.Rename(piece.spool.(*spoolFile).path, filepath.Join(f.staging.folder, at.Name)))
 	}
 	return f.change(at.Name, 0, func(file *os.File) error {
-		writer := diskWriter{file: file, syncer: &f.staging.syncer, offset: at.Offset}
+		writer := disk.Writer{File: file, Syncer: &f.staging.syncer, Offset: at.Offset}
 		err := piece.copyTo(func(data []byte) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
@@ -127,7 +128,7 @@ func (f *stagedFiles) writePiece(ctx context.Context, piece piece, at placement)
 		if err != nil {
 			return err
 		}
-		return f.staging.target.writeError(at.Name, writer.flush())
+		return f.staging.target.writeError(at.Name, writer.Flush())
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rankfold/rankfold/internal/disk"
 	"github.com/rankfold/rankfold/internal/fault"
 )
 
@@ -17,16 +18,16 @@ type spoolFile struct {
 	ctx    context.Context
 	target target
 	path   string
-	writer diskWriter // its file is open from the first Write until finish
+	writer disk.Writer // its file is open from the first Write until finish
 }
 
 func (s *staging) newSpoolFile(ctx context.Context) *spoolFile {
-	return &spoolFile{ctx: ctx, target: s.target, path: filepath.Join(s.folder, ".piece-"+rand.Text()), writer: diskWriter{syncer: &s.syncer}}
+	return &spoolFile{ctx: ctx, target: s.target, path: filepath.Join(s.folder, ".piece-"+rand.Text()), writer: disk.Writer{Syncer: &s.syncer}}
 }
 
 func (s *spoolFile) Write(data []byte) (n int, err error) {
-	if s.writer.file == nil {
-		if s.writer.file, err = os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	if s.writer.File == nil {
+		if s.writer.File, err = os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 			return 0, firstCause(s.ctx, s.target.writeError("", err))
 		}
 	}
@@ -35,10 +36,10 @@ func (s *spoolFile) Write(data []byte) (n int, err error) {
 }
 
 // finish gives the descriptor back, since a rank may hold thousands of pieces.
-func (s *spoolFile) finish() error { return s.target.writeError("", s.writer.close()) }
+func (s *spoolFile) finish() error { return s.target.writeError("", s.writer.Close()) }
 
 func (s *spoolFile) WriteTo(to io.Writer) (int64, error) {
-	return copyRange(to, s.path, 0, s.writer.offset)
+	return copyRange(to, s.path, 0, s.writer.Offset)
 }
 
 func copyRange(to io.Writer, path string, start, size int64) (int64, error) {

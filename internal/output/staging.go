@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rankfold/rankfold/internal/disk"
 )
 
 const stagingSuffix = ".rankfold-partial"
@@ -26,16 +28,21 @@ type staging struct {
 	keeper  bool     // this rank made the folder, and will publish it
 	lock    *os.File // the keeper's
 	parents []string // the folders made on the way to it, innermost first
-	syncer  syncer
+	syncer  disk.Syncer
 }
 
 func (t target) staging(token string) *staging {
 	if t.Kind == folder && exists(t.Path) {
-		return &staging{target: t, folder: filepath.Join(t.Path, stagingSuffix, token)}
+		return t.stagingIn(filepath.Join(t.Path, stagingSuffix, token))
 	}
 	name := filepath.Base(t.Path)
 	name = strings.ToValidUTF8(name[:min(len(name), 200)], "") // a name has at most 255 bytes
-	return &staging{target: t, folder: filepath.Join(filepath.Dir(t.Path), "."+name+stagingSuffix, token)}
+	return t.stagingIn(filepath.Join(filepath.Dir(t.Path), "."+name+stagingSuffix, token))
+}
+
+func (t target) stagingIn(folder string) *staging {
+	const cached = 128 << 20 // so a job that reads a small result next finds it in memory
+	return &staging{target: t, folder: folder, syncer: disk.Syncer{Cached: cached}}
 }
 
 // create makes the folder. Of several hosts that share it, one becomes its keeper.

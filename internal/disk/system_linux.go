@@ -1,4 +1,4 @@
-package output
+package disk
 
 import (
 	"os"
@@ -8,9 +8,9 @@ import (
 	"github.com/rankfold/rankfold/internal/fault"
 )
 
-// reserve gives file its size, and where the file system can, its blocks: then a
+// Reserve gives file its size, and where the file system can, its blocks: then a
 // full disk shows at once, and threads need not take turns to allocate.
-func reserve(file *os.File, size int64) error {
+func Reserve(file *os.File, size int64) error {
 	if err := unix.Fallocate(int(file.Fd()), 0, 0, size); err == nil || fault.IsDiskFull(err) {
 		return err
 	}
