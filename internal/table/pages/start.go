@@ -104,6 +104,7 @@ func decodeLevels(dst, stored []byte, most int, count int32) (levels []byte, err
 	if most == 0 {
 		return dst[:0], nil
 	}
+	defer malformedOnPanic(&err)
 	levels, err = (&rle.Encoding{BitWidth: bits.Len(uint(most))}).DecodeLevels(dst, stored)
 	if err == nil && len(levels) < int(count) {
 		err = errMalformed
@@ -111,12 +112,13 @@ func decodeLevels(dst, stored []byte, most int, count int32) (levels []byte, err
 	return levels, err
 }
 
-func (s *Strings) startValues(encoding format.Encoding, count int32) error {
+func (s *Strings) startValues(encoding format.Encoding, count int32) (err error) {
 	s.count, s.nextIndex = max(int(count), 0), 0
 	switch s.isIndexed = encoding != format.Plain; encoding {
 	case format.Plain:
 		return nil
 	case oldDictionary, format.RLEDictionary:
+		defer malformedOnPanic(&err)
 		stored, err := io.ReadAll(s.text)
 		if err == nil {
 			s.indexes, err = new(rle.DictionaryEncoding).DecodeInt32(s.indexes, stored)
@@ -124,4 +126,11 @@ func (s *Strings) startValues(encoding format.Encoding, count int32) error {
 		return err
 	}
 	return errMalformed
+}
+
+// malformedOnPanic is for the library's run-length decoder, which trusts its input.
+func malformedOnPanic(err *error) {
+	if recover() != nil {
+		*err = errMalformed
+	}
 }

@@ -72,12 +72,16 @@ func readAll(from parquet.ValueReader) (all []string, err error) {
 	return all, err
 }
 
-func stream(stored []byte, file *parquet.File, column int) ([]string, error) {
+func leafOf(file *parquet.File, column int) *parquet.Column {
 	leaf := file.Root()
 	for _, name := range file.Schema().Columns()[column] {
 		leaf = leaf.Column(name)
 	}
-	strings := pages.Open(bytes.NewReader(stored), &file.Metadata().RowGroups[0].Columns[column], leaf)
+	return leaf
+}
+
+func stream(stored []byte, file *parquet.File, column int) ([]string, error) {
+	strings := pages.Open(bytes.NewReader(stored), &file.Metadata().RowGroups[0].Columns[column], leafOf(file, column))
 	defer strings.Close()
 	return readAll(strings)
 }
