@@ -49,7 +49,7 @@ The score runs from -1 to 1, and the margin is its lead over the runner-up's.`,
 		case options.Evidence < 0:
 			return nil, fault.Usagef("--evidence takes a number of words")
 		}
-		options.Rule, err = rule.Rule()
+		options.Rule, err = wordRule(rule)
 		return func(job *engine.Job) error { return attribute.Run(job, inputs, options) }, err
 	})
 }

@@ -55,7 +55,7 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
 		case options.HTML != "" && samePath(options.HTML, settings.Output.Path):
 			return nil, fault.Usagef("--html and -o name the same file; give the page and the table one each")
 		}
-		options.Rule, err = rule.Rule()
+		options.Rule, err = wordRule(rule)
 		return func(job *engine.Job) error { return compare.Run(job, arguments, options) }, err
 	})
 }

@@ -68,7 +68,7 @@ func (f *cooccurFlags) prepare(settings *cli.Settings, inputs []string) (work en
 		f.Window = 0
 		f.Separator, f.Input.Table.Separator = f.Input.Table.Separator, 0
 	}
-	if f.Rule, err = f.rule.Rule(); err != nil {
+	if f.Rule, err = wordRule(f.rule); err != nil {
 		return nil, err
 	}
 	return func(job *engine.Job) error { return cooccur.Run(job, inputs, f.Options) }, nil

@@ -54,7 +54,7 @@ func (f *countFlags) prepare(settings *cli.Settings, inputs []string) (work engi
 		return count.Work(offload.EstimateBytes(inputs) * float64(settings.Copies))
 	})
 	f.ByCount = f.sort == "count"
-	if f.Rule, err = f.rule.Rule(); err != nil {
+	if f.Rule, err = wordRule(f.rule); err != nil {
 		return nil, err
 	}
 	if len(inputs) > 0 {
