@@ -164,10 +164,7 @@ func (f *Folder) write(name string, fill func(io.Writer) error) error {
 		_ = os.Remove(path + unfinished)
 		return fault.File("write the checkpoint in", f.path, err)
 	}
-	if folder, err := os.Open(f.path); err == nil {
-		_ = folder.Sync() // some file systems cannot; a lost name only means work redone
-		_ = folder.Close()
-	}
+	disk.SyncNames(f.path) // a lost name only means work redone
 	return nil
 }
 

@@ -59,7 +59,7 @@ func startCopying(out io.Writer, reader *os.File) *pipe {
 		defer reader.Close()
 		_, err := io.Copy(out, reader)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
-			_, err = io.Copy(out, io.LimitReader(held{reader}, largestPipe))
+			_, err = io.Copy(out, io.LimitReader(Held{reader}, largestPipe))
 		}
 		p.copied <- err
 	}()
@@ -72,11 +72,11 @@ func (p *pipe) finish() error {
 	return <-p.copied
 }
 
-// held reads what a pipe holds, and ends instead of waiting for more.
-type held struct{ pipe *os.File }
+// Held reads what a pipe holds, and ends instead of waiting for more.
+type Held struct{ Pipe *os.File }
 
-func (h held) Read(buffer []byte) (n int, err error) {
-	raw, err := h.pipe.SyscallConn()
+func (h Held) Read(buffer []byte) (n int, err error) {
+	raw, err := h.Pipe.SyscallConn()
 	if err != nil {
 		return 0, err
 	}

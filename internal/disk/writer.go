@@ -100,3 +100,12 @@ func Sync(file *os.File) error {
 	}
 	return nil
 }
+
+// SyncNames makes the renames in a folder outlast a power cut, where it can: not
+// every folder may be read, nor every file system sync one.
+func SyncNames(folder string) {
+	if file, err := os.Open(folder); err == nil {
+		_ = file.Sync()
+		_ = file.Close()
+	}
+}

@@ -101,20 +101,11 @@ func (s *staging) publish(overwrite bool) error {
 		return err
 	}
 	if parent, name := filepath.Split(s.target.Path); s.target.Kind == oneFile {
-		defer syncNames(parent)
+		defer disk.SyncNames(parent)
 		return s.target.writeError("", s.moveFiles(parent, name))
 	}
-	defer syncNames(s.target.Path)
+	defer disk.SyncNames(s.target.Path)
 	return s.target.writeError("", s.publishFolder())
-}
-
-// syncNames makes the renames in a folder outlast a power cut, where it can: not
-// every folder may be read, nor every file system sync one.
-func syncNames(folder string) {
-	if file, err := os.Open(folder); err == nil {
-		_ = file.Sync()
-		_ = file.Close()
-	}
 }
 
 func (s *staging) publishFolder() error {
@@ -122,7 +113,7 @@ func (s *staging) publishFolder() error {
 		return err
 	}
 	if !exists(s.target.Path) {
-		defer syncNames(filepath.Dir(s.target.Path))
+		defer disk.SyncNames(filepath.Dir(s.target.Path))
 		return os.Rename(s.folder, s.target.Path)
 	}
 	earlier, err := s.target.replacedFiles()

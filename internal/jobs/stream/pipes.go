@@ -3,13 +3,13 @@ package stream
 import (
 	"cmp"
 	"errors"
-	"io"
 	"math/bits"
 	"os"
 	"slices"
 	"sync/atomic"
-	"syscall"
 	"time"
+
+	"github.com/rankfold/rankfold/internal/child"
 )
 
 // errStoppedReading ends the feeding of a command that has closed its input.
@@ -77,22 +77,12 @@ func (p *pipe) Read(buffer []byte) (int, error) {
 	p.turns.Add(1)
 	n, err := p.file.Read(buffer)
 	if errors.Is(err, os.ErrDeadlineExceeded) { // released
-		n, err = p.readWithoutWaiting(buffer)
+		n, err = child.Held{Pipe: p.file}.Read(buffer)
 	}
 	if err == nil {
 		p.turns.Add(1)
 	}
 	return n, err
-}
-
-func (p *pipe) readWithoutWaiting(buffer []byte) (n int, _ error) {
-	if raw, err := p.file.SyscallConn(); err == nil {
-		_ = raw.Control(func(descriptor uintptr) { n, _ = syscall.Read(int(descriptor), buffer) })
-	}
-	if n <= 0 {
-		return 0, io.EOF
-	}
-	return n, nil
 }
 
 // write goes in blocks, so that a slow reader of much data still shows progress.

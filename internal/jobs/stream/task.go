@@ -46,13 +46,9 @@ func (j *job) taskEnvironment(of task) []string {
 }
 
 // commandsAtOnce returns how many tasks of a kind may run together on this host.
-func (j *job) commandsAtOnce(like task) (count int) {
-	hosts := j.Comm().Hosts()
-	for _, host := range hosts {
-		if host == hosts[j.Comm().Rank()] {
-			count += j.Threads()
-		}
-	}
+func (j *job) commandsAtOnce(like task) int {
+	_, ranks := j.OnHost()
+	count := ranks * j.Threads()
 	if like.isMap {
 		return count
 	}
