@@ -11,15 +11,15 @@ linters:
           deny:
             - pkg: github.com/rankfold/rankfold/internal/jobs
         below-the-engine:
-          files: ["**/internal/{input,table,output,checkpoint,shuffle,sortpartition,cluster,gpu,words,tokens}/**", "!$test"]
+          files: ["**/internal/{input,output,cluster,words}/**", "!$test"]
           deny:
             - pkg: github.com/rankfold/rankfold/internal/engine
             - pkg: github.com/rankfold/rankfold/mapreduce
         public-api:
           files: ["**/mapreduce/**", "**/internal/{engine,cli,driver}/**", "!$test"]
           deny:
-            - { pkg: github.com/rankfold/rankfold/internal/gpu, desc: users' programs must not link CUDA }
-            - { pkg: github.com/rankfold/rankfold/internal/chart, desc: users' programs must not link the charts }
+            - { pkg: github.com/rankfold/rankfold/gpu, desc: users' programs must not link CUDA }
+            - { pkg: github.com/rankfold/rankfold/internal/report/chart, desc: users' programs must not link the charts }
         table-jobs:
           files: ["**/internal/jobs/{stats,series,join,cells}/**", "!$test"]
           deny:

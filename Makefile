@@ -12,11 +12,11 @@ export MPICC
 VERSION := 1.0.0
 COMMIT := $(shell cat COMMIT 2>/dev/null || git describe --always --dirty --abbrev=7 --exclude='*' 2>/dev/null)
 MODULE := github.com/rankfold/rankfold
-GO_LDFLAGS := -X $(MODULE)/internal/version.release=$(VERSION) -X $(MODULE)/internal/version.commit=$(COMMIT)
+GO_LDFLAGS := -X $(MODULE)/internal/base/version.release=$(VERSION) -X $(MODULE)/internal/base/version.commit=$(COMMIT)
 GO := scripts/with-mpi.sh go
 
 # Packages whose tests run ranks in one process, under the race detector.
-RACE_PACKAGES := internal/cluster internal/sortpartition internal/shuffle internal/engine internal/checkpoint internal/memory
+RACE_PACKAGES := internal/cluster sortpartition shuffle internal/engine internal/engine/checkpoint internal/base/memory
 # What .ci/run makes, in this order.
 CI_TARGETS := lint all test
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/report"
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 // The job that the model describes.

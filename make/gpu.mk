@@ -21,7 +21,7 @@ WITH_CUDA = CGO_CFLAGS="$${CGO_CFLAGS:--O2 -g} $(CUDA_INCLUDE)" \
 CUDA_TOOLKIT := $(filter $(PINNED_CUDA)/bin/nvcc,$(CUDA_HOME)/bin/nvcc)
 
 GPU_KIT := build/gpu
-KERNELS := $(basename $(notdir $(wildcard internal/gpu/kernels/*.cu)))
+KERNELS := $(basename $(notdir $(wildcard gpu/kernels/*.cu)))
 EMULATOR := build/emulator/libcuda.so.1
 
 .PHONY: cuda test-gpu bench-gpu gpu-kit ptx check-cuda
@@ -32,8 +32,8 @@ cuda: worker $(CUDA_TOOLKIT)
 gpu-kit: $(CUDA_TOOLKIT)
 	$(GO) build -ldflags '-s $(GO_LDFLAGS)' -o $(GPU_KIT)/worker ./cmd/worker
 	$(WITH_CUDA) go build -tags cuda -ldflags '-s $(GO_LDFLAGS)' -o $(GPU_KIT)/worker-cuda ./cmd/worker
-	$(WITH_CUDA) go test -c -tags cuda -ldflags -s -o $(GPU_KIT)/gpu.test ./internal/gpu
-	cp internal/gpu/testdata/cupy_sums.py $(GPU_KIT)
+	$(WITH_CUDA) go test -c -tags cuda -ldflags -s -o $(GPU_KIT)/gpu.test ./gpu
+	cp gpu/testdata/cupy_sums.py $(GPU_KIT)
 
 test-gpu bench-gpu: $(if $(shell command -v go),gpu-kit)
 
@@ -44,24 +44,24 @@ bench-gpu:
 	$(GPU_KIT)/gpu.test -test.run '^$$' -test.bench '$(or $(BENCH),.)'
 
 ptx: $(KERNELS:%=build/ptx/%.ptx)
-	cp $^ internal/gpu/kernels
+	cp $^ gpu/kernels
 
 check-cuda: $(KERNELS:%=build/ptx/%.ptx) gpu-kit $(EMULATOR)
 	@for kernel in $(KERNELS); do \
-		cmp build/ptx/$$kernel.ptx internal/gpu/kernels/$$kernel.ptx || { echo "run make ptx"; exit 1; }; \
+		cmp build/ptx/$$kernel.ptx gpu/kernels/$$kernel.ptx || { echo "run make ptx"; exit 1; }; \
 	done
-	$(WITH_CUDA) go vet -tags cuda ./internal/gpu
-	$(WITH_CUDA) golangci-lint run --allow-parallel-runners --build-tags cuda ./internal/gpu
+	$(WITH_CUDA) go vet -tags cuda ./gpu
+	$(WITH_CUDA) golangci-lint run --allow-parallel-runners --build-tags cuda ./gpu
 	LD_LIBRARY_PATH=$(abspath $(dir $(EMULATOR))):$$LD_LIBRARY_PATH PTXAS=$(PINNED_CUDA)/bin/ptxas $(GPU_KIT)/gpu.test -test.short
 
-build/ptx/%.ptx: internal/gpu/kernels/%.cu $(PINNED_CUDA)/bin/nvcc
+build/ptx/%.ptx: gpu/kernels/%.cu $(PINNED_CUDA)/bin/nvcc
 	@mkdir -p $(@D)
 	$(PINNED_CUDA)/bin/nvcc -ptx -arch=sm_70 -allow-unsupported-compiler -I$(PINNED_CUDA)/$(CUDA_TARGET)/include -o $@ $<
 
-$(EMULATOR): $(wildcard internal/gpu/emulator/* internal/gpu/kernels/*.cu) $(CUDA_TOOLKIT)
+$(EMULATOR): $(wildcard gpu/emulator/* gpu/kernels/*.cu) $(CUDA_TOOLKIT)
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 -O2 -Wall -Wno-unknown-pragmas -fno-strict-aliasing -ffp-contract=off -shared -fPIC -pthread \
-		$(CUDA_INCLUDE) -o $@ internal/gpu/emulator/driver.cpp
+		$(CUDA_INCLUDE) -o $@ gpu/emulator/driver.cpp
 
 $(PINNED_CUDA)/bin/nvcc:
 	@command -v micromamba >/dev/null || { echo "no CUDA toolkit: set CUDA_HOME (module load cuda), or install micromamba" >&2; exit 1; }

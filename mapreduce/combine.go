@@ -5,7 +5,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/rankfold/rankfold/internal/parallel"
+	"github.com/rankfold/rankfold/internal/base/parallel"
 )
 
 // combiner returns Combine as a function of bytes. All threads share it.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/driver"
-	"github.com/rankfold/rankfold/internal/fault"
 )
 
 func init() {

@@ -1,8 +1,8 @@
 package mapreduce
 
 import (
-	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // emitter encodes records for the engine, on one thread.

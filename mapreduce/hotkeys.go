@@ -4,9 +4,9 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/rankfold/rankfold/internal/codec"
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // hotKeys combines the values of short keys before they reach the engine's own

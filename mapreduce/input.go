@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/input/table"
 )
 
 // Input is where a mapper's records come from: [Lines], [Documents], [Table],

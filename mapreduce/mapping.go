@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/input/table"
 )
 
 // newMapper sets up the user's mapper for one split.

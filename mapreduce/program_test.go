@@ -26,7 +26,7 @@ func TestAnExampleBuildsAsAModuleOfItsOwn(t *testing.T) {
 		t.Errorf("got\n%.300s\nbut worker count gives\n%.300s", got, want)
 	}
 	packages := goTool(t, folder, "list", "-deps")
-	for _, unwanted := range []string{"gorgonia.org", module + "/internal/gpu", module + "/internal/chart"} {
+	for _, unwanted := range []string{"gorgonia.org", module + "/gpu", module + "/internal/report/chart"} {
 		if strings.Contains(packages, unwanted) {
 			t.Errorf("a user's program links %s", unwanted)
 		}

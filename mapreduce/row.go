@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/input/table"
 )
 
 // Row is a row of a table, valid as long as its [Record]. Columns count from 0.

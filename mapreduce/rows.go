@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/codec"
+	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/output"
-	"github.com/rankfold/rankfold/internal/parallel"
+	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // Column is the name and type of one cell of every row.

@@ -8,10 +8,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/codec"
-	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/internal/parallel"
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/parallel"
+	"github.com/rankfold/rankfold/internal/value/codec"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 // Spool is a list that moves to disk when it grows large. A reducer can keep one

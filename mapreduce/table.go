@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/input/table/dataset"
 	"github.com/rankfold/rankfold/internal/output"
-	"github.com/rankfold/rankfold/internal/table"
-	"github.com/rankfold/rankfold/internal/table/dataset"
 )
 
 // TableOptions say how to read a table. What is left zero comes from the flags,

@@ -9,9 +9,9 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/memory"
-	"github.com/rankfold/rankfold/internal/parallel"
 )
 
 // Task is the life of one mapper or reducer. It belongs to one goroutine.

@@ -14,8 +14,8 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/rankfold/rankfold/internal/tokens"
 	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/tokens"
 )
 
 var cutters = sync.Pool{New: func() any { return tokens.NewStrings() }}

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/internal/launch"
-	"github.com/rankfold/rankfold/internal/version"
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/version"
+	"github.com/rankfold/rankfold/internal/launcher/launch"
 )
 
 func main() {

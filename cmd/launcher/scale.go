@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rankfold/rankfold/internal/launch"
-	"github.com/rankfold/rankfold/internal/scale"
+	"github.com/rankfold/rankfold/internal/launcher/launch"
+	"github.com/rankfold/rankfold/internal/launcher/scale"
 )
 
 func newScaleCommand() *cobra.Command {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/internal/launch"
-	"github.com/rankfold/rankfold/internal/scale"
-	"github.com/rankfold/rankfold/internal/submit"
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/launcher/launch"
+	"github.com/rankfold/rankfold/internal/launcher/scale"
+	"github.com/rankfold/rankfold/internal/launcher/submit"
 )
 
 func newSubmitCommand() *cobra.Command {

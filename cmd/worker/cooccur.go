@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
-	"github.com/rankfold/rankfold/internal/contexts"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/jobs/cooccur"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
 func init() { commands = append(commands, cooccurCommand) }
@@ -113,7 +113,7 @@ func (f *cooccurFlags) checkBaskets() error {
 			return fault.Usagef("--baskets pairs all the cells of a line as they are, in no order; drop --%s", name)
 		}
 	}
-	if given("context") && f.Context != contexts.Line {
+	if given("context") && f.Context != segment.Line {
 		return fault.Usagef("with --baskets each line is a context; drop --context")
 	}
 	return nil

@@ -16,11 +16,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/version"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/output"
-	"github.com/rankfold/rankfold/internal/version"
 )
 
 // Prepare checks a command's arguments and returns its work. It runs on every

@@ -13,7 +13,7 @@ import (
 	mpi "github.com/sbromberger/gompi"
 	"golang.org/x/sys/unix"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 // The poller spins briefly after any activity, then sleeps for a fraction of

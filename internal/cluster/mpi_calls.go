@@ -38,7 +38,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 // Library names the MPI that this program runs with.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/harness"
 )
 

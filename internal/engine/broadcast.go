@@ -6,10 +6,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/parallel"
 	"github.com/rankfold/rankfold/internal/report"
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 const broadcastBatch = 512 << 10

@@ -3,7 +3,7 @@ package engine
 import (
 	"errors"
 
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 // placeSize is the length of what ends the key of a record that is not combined:

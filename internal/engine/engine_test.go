@@ -13,8 +13,8 @@ import (
 	"github.com/rs/zerolog"
 	"pgregory.net/rapid"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/harness"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 func drawCorpus(t *rapid.T) corpus {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 const longestDescription = 80

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/parallel"
+	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/report"
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 const mostSplits = 1 << (64 - sequenceBits)

@@ -3,7 +3,7 @@ package engine
 import (
 	"bytes"
 
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 // Records is a range of a dataset, in key order. Read it record by record:

@@ -6,9 +6,9 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/parallel"
+	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/report"
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 // Reducer is called for each range of keys that has records, on all threads.

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/checkpoint"
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/internal/parallel"
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/internal/engine/checkpoint"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 // mappedNote describes a piece of a map stage.

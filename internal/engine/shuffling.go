@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/parallel"
 	"github.com/rankfold/rankfold/internal/report"
-	"github.com/rankfold/rankfold/internal/shuffle"
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/shuffle"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 // runBuffer is the memory that one spilled run takes while it is merged.

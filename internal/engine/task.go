@@ -6,8 +6,8 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/rankfold/rankfold/internal/memory"
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 // Task is one thread's part in a stage. Only Advance may be called from other

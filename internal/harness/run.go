@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/child"
+	"github.com/rankfold/rankfold/internal/base/child"
 )
 
 // Alone is the number of ranks that runs a program without mpirun.

@@ -5,9 +5,9 @@ import (
 	"io"
 	"iter"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/markup"
 	"github.com/rankfold/rankfold/internal/input/source"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 // joinedSize is about how much text of small records Chunks yields at once.

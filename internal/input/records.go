@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/markup"
 	"github.com/rankfold/rankfold/internal/input/source"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 // records are the documents of a JSON, CSV or Parquet file.

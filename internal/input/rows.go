@@ -9,7 +9,7 @@ import (
 	"github.com/segmentio/asm/utf8"
 
 	"github.com/rankfold/rankfold/internal/input/source"
-	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/input/table"
 )
 
 // rowRecords reads a column of a CSV or Parquet file.

@@ -1,8 +1,8 @@
 package offload
 
 import (
+	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/gpu"
 )
 
 type closer interface{ Close() }

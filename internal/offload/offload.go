@@ -11,9 +11,9 @@ import (
 	"runtime"
 	"strconv"
 
+	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/gpu"
 )
 
 // Mode is a value of --gpu.

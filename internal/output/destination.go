@@ -17,10 +17,10 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/disk"
-	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/internal/table/celltype"
+	"github.com/rankfold/rankfold/internal/value/celltype"
 )
 
 // Options say where and how the user wants the result.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rankfold/rankfold/internal/disk"
+	"github.com/rankfold/rankfold/internal/base/disk"
 )
 
 // earlyThreshold is how much of a result must be in sight before it goes early.

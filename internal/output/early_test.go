@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rankfold/rankfold/internal/parallel"
+	"github.com/rankfold/rankfold/internal/base/parallel"
 )
 
 // writeLetters makes piece n of a result that is a's, then b's, and so on.

@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
+	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/disk"
-	"github.com/rankfold/rankfold/internal/parallel"
 )
 
 // stagedFiles writes one rank's share of the files in a staging folder. A thread

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 // The formats, as --format names them.

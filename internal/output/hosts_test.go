@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/internal/parallel"
 )
 
 // Three parts on four ranks: ranks 0 and 1 share a host, and so do 2 and 3.

@@ -14,7 +14,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/rankfold/rankfold/internal/table/celltype"
+	"github.com/rankfold/rankfold/internal/value/celltype"
 )
 
 // parquet-go's writer wants a whole file to itself, but here every thread of

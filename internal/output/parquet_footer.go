@@ -8,7 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/rankfold/rankfold/internal/table/celltype"
+	"github.com/rankfold/rankfold/internal/value/celltype"
 )
 
 const parquetMagic = "PAR1"

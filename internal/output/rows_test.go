@@ -18,8 +18,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"pgregory.net/rapid"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/fault"
 )
 
 var sampleSchema = Schema{Columns: []Column{{Name: "word", Type: Text}, {Name: "count", Type: Int}, {Name: "share", Type: Float}}, Header: true}

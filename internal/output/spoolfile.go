@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rankfold/rankfold/internal/disk"
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/disk"
+	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 // spoolFile is a spool in the staging folder. If its piece turns out to be a whole

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/rankfold/rankfold/internal/disk"
+	"github.com/rankfold/rankfold/internal/base/disk"
 )
 
 const stagingSuffix = ".rankfold-partial"

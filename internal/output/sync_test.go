@@ -5,8 +5,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/rankfold/rankfold/internal/disk"
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/disk"
+	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 func TestAFailedBackgroundSyncFailsTheResult(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
 // Console takes one JSON log line at a time and writes it for a person. The

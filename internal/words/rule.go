@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 type kind uint8

@@ -20,9 +20,9 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/memory"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/mapreduce"
 )

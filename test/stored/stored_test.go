@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/checkpoint"
+	"github.com/rankfold/rankfold/internal/engine/checkpoint"
 	"github.com/rankfold/rankfold/internal/harness"
 )
 

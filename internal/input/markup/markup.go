@@ -11,8 +11,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/chunk"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 // Append appends the text of a fragment of HTML to dst.

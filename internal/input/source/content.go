@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/unpack"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 const (

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/source"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 func TestMain(m *testing.M) {

@@ -3,9 +3,9 @@ package source
 import (
 	"github.com/spf13/pflag"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/input/charset"
-	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/input/table"
 )
 
 // Options say how inputs are listed and read. They travel with the Plan. One

@@ -3,8 +3,8 @@ package source
 import (
 	"io"
 
+	"github.com/rankfold/rankfold/internal/input/table"
 	"github.com/rankfold/rankfold/internal/input/unpack"
-	"github.com/rankfold/rankfold/internal/table"
 )
 
 // parquetCache keeps the footer of a cut file for a reader's next piece of it.

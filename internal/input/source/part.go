@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/chunk"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 // Place orders parts as the input does. The pieces of one file share it.

@@ -10,12 +10,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/table"
 	"github.com/rankfold/rankfold/internal/input/unpack"
-	"github.com/rankfold/rankfold/internal/memory"
-	"github.com/rankfold/rankfold/internal/table"
 )
 
 // Observer hears of a Reader's warnings and progress, on the reader's goroutine.

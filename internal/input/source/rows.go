@@ -7,9 +7,9 @@ import (
 	"math"
 	"runtime"
 
-	"github.com/rankfold/rankfold/internal/memory"
-	"github.com/rankfold/rankfold/internal/parallel"
-	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/internal/base/parallel"
+	"github.com/rankfold/rankfold/internal/input/table"
 )
 
 // RowSurvey is what a quick scan finds in a piece of a table. A piece does not

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/listing"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 // ReadFile returns a small file, such as a list of words, as valid UTF-8.

@@ -9,7 +9,7 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 

@@ -3,8 +3,8 @@ package unpack
 import (
 	"io"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/chunk"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 const blocksAhead = 4

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/count"
 	"github.com/rankfold/rankfold/internal/jobs/groups"
 	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/value/codec"
 	"github.com/rankfold/rankfold/internal/words"
 )
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // profile is a document's counts of the frequent words. As a record its key is

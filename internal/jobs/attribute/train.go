@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/contexts"
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/count"
 	"github.com/rankfold/rankfold/internal/jobs/groups"
+	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
 // model holds sums over the training documents, from which one can be taken out
@@ -136,7 +136,7 @@ func (m *model) sufficesWithout(p *profile, n int) bool {
 // all have, and then they need not be counted one by one.
 func (a *attribution) countWords() *engine.Dataset {
 	if !a.corpus.LeavesOut() {
-		return count.Words(a.job, a.corpus.Plan, a.Rule, contexts.Document)
+		return count.Words(a.job, a.corpus.Plan, a.Rule, segment.Document)
 	}
 	return count.MapDocuments(a.job, a.corpus.Plan, a.Rule, count.Summed, func(t *engine.Task) count.DocumentSink {
 		return &totalSink{task: t, corpus: a.corpus}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/rankfold/rankfold/internal/chart"
+	"github.com/rankfold/rankfold/internal/report/chart"
 )
 
 func (c *comparison) keyWordChart(p *profile, colour int) chart.SVG {

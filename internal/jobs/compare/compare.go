@@ -5,8 +5,8 @@ package compare
 import (
 	"slices"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/count"
 	"github.com/rankfold/rankfold/internal/jobs/groups"

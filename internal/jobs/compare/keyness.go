@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // table sets a word's count in one group against that in all the others.

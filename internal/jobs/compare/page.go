@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/chart"
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/report/chart"
 )
 
 // checkPagePath refuses now what would fail, or do harm, when the work is done.

@@ -3,11 +3,11 @@ package compare
 import (
 	"bytes"
 
-	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/count"
 	"github.com/rankfold/rankfold/internal/jobs/groups"
+	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // use is how one group uses one word. The empty word stands for all of them, so

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/input/table"
 	"github.com/rankfold/rankfold/internal/jobs/count"
-	"github.com/rankfold/rankfold/internal/table"
 )
 
 // basketReader reads each line as the set of its cells.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
 // A token is a word's id, perhaps marked as borrowed, or the end of a context.

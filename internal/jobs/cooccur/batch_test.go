@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
 type matrix map[[2]uint32]amount

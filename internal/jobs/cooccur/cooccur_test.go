@@ -16,10 +16,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/rankfold/rankfold/internal/contexts"
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/memory"
 	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
 // zipfLines returns lines of words that are about as skewed as in prose.
@@ -61,7 +61,7 @@ func plainResult(lines [][]string, o Options) string {
 			delete(counts, word)
 		}
 	}
-	if o.Context == contexts.Document {
+	if o.Context == segment.Document {
 		lines = [][]string{slices.Concat(lines...)}
 	}
 	cells, rows, columns := map[string]float64{}, map[string]float64{}, map[string]float64{}
@@ -140,7 +140,7 @@ func TestEveryMethodAndSettingGivesOneAnswer(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			options := Options{
 				Measure: []string{Count, Relative, PMI, PositivePMI}[seed%4], Smoothing: oneOf(random, 1, 0.75),
-				Context: oneOf(random, contexts.Document, contexts.Line), Window: oneOf(random, 0, 1, 5, 15, 50),
+				Context: oneOf(random, segment.Document, segment.Line), Window: oneOf(random, 0, 1, 5, 15, 50),
 				Ordered: seed&4 != 0, Harmonic: seed&8 != 0,
 				MinCount: oneOf[uint64](random, 1, 1, 3), MaxVocab: oneOf[int64](random, 0, 0, 20),
 			}
@@ -170,7 +170,7 @@ func TestPositivePMILeavesOutWhatChancePredicts(t *testing.T) {
 	for left, times := range map[string]int{"a": 1, "b": 3, "c": 7} {
 		lines = append(lines, slices.Repeat([][]string{{left, "x"}, {left, "y"}, {left, "y"}}, times)...)
 	}
-	options := Options{Context: contexts.Line, Window: 15, Ordered: true, Harmonic: true, Measure: PositivePMI, Smoothing: 1, Method: Auto}
+	options := Options{Context: segment.Line, Window: 15, Ordered: true, Harmonic: true, Measure: PositivePMI, Smoothing: 1, Method: Auto}
 	if got, err := runInProcess(t.Context(), 2, engine.Options{}, writeLines(t, lines), options); got != "" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}

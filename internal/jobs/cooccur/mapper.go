@@ -1,8 +1,8 @@
 package cooccur
 
 import (
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 // indexShare is the part of a thread's memory in which it remembers words' ids.

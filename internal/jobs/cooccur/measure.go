@@ -3,8 +3,8 @@ package cooccur
 import (
 	"math"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 // marginals are the sums that PMI sets a cell against. Every rank holds them all.

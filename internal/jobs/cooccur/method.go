@@ -3,7 +3,7 @@ package cooccur
 import (
 	"fmt"
 
-	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
 // chooseMethod returns the same method on every rank: stripes, which are much

@@ -1,9 +1,9 @@
 package cooccur
 
 import (
-	"github.com/rankfold/rankfold/internal/contexts"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
 // The measures, as --measure names them.
@@ -26,7 +26,7 @@ type Options struct {
 	Input input.Options
 	Rule  *words.Rule
 
-	Context  contexts.Kind
+	Context  segment.Kind
 	Window   int // 0 is any distance
 	Ordered  bool
 	Harmonic bool

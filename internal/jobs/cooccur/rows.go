@@ -1,6 +1,6 @@
 package cooccur
 
-import "github.com/rankfold/rankfold/internal/memory"
+import "github.com/rankfold/rankfold/internal/base/memory"
 
 // indexBytesPerWord is the size of the index for each word of the vocabulary.
 const indexBytesPerWord = 4

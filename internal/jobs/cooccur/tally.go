@@ -3,7 +3,7 @@ package cooccur
 import (
 	"math/bits"
 
-	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
 // tallyBytesPerWord is the size of a tally for each word of the vocabulary.

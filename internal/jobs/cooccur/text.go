@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rankfold/rankfold/internal/contexts"
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/memory"
-	"github.com/rankfold/rankfold/internal/tokens"
+	"github.com/rankfold/rankfold/internal/words/segment"
+	"github.com/rankfold/rankfold/internal/words/tokens"
 )
 
 // gatheredText is how many bytes of short contexts are looked up together.
@@ -15,8 +15,8 @@ const gatheredText = 16 << 10
 
 // textScanner adds the words of each context to a batch.
 type textScanner struct {
-	contexts *contexts.Scanner
-	kind     contexts.Kind
+	contexts *segment.Scanner
+	kind     segment.Kind
 	batch    *batch
 	index    *tokens.Index
 
@@ -29,7 +29,7 @@ type textScanner struct {
 func (m *matrixJob) newTextScanner(t *engine.Task, b *batch, indexBudget *memory.Budget) *textScanner {
 	s := &textScanner{kind: m.Context, batch: b, index: tokens.NewIndex(m.Rule, indexBudget, m.vocabulary.kept)}
 	s.index.Preload(m.vocabulary.size(), m.vocabulary.keptWords)
-	s.contexts = contexts.NewScanner(m.plan, m.Rule, m.Context, t.Memory(), t, s)
+	s.contexts = segment.NewScanner(m.plan, m.Rule, m.Context, t.Memory(), t, s)
 	return s
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/rankfold/rankfold/internal/memory"
+	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
 // vocabularyBytesPerWord is what a rank holds for each word besides its letters:

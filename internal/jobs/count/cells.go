@@ -1,10 +1,10 @@
 package count
 
 import (
-	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // nameMark stands between a word and a document's name, which may be empty.

@@ -8,13 +8,13 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/contexts"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/ngram"
 	"github.com/rankfold/rankfold/internal/offload"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/ngram"
+	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
 // Options say what is counted and which rows are written.
@@ -56,7 +56,7 @@ func (c counting) run() error {
 }
 
 // Words returns each word of a plan's contexts with its amount, in the order Summed.
-func Words(job *engine.Job, plan *input.Plan, rule *words.Rule, context contexts.Kind) *engine.Dataset {
+func Words(job *engine.Job, plan *input.Plan, rule *words.Rule, context segment.Kind) *engine.Dataset {
 	options := Options{Rule: rule, Ngram: ngram.Options{N: 1, Context: context}}
 	return counting{job: job, plan: plan, Options: options}.words()
 }

@@ -17,9 +17,9 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/count"
-	"github.com/rankfold/rankfold/internal/jobs/ngram"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/ngram"
 )
 
 // corpus is a folder of documents, and the words of each by its name.

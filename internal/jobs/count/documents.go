@@ -4,9 +4,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/value/codec"
 	"github.com/rankfold/rankfold/internal/words"
 )
 

@@ -1,8 +1,8 @@
 package count
 
 import (
+	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/gpu"
 	"github.com/rankfold/rankfold/internal/offload"
 )
 

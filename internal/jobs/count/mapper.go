@@ -1,12 +1,12 @@
 package count
 
 import (
-	"github.com/rankfold/rankfold/internal/contexts"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/offload"
-	"github.com/rankfold/rankfold/internal/tokens"
 	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/segment"
+	"github.com/rankfold/rankfold/internal/words/tokens"
 )
 
 // wordCounter counts words for one thread.
@@ -43,7 +43,7 @@ func (c processorCounter) Flush() error {
 func (c counting) words() *engine.Dataset {
 	return c.job.Map(c.plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
 		// A sentence can end inside what would be one word.
-		if c.Ngram.N > 1 || c.Ngram.Context == contexts.Sentence {
+		if c.Ngram.N > 1 || c.Ngram.Context == segment.Sentence {
 			return c.newGramMapper(t), nil
 		}
 		if c.GPU.Mode() == offload.Sum {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // writeMatrix writes cells, which must be kept, as a matrix with a row for each

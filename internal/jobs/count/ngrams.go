@@ -3,8 +3,8 @@ package count
 import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/ngram"
-	"github.com/rankfold/rankfold/internal/tokens"
+	"github.com/rankfold/rankfold/internal/words/ngram"
+	"github.com/rankfold/rankfold/internal/words/tokens"
 )
 
 // gramMapper is wordMapper for n-grams.

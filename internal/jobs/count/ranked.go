@@ -4,8 +4,8 @@ import (
 	"container/heap"
 	"encoding/binary"
 
-	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // largestShortlist bounds the memory that a thread spends on sparing the sort.

@@ -1,10 +1,10 @@
 package count
 
 import (
-	"github.com/rankfold/rankfold/internal/codec"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/tokens"
+	"github.com/rankfold/rankfold/internal/value/codec"
+	"github.com/rankfold/rankfold/internal/words/tokens"
 )
 
 // SpreadSink counts each word and the documents that hold it, as records in the

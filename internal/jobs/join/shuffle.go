@@ -3,7 +3,7 @@ package join
 import (
 	"encoding/binary"
 
-	"github.com/rankfold/rankfold/internal/jobs/cells"
+	"github.com/rankfold/rankfold/internal/jobs/internal/cells"
 	"github.com/rankfold/rankfold/mapreduce"
 )
 

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/decimal"
-	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/internal/jobs/cells"
-	"github.com/rankfold/rankfold/internal/table"
-	"github.com/rankfold/rankfold/internal/timestamp"
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/jobs/internal/cells"
+	"github.com/rankfold/rankfold/internal/value/decimal"
+	"github.com/rankfold/rankfold/internal/value/timestamp"
 	"github.com/rankfold/rankfold/mapreduce"
 )
 

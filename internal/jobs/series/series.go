@@ -5,7 +5,7 @@ package series
 import (
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/jobs/cells"
+	"github.com/rankfold/rankfold/internal/jobs/internal/cells"
 	"github.com/rankfold/rankfold/mapreduce"
 )
 

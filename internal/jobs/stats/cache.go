@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"math"
 
-	"github.com/rankfold/rankfold/internal/decimal"
-	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/value/decimal"
 )
 
 const (

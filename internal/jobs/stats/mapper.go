@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/decimal"
-	"github.com/rankfold/rankfold/internal/jobs/cells"
-	"github.com/rankfold/rankfold/internal/table"
+	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/jobs/internal/cells"
+	"github.com/rankfold/rankfold/internal/value/decimal"
 	"github.com/rankfold/rankfold/mapreduce"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 // Arguments are Hadoop's part of a command line.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 
-	"github.com/rankfold/rankfold/internal/memory"
-	"github.com/rankfold/rankfold/internal/sortpartition"
+	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 // command is a mapper, combiner or reducer.

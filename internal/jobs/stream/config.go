@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/fault"
+	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 // mostReducers keeps the parts of one folder within what a file system bears.

@@ -4,7 +4,7 @@ import (
 	"crypto/rand"
 	"syscall"
 
-	"github.com/rankfold/rankfold/internal/child"
+	"github.com/rankfold/rankfold/internal/base/child"
 )
 
 const shell = "/bin/sh"

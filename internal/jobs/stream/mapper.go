@@ -7,9 +7,9 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input/source"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 // mapper runs the map tasks of one thread. Their lines go through repeats, then

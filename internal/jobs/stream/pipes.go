@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/child"
+	"github.com/rankfold/rankfold/internal/base/child"
 )
 
 // errStoppedReading ends the feeding of a command that has closed its input.

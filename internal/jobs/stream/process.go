@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/internal/parallel"
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/parallel"
 )
 
 // lingering is how long the children of a command that has exited may hold its

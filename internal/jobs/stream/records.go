@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/rankfold/rankfold/internal/codec"
+	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // layout turns a mapper's pairs into records whose byte order is Hadoop's order.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/fault"
 )
 
 // mostShipped bounds the bytes that are sent to every rank. Beyond it, files are

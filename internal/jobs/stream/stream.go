@@ -17,11 +17,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/fault"
 	"github.com/rankfold/rankfold/internal/input/source"
-	"github.com/rankfold/rankfold/internal/memory"
 	"github.com/rankfold/rankfold/internal/output"
 )
 

@@ -18,9 +18,9 @@ import (
 	"github.com/rs/zerolog"
 	"pgregory.net/rapid"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/harness"
-	"github.com/rankfold/rankfold/internal/memory"
 )
 
 func TestScripts(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"strconv"
 
-	"github.com/rankfold/rankfold/internal/expression"
+	"github.com/rankfold/rankfold/internal/value/expression"
 )
 
 // Index is an end of the range, as a flag: 100, 1e8 or 1_000_000.

@@ -6,13 +6,13 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/rankfold/rankfold/gpu"
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/exactsum"
-	"github.com/rankfold/rankfold/internal/expression"
-	"github.com/rankfold/rankfold/internal/fault"
-	"github.com/rankfold/rankfold/internal/gpu"
 	"github.com/rankfold/rankfold/internal/offload"
 	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/value/exactsum"
+	"github.com/rankfold/rankfold/internal/value/expression"
 )
 
 // Series is a formula and the range that it is summed over.

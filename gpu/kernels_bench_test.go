@@ -1,0 +1,136 @@
+//go:build cuda
+
+package gpu
+
+import (
+	"cmp"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rankfold/rankfold/internal/harness"
+	"github.com/rankfold/rankfold/internal/value/expression"
+)
+
+// prose returns the 40 MB of Debian's dict-gcide, without its three bytes that
+// are not UTF-8.
+func prose(t testing.TB) []byte {
+	file, err := os.Open(cmp.Or(os.Getenv("RANKFOLD_PROSE"), "/usr/share/dictd/gcide.dict.dz"))
+	if err != nil {
+		t.Skipf("%v; install dict-gcide, or set RANKFOLD_PROSE to a gzipped text", err)
+	}
+	defer file.Close()
+	return []byte(strings.ToValidUTF8(string(must(io.ReadAll(must(gzip.NewReader(file))(t)))(t)), " "))
+}
+
+// besideTests returns the path of a file that make gpu-kit builds.
+func besideTests(t testing.TB, name string) string {
+	return filepath.Join(filepath.Dir(must(os.Executable())(t)), name)
+}
+
+// BenchmarkCountKernel counts batches that are already on the device, from as
+// many queues as a rank has threads.
+func BenchmarkCountKernel(b *testing.B) {
+	text := prose(b)
+	const size = largestBatch - 4096
+	for _, queues := range []int{1, 16} {
+		b.Run(fmt.Sprint("queues=", queues), func(b *testing.B) {
+			counters := make([]*TokenCounter, queues)
+			for k := range counters {
+				c := must(device(b).NewTokenCounter(newTally(false), false, 1<<30))(b)
+				defer c.Close()
+				check(b, c.Add(text[k<<20:][:size]))
+				check(b, c.sendBuffer())
+				check(b, c.wait())
+				counters[k] = c
+			}
+			b.SetBytes(int64(queues) * size)
+			for b.Loop() {
+				for _, c := range counters {
+					c.zero(c.status, statusBytes)
+					c.launchCount(size)
+				}
+				for _, c := range counters {
+					check(b, c.wait())
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkBus only copies 16 threads' rings to the device, which is the limit
+// for counting there.
+func BenchmarkBus(b *testing.B) {
+	counters := make([]*TokenCounter, 16)
+	for k := range counters {
+		counters[k] = must(device(b).NewTokenCounter(nil, false, 1<<30))(b)
+		defer counters[k].Close()
+	}
+	b.SetBytes(int64(len(counters)) * largestRingBuffer)
+	for b.Loop() {
+		for _, c := range counters {
+			check(b, c.send(c.text, largestRingBuffer))
+		}
+	}
+}
+
+// BenchmarkInauguralMatrix fills, copies and sums the matrix of four speeches,
+// 500 copies each, and fetches the sums.
+func BenchmarkInauguralMatrix(b *testing.B) {
+	rows := map[string]uint32{}
+	var columns [][]Cell
+	for _, path := range must(filepath.Glob(harness.Corpus(b, "speeches", "*", "*-inaugural.txt")))(b) {
+		document := newTally(false)
+		check(b, document.Add(must(os.ReadFile(path))(b)))
+		var column []Cell
+		for word, count := range document.counts {
+			if _, known := rows[word]; !known {
+				rows[word] = uint32(len(rows))
+			}
+			column = append(column, Cell{rows[word], uint32(count)})
+		}
+		columns = append(columns, column)
+	}
+	summer := must(device(b).NewRowSummer(len(rows), 1<<30))(b)
+	defer summer.Close()
+	var words uint64
+	for b.Loop() {
+		for range 500 {
+			for _, column := range columns {
+				check(b, summer.AddColumn(column))
+			}
+		}
+		words = 0
+		check(b, summer.Flush(len(rows), func(_ int, sum uint64) { words += sum }))
+	}
+	b.ReportMetric(float64(500*len(columns)), "documents")
+	b.ReportMetric(float64(words), "words")
+}
+
+// BenchmarkSeries sums 1e8 terms and waits for the result, beside CuPy.
+func BenchmarkSeries(b *testing.B) {
+	for name, formula := range map[string]string{"roots": "sqrt(i)", "alternating": "(-1)^(i+1)/i"} {
+		b.Run(name, func(b *testing.B) {
+			peer, peerErr := exec.Command("python3", "-W", "ignore", besideTests(b, "cupy_sums.py"), name).CombinedOutput()
+			summer := must(device(b).NewSeriesSummer(must(expression.Compile(formula, 1, 1e8))(b).PTX()))(b)
+			defer summer.Close()
+			for b.Loop() {
+				_, _, err := summer.Sum(1, 1e8)
+				check(b, err)
+			}
+			if peerErr != nil {
+				b.Logf("no comparison with CuPy: %v\n%s", peerErr, peer[max(0, len(peer)-400):])
+				return
+			}
+			b.Logf("CuPy, fastest first:\n%s", peer)
+			best := must(time.ParseDuration(strings.Fields(string(peer))[0]))(b)
+			b.ReportMetric(best.Seconds()*float64(b.N)/b.Elapsed().Seconds(), "x-cupy")
+		})
+	}
+}

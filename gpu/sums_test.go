@@ -1,0 +1,79 @@
+//go:build cuda
+
+package gpu
+
+import (
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/rankfold/rankfold/internal/value/expression"
+)
+
+func TestRowSumsAreExactIn64Bits(t *testing.T) {
+	const rows = 5000
+	summer := must(device(t).NewRowSummer(rows, 0))(t)
+	defer summer.Close()
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, columns := range []int{300, 0, 1} {
+		want := make([]uint64, rows)
+		for range columns {
+			column := make([]Cell, random.IntN(2000))
+			for k := range column {
+				column[k] = Cell{random.Uint32N(rows), random.Uint32()}
+				want[column[k].Row] += uint64(column[k].Count)
+			}
+			check(t, summer.AddColumn(column))
+		}
+		got := make([]uint64, rows)
+		check(t, summer.Flush(rows, func(row int, sum uint64) { got[row] = sum }))
+		if !slices.Equal(got, want) {
+			t.Errorf("the sums of %d columns are wrong", columns)
+		}
+	}
+}
+
+var formulas = []string{
+	"sqrt(abs(i))", "(-1)^(i+1)/(i+.5)", "i^3/7", "1/(i+.5)^20", "abs(i+.5)^-1.1", "1e308*(-1)^i", "1e-320*i", "3e-308+i*1e-315",
+	"sqrt(abs(i))^2-abs(i)", "2^(-abs(i))", "7", "1/(i-4000)", "sqrt(2000-i)", "1.5^i",
+}
+
+func TestSeriesSumsEqualTheCPUsToTheLastBit(t *testing.T) {
+	const first = -3000
+	count := int64(3_000_001)
+	if testing.Short() {
+		count = 10_001
+	}
+	for _, formula := range formulas {
+		program := must(expression.Compile(formula, first, first+count))(t)
+		onCPU := program.NewSummer()
+		defer onCPU.Close()
+		onGPU := must(device(t).NewSeriesSummer(program.PTX()))(t)
+		defer onGPU.Close()
+		for _, count := range []int64{count, 1} {
+			want, wantBad := onCPU.Sum(first, count)
+			got, bad, err := onGPU.Sum(first, count)
+			check(t, err)
+			if bad != wantBad || (got == nil) != (want == nil) || got != nil && got.Cmp(want) != 0 {
+				t.Errorf("%d terms of %s: got %.20g (bad term %d), want %.20g (%d)", count, formula, got, bad, want, wantBad)
+			}
+		}
+	}
+}
+
+// An emulated GPU does not assemble PTX, so the toolkit's assembler does.
+func TestFormulasAssemble(t *testing.T) {
+	assembler := os.Getenv("PTXAS")
+	if assembler == "" {
+		t.Skip("PTXAS is not set")
+	}
+	program := must(expression.Compile("sqrt(i)^(1/i) - (-1)^i", 1, 9))(t)
+	source := filepath.Join(t.TempDir(), "series.ptx")
+	check(t, os.WriteFile(source, []byte(seriesKernel(program.PTX())), 0o666))
+	if output, err := exec.Command(assembler, "-arch=sm_70", "-o", os.DevNull, source).CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, output)
+	}
+}

@@ -1,0 +1,26 @@
+package disk
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/rankfold/rankfold/internal/base/fault"
+)
+
+// Reserve gives file its size, and where the file system can, its blocks: then a
+// full disk shows at once, and threads need not take turns to allocate.
+func Reserve(file *os.File, size int64) error {
+	if err := unix.Fallocate(int(file.Fd()), 0, 0, size); err == nil || fault.IsDiskFull(err) {
+		return err
+	}
+	return file.Truncate(size)
+}
+
+// uncache drops the pages that are on disk, from an offset on. It is only a hint,
+// and the file may have been closed.
+func uncache(file *os.File, from int64) {
+	if raw, err := file.SyscallConn(); err == nil {
+		_ = raw.Control(func(descriptor uintptr) { _ = unix.Fadvise(int(descriptor), from, 0, unix.FADV_DONTNEED) })
+	}
+}

@@ -1,0 +1,57 @@
+// Package parallel runs numbered pieces of work on a few goroutines, and turns a
+// panic in one of them into an error, so that it ends the job with one message.
+package parallel
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rankfold/rankfold/internal/base/memory"
+)
+
+// Each calls work for the items 0 to count-1, which start in order, on at most
+// threads goroutines. It returns the first error, which cancels the rest.
+func Each(ctx context.Context, threads, count int, work func(ctx context.Context, thread, item int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for thread := range min(threads, count) {
+		group.Go(Guard(func() error {
+			for item := int(next.Add(1) - 1); item < count; item = int(next.Add(1) - 1) {
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
+				if err := work(ctx, thread, item); err != nil {
+					return err
+				}
+			}
+			return nil
+		}))
+	}
+	return group.Wait()
+}
+
+// Stop is a panic that carries an ordinary error out of a function that cannot
+// return one, such as a combiner.
+type Stop struct{ Err error }
+
+// Guard returns work with its panics turned into errors.
+func Guard(work func() error) func() error {
+	return func() (err error) {
+		defer func() {
+			switch cause := recover().(type) {
+			case nil:
+			case Stop:
+				err = cause.Err
+			case memory.Exhausted:
+				err = cause
+			default:
+				err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
+			}
+		}()
+		return work()
+	}
+}

@@ -1,0 +1,117 @@
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rankfold/rankfold/sortpartition"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newStore(t testing.TB) *sortpartition.Store {
+	store := sortpartition.NewStore(1<<30, nil)
+	t.Cleanup(store.Close)
+	return store
+}
+
+func describe(runs []sortpartition.Run) (text string) {
+	for i := range runs {
+		for merger := sortpartition.NewMerger(context.Background(), sortpartition.Share(runs[i:i+1]), nil); merger.Next(); {
+			text += fmt.Sprintf("%s=%s ", merger.Key, merger.Value)
+		}
+		text += "|"
+	}
+	return text
+}
+
+const sampleRuns = "a=1 c=1 |b=1 |"
+
+func samplePiece(t testing.TB) []byte {
+	writer := newStore(t).NewWriter()
+	var runs []sortpartition.Run
+	for _, keys := range []string{"ac", "b"} {
+		for _, key := range []byte(keys) {
+			writer.Add([]byte{key}, []byte("1"))
+		}
+		run, err := writer.Finish()
+		check(t, err)
+		runs = append(runs, run)
+	}
+	var piece bytes.Buffer
+	check(t, writePiece(t.Context(), &piece, "note", runs))
+	return piece.Bytes()
+}
+
+func load(t testing.TB, piece []byte) (string, error) {
+	var note string
+	runs, err := readPiece(bytes.NewReader(piece), int64(len(piece)), newStore(t), &note)
+	return note + ": " + describe(runs), err
+}
+
+func TestEveryTornOrChangedPieceIsNoticed(t *testing.T) {
+	piece := samplePiece(t)
+	if got, err := load(t, piece); err != nil || got != "note: "+sampleRuns {
+		t.Fatalf("the whole piece gave %q (%v)", got, err)
+	}
+	for at := range piece {
+		changed := bytes.Clone(piece)
+		changed[at] ^= 0x10
+		for _, damaged := range [][]byte{piece[:at], changed, append(bytes.Clone(piece), piece[at])} {
+			if got, err := load(t, damaged); !IsDamaged(err) {
+				t.Errorf("%q gave %q (%v)", damaged, got, err)
+			}
+		}
+	}
+}
+
+func FuzzReadPiece(f *testing.F) {
+	f.Add(samplePiece(f))
+	f.Fuzz(func(t *testing.T, piece []byte) {
+		if got, err := load(t, piece); err != nil && !IsDamaged(err) || err == nil && got != "note: "+sampleRuns {
+			t.Errorf("%q gave %q (%v)", piece, got, err)
+		}
+	})
+}
+
+func TestAFolderWithOtherFilesIsLeftAlone(t *testing.T) {
+	path := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(path, "thesis.tex"), nil, 0o666))
+	_, err := Own(path)
+	if entries, _ := os.ReadDir(path); err == nil || !strings.Contains(err.Error(), "thesis.tex") || len(entries) != 1 {
+		t.Errorf("got %v, and the folder holds %v", err, entries)
+	}
+}
+
+func TestManifests(t *testing.T) {
+	for content, refusal := range map[string]string{`{"format_version": 99}`: "a later rankfold", `{"format_ver`: ""} {
+		path := t.TempDir()
+		folder, err := Own(path)
+		check(t, err)
+		check(t, folder.Save(t.Context(), 1, "note", nil))
+		folder.Close()
+		check(t, os.WriteFile(filepath.Join(path, manifestName), []byte(content), 0o666))
+		folder, err = Own(path)
+		left, _ := filepath.Glob(filepath.Join(path, "*"+pieceSuffix))
+		if refusal != "" {
+			if err == nil || !strings.Contains(err.Error(), refusal) || len(left) != 1 {
+				t.Errorf("%s gave %v, and left %v", content, err, left)
+			}
+			continue
+		}
+		check(t, err)
+		if folder.Close(); len(left) != 0 {
+			t.Errorf("a torn manifest left %v, of which nothing is known", left)
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package checkpoint
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/sortpartition"
+)
+
+// A piece is its magic and then sections: a kind, a 32-bit length and that many
+// bytes. The last section holds the CRC-32C of all that comes before its bytes.
+const (
+	pieceSuffix = ".piece"
+	magic       = "rankfold piece 1\n"
+
+	noteSection   = 'N' // JSON that says what work the runs are
+	runSection    = 'R' // frames that start a run
+	framesSection = 'F' // more frames of that run
+	endSection    = 'E'
+
+	sectionHeader = 5
+	sectionSize   = 512 << 10
+)
+
+var errDamaged = sortpartition.ErrDamaged
+
+// IsDamaged reports whether Load failed because the piece is torn, changed or
+// gone, so that its work should be done again.
+func IsDamaged(err error) bool { return errors.Is(err, errDamaged) || errors.Is(err, fs.ErrNotExist) }
+
+func (f *Folder) stagePrefix(stage int) string {
+	return fmt.Sprintf("%s%s-stage%d-", prefix, f.manifest.ID, stage)
+}
+
+// Pieces returns the names of a stage's pieces.
+func (f *Folder) Pieces(stage int) ([]string, error) {
+	names, err := f.names(f.stagePrefix(stage))
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, unfinished) }), err
+}
+
+// Save stores runs, and a note on them, as a new piece of a stage.
+func (f *Folder) Save(ctx context.Context, stage int, note any, runs []sortpartition.Run) error {
+	return f.write(f.stagePrefix(stage)+newID()+pieceSuffix, func(file io.Writer) error {
+		return writePiece(ctx, file, note, runs)
+	})
+}
+
+func writePiece(ctx context.Context, file io.Writer, note any, runs []sortpartition.Run) error {
+	checksum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	buffered := bufio.NewWriterSize(file, 4<<10) // it keeps its first error for Flush
+	out := io.MultiWriter(buffered, checksum)
+	header := func(kind byte, size int) {
+		_, _ = out.Write(binary.LittleEndian.AppendUint32([]byte{kind}, uint32(size)))
+	}
+	content, err := json.Marshal(note)
+	if err != nil {
+		return err
+	}
+	_, _ = io.WriteString(out, magic)
+	header(noteSection, len(content))
+	_, _ = out.Write(content)
+	for _, run := range runs {
+		kind := byte(runSection)
+		for chunk := range run.Chunks(sectionSize) {
+			if content, err = chunk.AppendFrames(content[:0], false); err != nil {
+				return err
+			}
+			header(kind, len(content))
+			if _, err := out.Write(content); err != nil || ctx.Err() != nil {
+				return errors.Join(err, context.Cause(ctx))
+			}
+			kind = framesSection
+		}
+	}
+	header(endSection, crc32.Size)
+	_, _ = buffered.Write(binary.LittleEndian.AppendUint32(nil, checksum.Sum32()))
+	return buffered.Flush()
+}
+
+// Load reads a piece's runs into store, and its note into *note.
+func (f *Folder) Load(name string, store *sortpartition.Store, note any) ([]sortpartition.Run, error) {
+	path := filepath.Join(f.path, name)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fault.File("read", path, err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, fault.File("read", path, err)
+	}
+	return readPiece(file, info.Size(), store, note)
+}
+
+func readPiece(file io.Reader, size int64, store *sortpartition.Store, note any) ([]sortpartition.Run, error) {
+	r := pieceReader{in: bufio.NewReaderSize(file, 64<<10), left: size}
+	parts, err := r.readSections(store, note)
+	runs := make([]sortpartition.Run, len(parts))
+	for i := range parts {
+		runs[i] = sortpartition.Concat(parts[i]...)
+	}
+	if err != nil {
+		sortpartition.Release(runs...)
+		return nil, err
+	}
+	return runs, nil
+}
+
+type pieceReader struct {
+	in       io.Reader
+	left     int64
+	checksum uint32
+	buffer   []byte
+}
+
+// read returns the next bytes, which stay valid until the next call.
+func (r *pieceReader) read(size int) ([]byte, error) {
+	if r.left -= int64(size); r.left < 0 || size > sortpartition.LargestRecord+2*sectionSize {
+		return nil, errDamaged
+	}
+	r.buffer = slices.Grow(r.buffer[:0], size)[:size]
+	if _, err := io.ReadFull(r.in, r.buffer); err != nil {
+		return nil, fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	r.checksum = crc32.Update(r.checksum, crc32.MakeTable(crc32.Castagnoli), r.buffer)
+	return r.buffer, nil
+}
+
+// readSections returns the parts of each run, also those read before an error.
+func (r *pieceReader) readSections(store *sortpartition.Store, note any) (runs [][]sortpartition.Run, err error) {
+	if start, err := r.read(len(magic)); err != nil || string(start) != magic {
+		return nil, errDamaged
+	}
+	for first := true; ; first = false {
+		header, err := r.read(sectionHeader)
+		if err != nil {
+			return runs, err
+		}
+		kind, checksum := header[0], r.checksum
+		content, err := r.read(int(binary.LittleEndian.Uint32(header[1:])))
+		switch {
+		case err != nil:
+			return runs, err
+		case first:
+			if kind != noteSection || json.Unmarshal(content, note) != nil {
+				return nil, errDamaged
+			}
+		case kind == runSection, kind == framesSection && len(runs) > 0:
+			part, err := store.ReadFrames(content)
+			if err != nil {
+				return runs, err
+			}
+			if kind == runSection {
+				runs = append(runs, nil)
+			}
+			runs[len(runs)-1] = append(runs[len(runs)-1], part)
+		case kind == endSection && r.left == 0 && len(content) == crc32.Size && binary.LittleEndian.Uint32(content) == checksum:
+			return runs, nil
+		default:
+			return runs, errDamaged
+		}
+	}
+}

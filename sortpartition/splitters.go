@@ -1,0 +1,222 @@
+package sortpartition
+
+import (
+	"bytes"
+	"context"
+	"math/rand/v2"
+	"slices"
+	"sort"
+
+	"github.com/rankfold/rankfold/internal/base/parallel"
+	"github.com/rankfold/rankfold/internal/cluster"
+)
+
+const (
+	samplesPerCut = 8
+	mostRounds    = 24
+	// longestSample keeps the ranks from passing huge keys around.
+	longestSample = 64 << 10
+	// A cut may be off by one part of a slice in so many.
+	finePrecision  = 200
+	roughPrecision = 5
+)
+
+// candidate is a sampled key or group, where a cut might fall.
+type candidate struct {
+	key           []byte
+	before, after int64 // records on all ranks before it, and up to its end
+}
+
+// search narrows down one cut.
+type search struct {
+	target    int64
+	low, high *candidate // the nearest known on either side; nil at the ends
+	found     *candidate
+}
+
+// splitters finds keys that cut the ranks' runs evenly. Each round, the ranks
+// sample the stretches where cuts are still open, and count together what lies
+// before each sample. All ranks see the same numbers, so all decide alike.
+type splitters struct {
+	comm      *cluster.Comm
+	runs      []Run
+	rule      Rule
+	total     int64
+	tolerance int64
+	searches  []search
+	random    *rand.Rand
+}
+
+func findSplitters(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, parts int) (*splitters, error) {
+	total, err := comm.Sum(ctx, rule.measure().choose(Len(runs), Bytes(runs)))
+	if err != nil {
+		return nil, err
+	}
+	s := &splitters{comm: comm, runs: runs, rule: rule, total: total[0], searches: make([]search, parts-1)}
+	if s.tolerance = s.total / int64(parts) / finePrecision; rule.Rough {
+		s.tolerance = s.total / int64(parts) / roughPrecision
+	}
+	s.random = rand.New(rand.NewPCG(uint64(comm.Rank()), 0))
+	for i := range s.searches {
+		// Rounding up fills the low ranks first when there are few records.
+		share, spare := s.total/int64(parts), s.total%int64(parts)
+		s.searches[i].target = int64(i+1)*share + (int64(i+1)*spare+int64(parts)-1)/int64(parts)
+	}
+	for range mostRounds {
+		open := s.openSearches()
+		if len(open) == 0 {
+			break
+		}
+		candidates, err := s.gatherCandidates(ctx, open)
+		if err != nil {
+			return nil, err
+		}
+		for _, one := range open {
+			one.narrow(candidates, s.tolerance)
+		}
+	}
+	return s, nil
+}
+
+func (s *splitters) openSearches() (open []*search) {
+	for i := range s.searches {
+		if one := &s.searches[i]; one.found == nil && one.target < s.total {
+			open = append(open, one)
+		}
+	}
+	return open
+}
+
+func (one *search) narrow(candidates []candidate, tolerance int64) {
+	next := sort.Search(len(candidates), func(i int) bool { return candidates[i].after > one.target })
+	if next > 0 && (one.low == nil || candidates[next-1].after > one.low.after) {
+		one.low = &candidates[next-1]
+	}
+	if next < len(candidates) && (one.high == nil || candidates[next].before < one.high.before) {
+		one.high = &candidates[next]
+	}
+	switch {
+	case one.high != nil && one.high.before <= one.target+tolerance:
+		one.found = one.high
+	case one.low != nil && one.low.before >= one.target-tolerance:
+		one.found = one.low
+	}
+}
+
+func (s *splitters) gatherCandidates(ctx context.Context, open []*search) ([]candidate, error) {
+	samples, err := s.sample(ctx, open)
+	if err != nil {
+		return nil, err
+	}
+	byRank, err := s.comm.Gather(ctx, samples)
+	if err != nil {
+		return nil, err
+	}
+	if samples, err = distinctKeys(bytes.Join(byRank, nil)); err == nil {
+		samples, err = s.comm.Broadcast(ctx, samples)
+	}
+	if err != nil {
+		return nil, err
+	}
+	keys, err := cluster.SplitPrefixed(samples)
+	if err != nil {
+		return nil, err
+	}
+	bounds := make([]Bound, 0, 2*len(keys))
+	for _, key := range keys {
+		bounds = append(bounds, Bound{Key: key}, s.rule.after(key))
+	}
+	counts, err := countEverywhere(ctx, s.comm, s.runs, s.rule, bounds)
+	if err != nil {
+		return nil, err
+	}
+	candidates := make([]candidate, len(keys))
+	for i, key := range keys {
+		candidates[i] = candidate{key, counts[2*i], counts[2*i+1]}
+	}
+	return candidates, nil
+}
+
+func distinctKeys(samples []byte) (sorted []byte, err error) {
+	keys, err := cluster.SplitPrefixed(samples)
+	slices.SortFunc(keys, bytes.Compare)
+	for _, key := range slices.CompactFunc(keys, bytes.Equal) {
+		sorted = cluster.AppendPrefixed(sorted, key)
+	}
+	return sorted, err
+}
+
+// countEverywhere returns how much of all ranks' runs comes before each of the
+// ascending bounds.
+func countEverywhere(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, bounds []Bound) ([]int64, error) {
+	byRun, err := locate(ctx, runs, rule.Threads, rule.measure(), bounds)
+	if err != nil {
+		return nil, err
+	}
+	sums := make([]int64, len(bounds))
+	for _, positions := range byRun {
+		for i, position := range positions {
+			sums[i] += position
+		}
+	}
+	return comm.Sum(ctx, sums...)
+}
+
+// locate returns, for each run, the position of each of the ascending bounds.
+func locate(ctx context.Context, runs []Run, threads int, m measure, bounds []Bound) ([][]int64, error) {
+	byRun := make([][]int64, len(runs))
+	return byRun, parallel.Each(ctx, max(threads, 1), len(runs), func(_ context.Context, _, i int) (err error) {
+		byRun[i], err = runs[i].positions(m, bounds)
+		return err
+	})
+}
+
+// sample returns this rank's keys at even steps through each open stretch.
+func (s *splitters) sample(ctx context.Context, open []*search) (samples []byte, err error) {
+	bounds, steps := s.stretches(open)
+	next := make([]float64, len(steps))
+	for i, step := range steps {
+		next[i] = step * s.random.Float64()
+	}
+	byRun, err := locate(ctx, s.runs, s.rule.Threads, s.rule.measure(), bounds)
+	if err != nil {
+		return nil, err
+	}
+	for run, positions := range byRun {
+		c := newCursor(s.runs[run])
+		for i, step := range steps {
+			from, size := positions[2*i], float64(positions[2*i+1]-positions[2*i])
+			for ; next[i] < size; next[i] += step {
+				if err := c.moveTo(s.rule.measure(), from+int64(next[i])); err != nil {
+					return nil, err
+				}
+				if key := s.rule.unit(c.key()); len(key) <= longestSample {
+					samples = cluster.AppendPrefixed(samples, key)
+				}
+			}
+			next[i] -= size
+		}
+	}
+	return samples, nil
+}
+
+// stretches returns the two bounds of each stretch of keys that holds open
+// cuts, and how many records should lie between its samples.
+func (s *splitters) stretches(open []*search) (bounds []Bound, steps []float64) {
+	for len(open) > 0 {
+		first, cuts := open[0], 1
+		for cuts < len(open) && open[cuts].low == first.low {
+			cuts++
+		}
+		from, to, size := Bound{}, Bound{End: true}, s.total
+		if first.high != nil {
+			to, size = Bound{Key: first.high.key}, first.high.before
+		}
+		if first.low != nil {
+			from, size = s.rule.after(first.low.key), size-first.low.after
+		}
+		bounds, steps = append(bounds, from, to), append(steps, max(1, float64(size)/float64(cuts*samplesPerCut)))
+		open = open[cuts:]
+	}
+	return bounds, steps
+}
