@@ -10,7 +10,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/report"
 )
@@ -59,7 +59,7 @@ func (j *Job) List(arguments []string, options source.Options) (plan *source.Pla
 			return nil, err
 		}
 	} else if !j.options.LocalInputs {
-		if _, err := j.measureTogether(j.ctx, listing.Files{}); err != nil {
+		if _, err := j.measureTogether(j.ctx, list.Files{}); err != nil {
 			return nil, err
 		}
 	}
@@ -95,10 +95,10 @@ func (j *Job) listHere(arguments []string, options source.Options) (*source.Plan
 	}
 	measure := j.measureTogether
 	if j.options.LocalInputs {
-		measure = listing.Measure
+		measure = list.Measure
 	}
 	plan, err := source.ListWith(j.ctx, arguments, options, measure)
-	if errors.Is(err, listing.ErrNoInput) && len(j.listers) > 1 {
+	if errors.Is(err, list.ErrNoInput) && len(j.listers) > 1 {
 		return &source.Plan{Options: options}, nil // other hosts may have some
 	}
 	if err != nil {

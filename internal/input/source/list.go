@@ -11,21 +11,21 @@ package source
 import (
 	"context"
 
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 )
 
 // List finds the files that the arguments name and cuts them into splits.
 func List(ctx context.Context, arguments []string, options Options) (*Plan, error) {
-	return ListWith(ctx, arguments, options, listing.Measure)
+	return ListWith(ctx, arguments, options, list.Measure)
 }
 
 // ListWith is List with another way to measure the files that folders hold. If
 // the listing succeeds, it has called measure exactly once.
-func ListWith(ctx context.Context, arguments []string, options Options, measure listing.Measurer) (*Plan, error) {
+func ListWith(ctx context.Context, arguments []string, options Options, measure list.Measurer) (*Plan, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	files, warnings, err := listing.List(ctx, arguments, listing.Options{
+	files, warnings, err := list.List(ctx, arguments, list.Options{
 		Builtin: options.Builtin, HidesUnderscores: options.Raw, Repeats: options.Repeats, LeaveOut: options.LeaveOut, Measure: measure,
 	})
 	if err != nil {
@@ -39,7 +39,7 @@ func ListWith(ctx context.Context, arguments []string, options Options, measure 
 	}
 	for _, file := range plan.Files() {
 		if plan.Size += file.Size; file.Stream && file.Spool == "" && options.copies() > 1 {
-			return nil, listing.ReadOnlyOnce(file)
+			return nil, list.ReadOnlyOnce(file)
 		}
 	}
 	if err := plan.split(ctx); err != nil {

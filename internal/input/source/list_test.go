@@ -13,7 +13,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/input/chunk"
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
@@ -77,7 +77,7 @@ func TestWrongArgumentsAreRefused(t *testing.T) {
 	wantError(t, listError(source.Options{}, "@missing"), "cannot read the list missing")
 	wantError(t, listError(source.Options{}, "@zeros"), "one path a line")
 	for _, argument := range []string{"empty", "*.txt"} {
-		if err := listError(source.Options{}, argument); !errors.Is(err, listing.ErrNoInput) {
+		if err := listError(source.Options{}, argument); !errors.Is(err, list.ErrNoInput) {
 			t.Errorf("%s gives %v", argument, err)
 		}
 	}

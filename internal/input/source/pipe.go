@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
@@ -20,7 +20,7 @@ type pipe struct {
 }
 
 func openPipe(file *File) (pipe, error) {
-	if file.Path == listing.StandardInput {
+	if file.Path == list.StandardInput {
 		return pipe{os.Stdin, file.Name()}, nil
 	}
 	opened, err := os.Open(file.Path)

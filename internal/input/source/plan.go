@@ -5,11 +5,11 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 )
 
 // File is one listed input.
-type File = listing.File
+type File = list.File
 
 // Piece is a range of the stored bytes of a file.
 type Piece struct {
@@ -35,7 +35,7 @@ type Plan struct {
 	Options  Options
 	Warnings []string
 
-	Listed  listing.Files
+	Listed  list.Files
 	Size    int64 // of all the files, once
 	Batches []Batch
 	Tables  map[int]*CutTable // by file
@@ -146,7 +146,7 @@ func Join(plans []*Plan) *Plan {
 			joined.Tables[joined.FileCount()+file] = table
 		}
 		joined.Options = plan.Options
-		joined.Listed, joined.Size = listing.Concat(joined.Listed, plan.Listed), joined.Size+plan.Size
+		joined.Listed, joined.Size = list.Concat(joined.Listed, plan.Listed), joined.Size+plan.Size
 		joined.Warnings = append(joined.Warnings, plan.Warnings...)
 	}
 	return joined

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 )
 
 const (
@@ -54,7 +54,7 @@ func (p *prefetch) fetch(plan *Plan, pieces []Piece) {
 		if file.Stream || file.Builtin {
 			continue
 		}
-		if stored, err := openStored(&file, new(listing.Folders)); err == nil { // else the reader reports it
+		if stored, err := openStored(&file, new(list.Folders)); err == nil { // else the reader reports it
 			_, _ = stored.readAtLeast(buffer, 0, 0)
 			stored.close()
 		}

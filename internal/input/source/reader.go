@@ -13,7 +13,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/chunk"
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/table"
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
@@ -39,9 +39,9 @@ type Reader struct {
 	surveyor      table.Surveyor
 	filtered      charset.Decoder // checks what a part's filter gives
 	separated     table.Separated
-	cursor        listing.Cursor
+	cursor        list.Cursor
 	prefetch      prefetch
-	folders       listing.Folders
+	folders       list.Folders
 	small         []byte       // holds a small file
 	inMemory      bytes.Reader // reads it
 

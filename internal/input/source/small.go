@@ -5,12 +5,12 @@ import (
 	"io"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 )
 
 // ReadFile returns a small file, such as a list of words, as valid UTF-8.
 func ReadFile(path string) ([]byte, error) {
-	reader := NewReader(&Plan{Listed: listing.Of(File{Path: path, Named: true, Stream: true})}, memory.NewBudget(0), nil)
+	reader := NewReader(&Plan{Listed: list.Of(File{Path: path, Named: true, Stream: true})}, memory.NewBudget(0), nil)
 	defer reader.Close()
 	var text []byte
 	err := reader.visit(Piece{}, func(part *Part) error {

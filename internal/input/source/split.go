@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
@@ -80,7 +80,7 @@ func (p *Plan) cutBigFiles(ctx context.Context, pieceSize int64) (map[int][]int6
 	var mutex sync.Mutex
 	cuts := map[int][]int64{}
 	p.Tables = map[int]*CutTable{}
-	return cuts, listing.InParallel(ctx, len(big), func(i int) error {
+	return cuts, list.InParallel(ctx, len(big), func(i int) error {
 		points, isTable, err := p.cutPoints(ctx, p.File(big[i]), pieceSize)
 		mutex.Lock()
 		defer mutex.Unlock()
@@ -94,7 +94,7 @@ func (p *Plan) cutBigFiles(ctx context.Context, pieceSize int64) (map[int][]int6
 // cutPoints returns where the pieces of a big file start, after the first, and
 // whether they need a survey. It returns none for a file that is read from its start.
 func (p *Plan) cutPoints(ctx context.Context, file File, pieceSize int64) (cuts []int64, isTable bool, _ error) {
-	stored, err := openStored(&file, new(listing.Folders))
+	stored, err := openStored(&file, new(list.Folders))
 	if err != nil {
 		return nil, false, err
 	}

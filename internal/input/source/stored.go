@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
@@ -20,13 +20,13 @@ type storedFile struct {
 	descriptor int
 }
 
-func openStored(file *File, folders *listing.Folders) (stored storedFile, _ error) {
+func openStored(file *File, folders *list.Folders) (stored storedFile, _ error) {
 	stored.path = file.Name()
 	err := folders.At(storedPath(file), func(folder int, name string) (err error) {
 		stored.descriptor, err = unix.Openat(folder, name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 		return err
 	})
-	return stored, listing.Explain(stored.path, err)
+	return stored, list.Explain(stored.path, err)
 }
 
 func storedPath(file *File) string { return cmp.Or(file.Spool, file.Path) }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/rankfold/rankfold/internal/input/listing"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
@@ -127,7 +127,7 @@ func (r *Reader) warnOfLink(member content) {
 func (r *Reader) memberName(stored string) (name string, isWanted bool) {
 	name = path.Clean("/" + stored)[1:]
 	for step := range strings.SplitSeq(name, "/") {
-		if step == "" || step == "__MACOSX" || step == listing.SuccessMark || listing.IsHidden(step, r.plan.Options.Raw) {
+		if step == "" || step == "__MACOSX" || step == list.SuccessMark || list.IsHidden(step, r.plan.Options.Raw) {
 			return "", false
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/rankfold/rankfold/internal/input/table/pages"
+	"github.com/rankfold/rankfold/internal/input/parquet/pages"
 	"github.com/rankfold/rankfold/internal/value/celltype"
 	"github.com/rankfold/rankfold/internal/value/decimal"
 )

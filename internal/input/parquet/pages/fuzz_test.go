@@ -9,7 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/rankfold/rankfold/internal/input/table/pages"
+	"github.com/rankfold/rankfold/internal/input/parquet/pages"
 )
 
 // withoutChecksums rewrites a column chunk so that a changed byte gets past them.

@@ -1,7 +1,7 @@
-// Package listing finds the files that a job's arguments name: files, folders,
+// Package list finds the files that a job's arguments name: files, folders,
 // patterns, lists of those, and streams. It reads many folders at a time, and
 // keeps the result small enough for millions of files.
-package listing
+package list
 
 import (
 	"bufio"

@@ -13,7 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 
-	"github.com/rankfold/rankfold/internal/input/table/pages"
+	"github.com/rankfold/rankfold/internal/input/parquet/pages"
 )
 
 type row struct {
