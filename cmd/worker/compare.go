@@ -1,7 +1,6 @@
 package main
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -52,17 +51,8 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
 			return nil, fault.Usagef("--word takes words with commas between them, such as iran,god")
 		case options.HTML == "-":
 			return nil, fault.Usagef("--html takes the name of a file, since the table goes to standard output")
-		case options.HTML != "" && samePath(options.HTML, settings.Output.Path):
-			return nil, fault.Usagef("--html and -o name the same file; give the page and the table one each")
 		}
 		options.Rule, err = wordRule(rule)
 		return func(job *engine.Job) error { return compare.Run(job, arguments, options) }, err
 	})
-}
-
-// samePath compares the names of files that need not exist.
-func samePath(a, b string) bool {
-	a, errA := filepath.Abs(a)
-	b, errB := filepath.Abs(b)
-	return errA == nil && errB == nil && a == b
 }

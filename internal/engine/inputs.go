@@ -109,9 +109,6 @@ func (j *Job) listHere(arguments []string, options source.Options) (*source.Plan
 			return nil, fault.Usagef(cannotResume)
 		}
 	}
-	if err := j.refuseReportAsInput(plan); err != nil {
-		return nil, err
-	}
 	return plan, j.Output().RefuseInputs(func(yield func(string, uint64) bool) {
 		for _, file := range plan.Files() {
 			if !yield(file.Path, file.Inode) {

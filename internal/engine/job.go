@@ -122,6 +122,9 @@ func (j *Job) run(work Work) error {
 		return err
 	}
 	j.destination.Store(destination)
+	if err := destination.Alongside("--report", j.options.Report); err != nil {
+		return err
+	}
 	if err := j.openCheckpoint(); err != nil {
 		return err
 	}

@@ -5,19 +5,16 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/base/version"
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/report"
 )
 
-// checkReportPath fails now for a --report that would fail, or replace the
-// result, when the work is done.
+// checkReportPath fails now for a --report that would fail when the work is done.
 func (j *Job) checkReportPath() error {
 	path := j.options.Report
 	if path == "" || j.comm.Rank() != 0 {
@@ -31,8 +28,6 @@ func (j *Job) checkReportPath() error {
 		return fault.Usagef("--report names the folder %s; give it a file", path)
 	case err == nil && !info.Mode().IsRegular():
 		return nil
-	case samePlace(path, j.options.Output.Path):
-		return fault.Usagef("--report and -o both name %s; give each its own file", path)
 	case err != nil:
 		if err := checkFolder("--report", filepath.Dir(path)); err != nil {
 			return err
@@ -44,31 +39,6 @@ func (j *Job) checkReportPath() error {
 		return fault.File("write the report", path, err)
 	}
 	return file.Close()
-}
-
-// samePlace reports whether two paths name one file, which need not exist yet.
-func samePlace(a, b string) bool {
-	sameFile := func(a, b string) bool {
-		infoA, errA := os.Stat(a)
-		infoB, errB := os.Stat(b)
-		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-	}
-	return sameFile(a, b) || filepath.Base(a) == filepath.Base(b) && sameFile(filepath.Dir(a), filepath.Dir(b))
-}
-
-// refuseReportAsInput keeps --report from replacing an input.
-func (j *Job) refuseReportAsInput(plan *source.Plan) error {
-	info, err := os.Stat(j.options.Report)
-	if err != nil || !info.Mode().IsRegular() || j.comm.Rank() != 0 {
-		return nil //nolint:nilerr // a file that is not there is no input
-	}
-	inode := info.Sys().(*syscall.Stat_t).Ino
-	for _, file := range plan.Files() {
-		if (file.Inode == inode || file.Inode == 0) && samePlace(j.options.Report, file.Path) {
-			return fault.Usagef("--report %s would replace the input %s; write it somewhere else", j.options.Report, file.Path)
-		}
-	}
-	return nil
 }
 
 // finishReport logs the warnings and the summary, and writes --report.

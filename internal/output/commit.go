@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/cluster"
 )
 
@@ -125,7 +126,7 @@ func (d *Destination) agreeOnStaging(ctx context.Context) (err error) {
 	if agreed, err = cluster.BroadcastValue(ctx, d.comm, agreed); err != nil {
 		return err
 	}
-	d.agreed, d.shared = true, rank == 0 || exists(agreed)
+	d.agreed, d.shared = true, rank == 0 || disk.Exists(agreed)
 	if d.partsStayLocal() {
 		// No host may make a folder until all have looked for rank 0's.
 		if err := d.comm.Barrier(ctx); err != nil {

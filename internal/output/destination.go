@@ -80,19 +80,20 @@ type Spool interface {
 
 // Destination is one rank's handle on the job's result.
 type Destination struct {
-	comm     *cluster.Comm
-	options  Options
-	newSpool func() Spool
-	encoding encoding
-	target   target
-	stream   io.Writer // on rank 0, when the target is not a regular file or folder
-	schema   Schema
-	jsonKeys []string
-	early    *earlyFile // on rank 0, or nil
-	stage    *staging
-	agreed   bool      // all ranks know the staging folder
-	shared   bool      // this rank sees rank 0's
-	buffers  sync.Pool // of *[]byte
+	comm      *cluster.Comm
+	options   Options
+	newSpool  func() Spool
+	encoding  encoding
+	target    target
+	stream    io.Writer // on rank 0, when the target is not a regular file or folder
+	schema    Schema
+	jsonKeys  []string
+	sideFiles []claimedFile
+	early     *earlyFile // on rank 0, or nil
+	stage     *staging
+	agreed    bool      // all ranks know the staging folder
+	shared    bool      // this rank sees rank 0's
+	buffers   sync.Pool // of *[]byte
 
 	mutex      sync.Mutex
 	pieces     []piece
@@ -150,7 +151,7 @@ func (d *Destination) inspect(ctx context.Context) (err error) {
 	if d.target.isStream() {
 		return d.openStream(ctx)
 	}
-	if d.options.NewFolder && !d.options.Overwrite && d.target.Kind == folder && exists(d.target.Path) {
+	if d.options.NewFolder && !d.options.Overwrite && d.target.Kind == folder && disk.Exists(d.target.Path) {
 		return fmt.Errorf("the output folder %s already exists; name another, or add --overwrite to replace its parts", d.target.Shown)
 	}
 	return d.target.probe(d.options.Overwrite)

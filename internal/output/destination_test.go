@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
@@ -136,7 +137,7 @@ func TestAClosedPipeEndsQuietly(t *testing.T) {
 }
 
 func TestAFullDevice(t *testing.T) {
-	if !exists("/dev/full") {
+	if !disk.Exists("/dev/full") {
 		t.Skip("no /dev/full")
 	}
 	_, _, err := testJob{ranks: 2, options: Options{Path: "/dev/full"}, fill: longPieces}.run(t)
@@ -185,14 +186,35 @@ func TestAnOutputThatIsAnInput(t *testing.T) {
 		{"other", "in", false}, {"new", "in", false}, {"folder/", "folder/notes", false}, {"", "in", false},
 	} {
 		_, _, err := testJob{options: Options{Path: c.output, Overwrite: true}, fill: func(_ int, d *Destination) error {
-			identity, _ := identify(c.input)
-			return d.RefuseInputs(maps.All(map[string]uint64{c.input: identity[1]}))
+			return d.RefuseInputs(maps.All(map[string]uint64{c.input: identify(c.input).inode}))
 		}}.run(t)
 		if c.refused {
 			expectError(t, err, fault.Usage, "would replace the input "+c.input)
 		} else {
 			must(t, err)
 		}
+	}
+}
+
+func TestAFileAlongsideReplacesNothingOfTheJob(t *testing.T) {
+	t.Chdir(t.TempDir())
+	tree{"in": "", "folder/part-00000": ""}.write(t)
+	must(t, os.Symlink("new", "dangling"))
+	must(t, os.Link("in", "hard"))
+	for _, c := range []struct{ output, page, refusal string }{
+		{"new", "dangling", "--html and -o both name"},
+		{"folder/", "folder/part-00000", "--html and -o both name"},
+		{"", "./report", "--html and --report both name"},
+		{"", "hard", "--html hard would replace the input in"},
+	} {
+		_, _, err := testJob{options: Options{Path: c.output, Overwrite: true}, fill: func(_ int, d *Destination) error {
+			must(t, d.Alongside("--report", "report"))
+			if err := d.Alongside("--html", c.page); err != nil {
+				return err
+			}
+			return d.RefuseInputs(maps.All(map[string]uint64{"in": 0}))
+		}}.run(t)
+		expectError(t, err, fault.Usage, c.refusal)
 	}
 }
 

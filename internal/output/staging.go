@@ -32,7 +32,7 @@ type staging struct {
 }
 
 func (t target) staging(token string) *staging {
-	if t.Kind == folder && exists(t.Path) {
+	if t.Kind == folder && disk.Exists(t.Path) {
 		return t.stagingIn(filepath.Join(t.Path, stagingSuffix, token))
 	}
 	name := filepath.Base(t.Path)
@@ -51,7 +51,7 @@ func (s *staging) create(overwrite bool) error {
 		return err
 	}
 	outer := filepath.Dir(s.folder)
-	for parent := filepath.Dir(outer); !exists(parent) && parent != filepath.Dir(parent); parent = filepath.Dir(parent) {
+	for parent := filepath.Dir(outer); !disk.Exists(parent) && parent != filepath.Dir(parent); parent = filepath.Dir(parent) {
 		s.parents = append(s.parents, parent)
 	}
 	leftovers, _ := os.ReadDir(outer) // usually there is no such folder
@@ -112,7 +112,7 @@ func (s *staging) publishFolder() error {
 	if err := os.WriteFile(filepath.Join(s.folder, successName), nil, 0o666); err != nil {
 		return err
 	}
-	if !exists(s.target.Path) {
+	if !disk.Exists(s.target.Path) {
 		defer disk.SyncNames(filepath.Dir(s.target.Path))
 		return os.Rename(s.folder, s.target.Path)
 	}
@@ -130,7 +130,7 @@ func (s *staging) publishFolder() error {
 }
 
 // moveFiles moves every staged file to a folder, the one named last after the
-// others. A file that replaces another takes over its permissions.
+// others.
 func (s *staging) moveFiles(to, last string) error {
 	entries, err := os.ReadDir(s.folder)
 	if err != nil {
@@ -143,11 +143,7 @@ func (s *staging) moveFiles(to, last string) error {
 		}
 	}
 	for _, name := range append(names, last) {
-		staged, final := filepath.Join(s.folder, name), filepath.Join(to, name)
-		if earlier, err := os.Stat(final); err == nil {
-			_ = os.Chmod(staged, earlier.Mode().Perm()) // not every file system has them
-		}
-		if err := os.Rename(staged, final); err != nil {
+		if err := disk.Replace(filepath.Join(s.folder, name), filepath.Join(to, name)); err != nil {
 			return err
 		}
 	}

@@ -24,3 +24,13 @@ func uncache(file *os.File, from int64) {
 		_ = raw.Control(func(descriptor uintptr) { _ = unix.Fadvise(int(descriptor), from, 0, unix.FADV_DONTNEED) })
 	}
 }
+
+// InMemory reports whether a file, or the files of a folder, take up memory and not disk.
+func InMemory(path string) bool {
+	var system unix.Statfs_t
+	return unix.Statfs(path, &system) == nil && (system.Type == unix.TMPFS_MAGIC || system.Type == unix.RAMFS_MAGIC)
+}
+
+func openUnnamed(folder string) (*os.File, error) {
+	return os.OpenFile(folder, unix.O_TMPFILE|os.O_RDWR, 0o600)
+}

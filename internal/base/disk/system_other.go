@@ -2,9 +2,17 @@
 
 package disk
 
-import "os"
+import (
+	"errors"
+	"os"
+)
 
 // Reserve gives file its size.
 func Reserve(file *os.File, size int64) error { return file.Truncate(size) }
 
 func uncache(*os.File, int64) {}
+
+// InMemory reports whether a file, or the files of a folder, take up memory and not disk.
+func InMemory(string) bool { return false }
+
+func openUnnamed(string) (*os.File, error) { return nil, errors.ErrUnsupported }

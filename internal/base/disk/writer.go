@@ -1,5 +1,5 @@
-// Package disk writes large files so that they reach the disk while they grow, and
-// take little of the page cache.
+// Package disk writes files so that they appear whole, reach the disk while they
+// grow, and take little of the page cache.
 package disk
 
 import (

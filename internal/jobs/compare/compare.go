@@ -51,10 +51,10 @@ func Run(job *engine.Job, arguments []string, options Options) (err error) {
 	if c.HTML != "" {
 		c.Input.SpoolFolder = job.Tmp() // the page needs a second reading
 	}
-	if c.corpus, err = groups.List(job, arguments, c.Input); err != nil {
+	if err := c.checkPagePath(); err != nil {
 		return err
 	}
-	if err := c.checkPagePath(); err != nil {
+	if c.corpus, err = groups.List(job, arguments, c.Input); err != nil {
 		return err
 	}
 	c.foldWords()

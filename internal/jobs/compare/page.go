@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/report/chart"
 )
@@ -22,19 +23,10 @@ func (c *comparison) checkPagePath() error {
 	if _, err := os.Stat(filepath.Dir(c.HTML) + "/"); err != nil {
 		return fault.File("write", c.HTML, err)
 	}
-	page, err := os.Stat(c.HTML)
-	if err != nil {
-		return nil //nolint:nilerr // there is nothing to replace
-	}
-	if !page.Mode().IsRegular() {
+	if page, err := os.Stat(c.HTML); err == nil && !page.Mode().IsRegular() {
 		return fault.Usagef("--html needs a plain file, which %s is not", c.HTML)
 	}
-	for _, file := range c.corpus.Plan.Files() {
-		if info, err := os.Stat(file.Path); err == nil && os.SameFile(info, page) {
-			return fault.Usagef("--html would replace the input %s; write the page outside the corpus", file.Path)
-		}
-	}
-	return nil
+	return c.job.Output().Alongside("--html", c.HTML)
 }
 
 func (c *comparison) writePage() error {
@@ -46,12 +38,7 @@ func (c *comparison) writePage() error {
 	if err != nil {
 		return err
 	}
-	unfinished := filepath.Join(filepath.Dir(c.HTML), fmt.Sprintf(".%s.%d", filepath.Base(c.HTML), os.Getpid()))
-	if err = os.WriteFile(unfinished, page, 0o666); err == nil {
-		err = os.Rename(unfinished, c.HTML)
-	}
-	if err != nil {
-		_ = os.Remove(unfinished) // it may not exist
+	if err := disk.WriteFile(c.HTML, page); err != nil {
 		return fault.File("write", c.HTML, err)
 	}
 	return nil
