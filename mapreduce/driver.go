@@ -7,6 +7,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/driver"
+	"github.com/rankfold/rankfold/internal/engine"
 )
 
 func init() {
@@ -30,6 +31,15 @@ func (s Steps) Run(d *Driver) error { return guarded(func() error { return s(d) 
 type Driver struct {
 	state    *driver.State
 	listings []listing
+	stages   engine.StageID // how many there have been
+}
+
+// nextStage numbers a program's stages in the order in which it describes them,
+// that which writes the result too. Checkpoints hold these ids, so nothing may be
+// added to the sequence.
+func (d *Driver) nextStage() engine.StageID {
+	d.stages++
+	return d.stages
 }
 
 // Args returns the command line's arguments, without the flags.

@@ -52,7 +52,7 @@ func (d *Driver) mapFeeds(feeds []feed, order engine.Order) (*engine.Dataset, er
 		}
 		inputs = append(inputs, in)
 	}
-	return d.state.Job.Map(inputs, order, func(task *engine.Task) (engine.Mapper, error) {
+	return d.state.Job.Map(d.nextStage(), inputs, order, func(task *engine.Task) (engine.Mapper, error) {
 		return &mapThread{task: Task{job: d.state.Job, engine: task}, feeds: feeds, inputs: inputs, current: -1}, nil
 	}), nil
 }

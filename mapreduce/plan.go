@@ -105,11 +105,13 @@ func (p *plan[K, V]) order(grouped bool) engine.Order {
 	}
 	switch {
 	case !grouped:
-		order.Divisible = true
+		order.Cut = engine.CutAnywhere
 	case p.Partition != nil:
 		order.Group = codec.IntSize
-	case p.Leads != nil || !p.keys.Whole:
-		order.Group, order.Leads = p.keys.GroupSize, p.Leads != nil
+	case p.Leads != nil:
+		order.Group, order.Cut = p.keys.GroupSize, engine.CutWithLeads
+	case !p.keys.Whole:
+		order.Group = p.keys.GroupSize
 	}
 	return order
 }
@@ -123,7 +125,7 @@ func (p *plan[K, V]) dataset(d *Driver, grouped bool) (*engine.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	return apart.Then(p.order(grouped), p.foldAsTold), nil
+	return apart.Then(d.nextStage(), p.order(grouped), p.foldAsTold), nil
 }
 
 func (p *plan[K, V]) mapped(d *Driver, order engine.Order) (*engine.Dataset, error) {

@@ -26,6 +26,7 @@ func (job Job[K, V]) Run(d *Driver) error {
 	if err != nil {
 		return err
 	}
+	d.nextStage()
 	return data.Write(schema, func(thread *engine.Task, in *engine.Records, to *output.Rows) error {
 		out := &Rows{to: to, columns: len(schema.Columns)}
 		if !job.reduces() {
@@ -104,10 +105,11 @@ func (job MapOnly) Run(d *Driver) error {
 			return setUp(task)
 		}, nil
 	}
-	data, err := d.mapFeeds([]feed{{job.Input, bind}}, engine.Order{Unshuffled: true})
+	data, err := d.mapFeeds([]feed{{job.Input, bind}}, engine.Order{Cut: engine.CutBySplit})
 	if err != nil {
 		return err
 	}
+	d.nextStage()
 	return data.Write(schema, func(_ *engine.Task, in *engine.Records, to *output.Rows) error {
 		for to.Err() == nil && in.Next() {
 			replay(in.Value(), to)
@@ -133,7 +135,7 @@ func Chain[K, V, K2, V2 any](first Job[K, V], reduce func(group *Group[K, V], em
 		if err != nil {
 			return nil, err
 		}
-		return data.Then(order, func(thread *engine.Task, in *engine.Records) error {
+		return data.Then(d.nextStage(), order, func(thread *engine.Task, in *engine.Records) error {
 			e := to.newEmitter(thread, order)
 			defer e.close()
 			emit := e.emit

@@ -17,7 +17,7 @@ const broadcastBatch = 512 << 10
 // Broadcast gives every rank all the records that wanted accepts, in key order,
 // through receive. A nil wanted accepts all. Neither may keep the bytes.
 func (d *Dataset) Broadcast(wanted func(key, value []byte) bool, receive func(key, value []byte) error) error {
-	if d.order.Unshuffled || d.order.Leads {
+	if d.order.Cut == CutBySplit || d.order.Cut == CutWithLeads {
 		return errors.New("a dataset that is unshuffled or has leads cannot be broadcast")
 	}
 	j := d.job

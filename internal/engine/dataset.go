@@ -2,6 +2,8 @@ package engine
 
 import (
 	"errors"
+	"fmt"
+	"math"
 
 	"github.com/rankfold/rankfold/sortpartition"
 )
@@ -14,6 +16,24 @@ const (
 	sequenceBits = 36
 )
 
+// Cut is where a stage's records may be divided among the tasks that reduce them.
+type Cut uint8
+
+const (
+	// CutBetweenGroups gives each group to one task.
+	CutBetweenGroups Cut = iota
+	// CutAnywhere lets several tasks each reduce a part of one group.
+	CutAnywhere
+	// CutWithLeads is CutAnywhere, and gives each part all the group's leading
+	// records and at least one other. A record leads if its key has a zero byte
+	// after the group's start or, when combined, nothing.
+	CutWithLeads
+	// CutBySplit makes a map-only stage: a split's records stay unsorted, on the
+	// rank that emitted them, as a range of their own. The rest of the Order must
+	// be zero.
+	CutBySplit
+)
+
 // Order says how a stage's records are brought together. They sort by the bytes
 // of their keys. Unless they are combined, no key may be the start of another.
 type Order struct {
@@ -22,17 +42,10 @@ type Order struct {
 	// Group returns the length of the start that a key shares with its group. No
 	// group's start may be the start of another's. By default a key is a group.
 	Group func(key []byte) int
-	// Divisible lets several tasks each reduce a part of one group.
-	Divisible bool
-	// Leads is Divisible, and gives each part all the group's leading records and
-	// at least one other. A record leads if its key has a zero byte after the
-	// group's start or, when combined, nothing.
-	Leads bool
+	// Cut says where the records may be divided among tasks.
+	Cut Cut
 	// ByBytes shares the records out by size, for records that differ widely.
 	ByBytes bool
-	// Unshuffled leaves records unsorted and on the rank that emitted them: a
-	// map-only stage. Each split is a range of its own. It excludes the above.
-	Unshuffled bool
 	// Describe shows a key in --explain and the report. By default it is quoted
 	// where it is not plain text.
 	Describe func(key []byte) string
@@ -55,8 +68,8 @@ func (o *Order) groupLength(key []byte) int {
 
 // rule returns where the records may be cut. Only among ranks is there a fixup.
 func (o *Order) rule(amongRanks bool) sortpartition.Rule {
-	rule := sortpartition.Rule{Leads: o.Leads, ByBytes: o.ByBytes}
-	if o.Leads || !o.Divisible && (o.Group != nil || o.Combine == nil) {
+	rule := sortpartition.Rule{Leads: o.Cut == CutWithLeads, ByBytes: o.ByBytes}
+	if rule.Leads || o.Cut == CutBetweenGroups && (o.Group != nil || o.Combine == nil) {
 		rule.Group = func(stored []byte) int { return o.groupLength(o.key(stored)) }
 	} else {
 		rule.WithinKeys = amongRanks && o.Combine != nil && !o.ByBytes
@@ -67,24 +80,41 @@ func (o *Order) rule(amongRanks bool) sortpartition.Rule {
 // Dataset is the records that a stage makes, spread over the ranks.
 type Dataset struct {
 	job     *Job
-	stage   int
+	stage   StageID
 	order   Order
 	produce func() ([]sortpartition.Run, error) // nil once it has been called
 	runs    []sortpartition.Run                 // this rank's slice, if kept
 	keep    bool
 }
 
-func (j *Job) newStage() int {
-	j.stages++
-	return j.stages
+// StageID names a stage, from 1 up, in checkpoints and in --explain. A checkpoint
+// gives its work to whichever stage has the id, so a released stage keeps its id
+// for good, and a new one takes an id that no run with the same flags has used.
+type StageID int
+
+// writingStage writes the result, which no checkpoint holds.
+const writingStage StageID = math.MaxInt32
+
+// claim fails for an id that would mix the saved work of two stages.
+func (j *Job) claim(stage StageID) error {
+	if stage < 1 || stage >= writingStage || j.stages[stage] {
+		return fmt.Errorf("the stage id %d is out of range or used twice; give each stage its own, from 1 up", stage)
+	}
+	j.stages[stage] = true
+	return nil
 }
 
-// Branch is for a job that takes another way to its answer than it might have,
-// as its memory allows. A checkpoint then keeps the later stages apart from those
-// of the usual way. Every rank must call it.
-func (j *Job) Branch() {
-	const stagesOfAWay = 100
-	j.stages += stagesOfAWay
+// newDataset returns what produce makes, once something uses it.
+func (j *Job) newDataset(stage StageID, order Order, produce func(*Dataset) ([]sortpartition.Run, error)) *Dataset {
+	d := &Dataset{job: j, stage: stage, order: order}
+	err := j.claim(stage)
+	d.produce = func() ([]sortpartition.Run, error) {
+		if err != nil {
+			return nil, err
+		}
+		return produce(d)
+	}
+	return d
 }
 
 // Keep lets the dataset be used more than once. It is then held, in memory or
@@ -99,7 +129,7 @@ func (d *Dataset) take() (runs []sortpartition.Run, err error) {
 	produce := d.produce
 	switch d.produce = nil; {
 	case produce != nil:
-		if runs, err = produce(); err == nil && !d.order.Unshuffled {
+		if runs, err = produce(); err == nil && d.order.Cut != CutBySplit {
 			runs, err = d.shuffle(runs)
 		}
 		if err != nil || !d.keep {

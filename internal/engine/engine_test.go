@@ -53,6 +53,22 @@ func TestManyRunsAndRanges(t *testing.T) {
 	}
 }
 
+func TestAStageNeedsAnIDOfItsOwn(t *testing.T) {
+	c := corpus{Numbered: 3, perSplit: 5, different: 10}
+	nothing := func(*Task, *Records) error { return nil }
+	for name, work := range map[string]Work{
+		"Map":  func(j *Job) error { c.counted(j); return c.counted(j).Each(2, nothing) },
+		"Then": func(j *Job) error { return c.counted(j).Then(1, Order{}, nothing).Each(2, nothing) },
+		"Each": func(j *Job) error { return c.counted(j).Each(1, nothing) },
+		"zero": func(j *Job) error { return c.counted(j).Each(0, nothing) },
+	} {
+		err := RunInProcess(t.Context(), 2, Options{}, work)
+		if err == nil || !strings.Contains(err.Error(), "give each stage its own") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func TestAThousandRanks(t *testing.T) {
 	if raceDetector {
 		t.Skip("the race detector allows too few goroutines")

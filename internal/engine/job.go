@@ -73,10 +73,10 @@ type Job struct {
 	destination atomic.Pointer[output.Destination]
 	saver       *saver // nil without a checkpoint
 
-	stages   int
+	stages   map[StageID]bool // the ids in use
 	listings int
 	listers  []int // the ranks that list inputs
-	tallies  map[int]tally
+	tallies  map[StageID]tally
 	account  account
 }
 
@@ -90,7 +90,7 @@ const (
 // on any rank ends all, and is logged once.
 func Run(ctx context.Context, comm *cluster.Comm, options Options, work Work) error {
 	options.Started = cmp.Or(options.Started, time.Now())
-	j := &Job{comm: comm, options: options, tallies: map[int]tally{}}
+	j := &Job{comm: comm, options: options, stages: map[StageID]bool{}, tallies: map[StageID]tally{}}
 	watch := cluster.Supervision{StallTimeout: options.StallTimeout, Report: j.logFailure}
 	if options.OwnsProcess {
 		if watch.Grace = plainGrace; options.Checkpoint != "" {

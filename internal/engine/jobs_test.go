@@ -55,8 +55,8 @@ func (m wordMapper) Map(split int) error {
 func (wordMapper) Flush() error { return nil }
 func (wordMapper) Close()       {}
 
-func (c corpus) mapped(j *Job, order Order, emit func(*Task, string, int)) *Dataset {
-	return j.Map(c, order, func(t *Task) (Mapper, error) { return wordMapper{c, t, emit}, nil })
+func (c corpus) mapped(j *Job, stage StageID, order Order, emit func(*Task, string, int)) *Dataset {
+	return j.Map(stage, c, order, func(t *Task) (Mapper, error) { return wordMapper{c, t, emit}, nil })
 }
 
 func (c corpus) reached(stage string) error {
@@ -87,7 +87,7 @@ var summed = Order{Combine: func(_, total, value []byte) []byte {
 }}
 
 func (c corpus) counted(j *Job) *Dataset {
-	return c.mapped(j, summed, func(t *Task, word string, _ int) { t.Emit([]byte(word), number(1)) })
+	return c.mapped(j, 1, summed, func(t *Task, word string, _ int) { t.Emit([]byte(word), number(1)) })
 }
 
 var lines = output.Schema{Columns: []output.Column{{Name: "line", Type: output.Text}}}
@@ -106,7 +106,7 @@ type testJob struct {
 var testJobs = map[string]testJob{
 	"count, then rank by count": {
 		func(c corpus, j *Job) error {
-			ranked := c.counted(j).Then(Order{Divisible: true}, func(t *Task, in *Records) error {
+			ranked := c.counted(j).Then(2, Order{Cut: CutAnywhere}, func(t *Task, in *Records) error {
 				for in.Next() {
 					t.Emit(number(^binary.BigEndian.Uint64(in.Value())), in.Key())
 				}
@@ -129,7 +129,7 @@ var testJobs = map[string]testJob{
 	},
 	"index in input order": {
 		func(c corpus, j *Job) error {
-			index := c.mapped(j, Order{}, func(t *Task, word string, split int) { t.Emit([]byte(word+"\x00"), fmt.Append(nil, " ", split)) })
+			index := c.mapped(j, 1, Order{}, func(t *Task, word string, split int) { t.Emit([]byte(word+"\x00"), fmt.Append(nil, " ", split)) })
 			return index.Write(lines, func(_ *Task, in *Records, out *output.Rows) error {
 				for in.NextGroup() {
 					var splits []byte
@@ -151,8 +151,8 @@ var testJobs = map[string]testJob{
 	},
 	"share of its group, by order inversion": {
 		func(c corpus, j *Job) error {
-			order := Order{Combine: summed.Combine, Group: func([]byte) int { return 2 }, Leads: true}
-			return c.mapped(j, order, func(t *Task, word string, _ int) {
+			order := Order{Combine: summed.Combine, Group: func([]byte) int { return 2 }, Cut: CutWithLeads}
+			return c.mapped(j, 1, order, func(t *Task, word string, _ int) {
 				t.Emit([]byte(word[:2]), number(1))
 				t.Emit([]byte(word[:2]+word), number(1))
 			}).Write(lines, func(_ *Task, in *Records, out *output.Rows) error {
@@ -185,7 +185,7 @@ var testJobs = map[string]testJob{
 					return err
 				}
 			}
-			return c.mapped(j, Order{Unshuffled: true}, func(t *Task, word string, _ int) {
+			return c.mapped(j, 2, Order{Cut: CutBySplit}, func(t *Task, word string, _ int) {
 				t.Emit([]byte(word), fmt.Append(nil, counts[word]))
 			}).Write(lines, func(_ *Task, in *Records, out *output.Rows) error {
 				for in.Next() {

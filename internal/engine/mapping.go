@@ -27,10 +27,10 @@ type Mapper interface {
 
 // Map returns the records that mappers make of the splits of input. A thread
 // calls newMapper when it gets its first split.
-func (j *Job) Map(input Source, order Order, newMapper func(*Task) (Mapper, error)) *Dataset {
-	d := &Dataset{job: j, stage: j.newStage(), order: order}
-	d.produce = (&mapping{Dataset: d, input: input, newMapper: newMapper}).run
-	return d
+func (j *Job) Map(stage StageID, input Source, order Order, newMapper func(*Task) (Mapper, error)) *Dataset {
+	return j.newDataset(stage, order, func(d *Dataset) ([]sortpartition.Run, error) {
+		return (&mapping{Dataset: d, input: input, newMapper: newMapper}).run()
+	})
 }
 
 // mapping is a map stage under way on one rank.

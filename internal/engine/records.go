@@ -40,7 +40,7 @@ const (
 func (r *Records) Index() int { return r.index }
 
 // Before returns how many records all earlier ranges hold. It is exact only for
-// a shuffled dataset without Combine or Leads.
+// a shuffled dataset without Combine or CutWithLeads.
 func (r *Records) Before() int64 { return r.before }
 
 // Next moves to the next record.

@@ -16,9 +16,8 @@ import (
 type Reducer func(*Task, *Records) error
 
 // Then returns the records that reduce emits from this dataset's.
-func (d *Dataset) Then(order Order, reduce Reducer) *Dataset {
-	next := &Dataset{job: d.job, stage: d.job.newStage(), order: order}
-	next.produce = func() ([]sortpartition.Run, error) {
+func (d *Dataset) Then(stage StageID, order Order, reduce Reducer) *Dataset {
+	return d.job.newDataset(stage, order, func(next *Dataset) ([]sortpartition.Run, error) {
 		runs, whole, err := next.resumeReduced()
 		if err != nil || whole {
 			return runs, err
@@ -27,14 +26,16 @@ func (d *Dataset) Then(order Order, reduce Reducer) *Dataset {
 			return nil, err
 		}
 		return runs, next.saveReduced(runs)
-	}
-	return next
+	})
 }
 
 // Each calls reduce for what it counts or keeps on this rank; it may not emit. No
 // checkpoint holds its results, so a resumed job calls it again.
-func (d *Dataset) Each(reduce Reducer) error {
-	_, err := d.reduce(d.job.newStage(), nil, reduce)
+func (d *Dataset) Each(stage StageID, reduce Reducer) error {
+	if err := d.job.claim(stage); err != nil {
+		return err
+	}
+	_, err := d.reduce(stage, nil, reduce)
 	return err
 }
 
@@ -45,7 +46,7 @@ type keyRange struct {
 	before int64
 }
 
-func (d *Dataset) reduce(stage int, next *Order, reduce Reducer) (made []sortpartition.Run, err error) {
+func (d *Dataset) reduce(stage StageID, next *Order, reduce Reducer) (made []sortpartition.Run, err error) {
 	ranges, err := d.ranges()
 	if err != nil {
 		return nil, err
@@ -53,7 +54,7 @@ func (d *Dataset) reduce(stage int, next *Order, reduce Reducer) (made []sortpar
 	return d.reduceRanges(stage, ranges, next, reduce)
 }
 
-func (d *Dataset) reduceRanges(stage int, ranges []keyRange, next *Order, reduce Reducer) (made []sortpartition.Run, err error) {
+func (d *Dataset) reduceRanges(stage StageID, ranges []keyRange, next *Order, reduce Reducer) (made []sortpartition.Run, err error) {
 	j := d.job
 	defer j.account.enter(report.PhaseReduce)()
 	tasks := j.newTasks(next)
@@ -95,7 +96,7 @@ func (d *Dataset) ranges() (ranges []keyRange, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.order.Unshuffled {
+	if d.order.Cut == CutBySplit {
 		return rangesByUnit(runs)
 	}
 	defer j.account.enter(report.PhaseReduce)()

@@ -22,7 +22,7 @@ type loaded[Note any] struct {
 // restore reads a stage's saved pieces, each on some rank that can see it. Rank 0
 // calls choose with the notes of all that are whole, and the ranks keep those that
 // it accepts. The others are removed, so their work is done again.
-func restore[Note any](j *Job, stage int, choose func(notes []Note) []bool) (kept []loaded[Note], err error) {
+func restore[Note any](j *Job, stage StageID, choose func(notes []Note) []bool) (kept []loaded[Note], err error) {
 	pieces, err := loadPieces[Note](j, stage)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func restore[Note any](j *Job, stage int, choose func(notes []Note) []bool) (kep
 	return kept, nil
 }
 
-func loadPieces[Note any](j *Job, stage int) ([]loaded[Note], error) {
+func loadPieces[Note any](j *Job, stage StageID) ([]loaded[Note], error) {
 	names, err := j.dealPieces(stage)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func loadPieces[Note any](j *Job, stage int) ([]loaded[Note], error) {
 }
 
 // dealPieces returns this rank's share of the pieces that its host can see.
-func (j *Job) dealPieces(stage int) (mine []string, err error) {
+func (j *Job) dealPieces(stage StageID) (mine []string, err error) {
 	if err := j.attach(); err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (j *Job) dealPieces(stage int) (mine []string, err error) {
 	}
 	own := view{Shared: j.saver.shared}
 	if j.saver.lists {
-		if own.Names, err = j.saver.folder.Pieces(stage); err != nil {
+		if own.Names, err = j.saver.folder.Pieces(int(stage)); err != nil {
 			return nil, err
 		}
 	}
@@ -157,7 +157,7 @@ func (d *Dataset) resumeReduced() (runs []sortpartition.Run, whole bool, err err
 		return nil, false, nil
 	}
 	defer j.account.enter(report.PhaseMap)()
-	var tallies map[int]tally
+	var tallies map[StageID]tally
 	kept, err := restore(j, d.stage, func(notes []reducedNote) (accepted []bool) {
 		accepted = make([]bool, len(notes))
 		for rank, at := range wholeAttempt(notes) {

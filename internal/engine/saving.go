@@ -23,10 +23,10 @@ type mappedNote struct {
 // reducedNote describes one rank's piece of a later stage, which is of use only
 // together with all the others of its attempt.
 type reducedNote struct {
-	Attempt string        `json:"attempt"`
-	Rank    int           `json:"rank"`
-	Ranks   int           `json:"ranks"`
-	Tallies map[int]tally `json:"tallies,omitempty"` // rank 0's: of every stage so far
+	Attempt string            `json:"attempt"`
+	Rank    int               `json:"rank"`
+	Ranks   int               `json:"ranks"`
+	Tallies map[StageID]tally `json:"tallies,omitempty"` // rank 0's: of every stage so far
 }
 
 // saver writes pieces in the background, so that no thread waits for a disk.
@@ -47,7 +47,7 @@ type saver struct {
 
 type piece struct {
 	folder *checkpoint.Folder
-	stage  int
+	stage  StageID
 	note   any
 	runs   []sortpartition.Run
 }
@@ -141,7 +141,7 @@ func (s *saver) work() {
 	defer close(s.stopped)
 	for p := range s.pieces {
 		if s.ctx.Err() == nil {
-			if err := parallel.Guard(func() error { return p.folder.Save(s.ctx, p.stage, p.note, p.runs) })(); err != nil {
+			if err := parallel.Guard(func() error { return p.folder.Save(s.ctx, int(p.stage), p.note, p.runs) })(); err != nil {
 				s.cancel(err)
 			}
 		}
@@ -151,7 +151,7 @@ func (s *saver) work() {
 
 // save queues runs to be saved, and reports any earlier failure to save. It does
 // nothing without a checkpoint.
-func (s *saver) save(stage int, note any, runs []sortpartition.Run) error {
+func (s *saver) save(stage StageID, note any, runs []sortpartition.Run) error {
 	if s == nil {
 		return nil
 	}

@@ -107,7 +107,7 @@ func (j *Job) Counters() map[string]int64 {
 }
 
 // shareTally gives every rank the whole tally of a stage.
-func (j *Job) shareTally(stage int, own tally) error {
+func (j *Job) shareTally(stage StageID, own tally) error {
 	byRank, err := cluster.GatherValues(j.ctx, j.comm, own)
 	if err != nil {
 		return err

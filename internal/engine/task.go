@@ -35,7 +35,7 @@ func (j *Job) newTasks(order *Order) []*Task {
 	share := max(j.memory.Available(), j.memory.Limit()/8) / int64(len(tasks))
 	for thread := range tasks {
 		t := &Task{job: j, budget: memory.NewBudget(share), order: order, counters: map[string]*int64{}}
-		if order != nil && order.Unshuffled {
+		if order != nil && order.Cut == CutBySplit {
 			t.inOrder = t.NewRun()
 		} else if order != nil {
 			t.collector = j.store.NewCollector(t.budget, order.Combine)

@@ -17,7 +17,7 @@ func (d *Dataset) Write(schema output.Schema, reduce func(*Task, *Records, *outp
 		return err
 	}
 	partOf := func(int) int { return j.comm.Rank() }
-	if d.order.Unshuffled {
+	if d.order.Cut == CutBySplit {
 		if partOf, err = j.partsByUnit(ranges); err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (d *Dataset) write(schema output.Schema, ranges []keyRange, reduce func(*Ta
 	if err := j.Output().Begin(schema); err != nil {
 		return err
 	}
-	_, err := d.reduceRanges(j.newStage(), ranges, nil, func(t *Task, in *Records) error {
+	_, err := d.reduceRanges(writingStage, ranges, nil, func(t *Task, in *Records) error {
 		var rows *output.Rows
 		closeRows := func() {
 			if rows != nil {

@@ -70,14 +70,15 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	if !a.LeaveOneOut {
-		profiles = a.profiles(questioned, m.words, func(*input.Document) string { return "?" })
+	if a.LeaveOneOut {
+		return a.write(inRound(leftOutVerdictsStage, m.round), m, profiles)
 	}
-	return a.write(m, profiles)
+	profiles = a.profiles(questionedStage, questioned, m.words, func(*input.Document) string { return "?" })
+	return a.write(verdictsStage, m, profiles)
 }
 
-func (a *attribution) write(m *model, profiles *engine.Dataset) error {
-	verdicts := profiles.Then(engine.Order{Divisible: true}, func(t *engine.Task, in *engine.Records) error {
+func (a *attribution) write(stage engine.StageID, m *model, profiles *engine.Dataset) error {
+	verdicts := profiles.Then(stage, engine.Order{Cut: engine.CutAnywhere}, func(t *engine.Task, in *engine.Records) error {
 		judge := m.newJudge(a.Features, a.LeaveOneOut)
 		for judged := 0; in.NextGroup(); judged++ {
 			var p profile

@@ -52,12 +52,14 @@ func merged(a, b []wordCount) (sums []wordCount) {
 }
 
 // profiles counts the given words in each document that has an author.
-func (a *attribution) profiles(plan *input.Plan, words []string, authorOf func(*input.Document) string) *engine.Dataset {
+func (a *attribution) profiles(
+	stage engine.StageID, plan *input.Plan, words []string, authorOf func(*input.Document) string,
+) *engine.Dataset {
 	ranks := make(map[string]int, len(words))
 	for rank, word := range words {
 		ranks[word] = rank
 	}
-	return count.MapDocuments(a.job, plan, a.Rule, engine.Order{}, func(t *engine.Task) count.DocumentSink {
+	return count.MapDocuments(a.job, stage, plan, a.Rule, engine.Order{}, func(t *engine.Task) count.DocumentSink {
 		return &profileSink{task: t, ranks: ranks, authorOf: authorOf, byRank: make([]uint64, len(words))}
 	})
 }

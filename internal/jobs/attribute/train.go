@@ -17,6 +17,7 @@ import (
 // model holds sums over the training documents, from which one can be taken out
 // again. Its slices are by the words' ranks.
 type model struct {
+	round  int      // of training, from 0
 	words  []string // the most frequent first
 	totals []uint64
 	// beyond is the highest count of a word that is not among them.
@@ -47,9 +48,9 @@ func (a *attribution) train() (*model, *engine.Dataset, error) {
 	if a.LeaveOneOut {
 		size *= 2
 	}
-	for ; ; size *= 2 {
-		m := &model{byName: map[string]int{}}
-		err := count.BroadcastRanked(counts, 1, int64(size)+1, func(word []byte, n uint64) error {
+	for round := 0; ; round++ {
+		m := &model{round: round, byName: map[string]int{}}
+		err := count.BroadcastRanked(inRound(rankedStage, round), counts, 1, int64(size)+1, func(word []byte, n uint64) error {
 			if len(m.words) == size {
 				m.beyond = n
 			} else {
@@ -60,10 +61,11 @@ func (a *attribution) train() (*model, *engine.Dataset, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		profiles := a.profiles(a.corpus.Plan, m.words, a.corpus.Of).Keep()
+		profiles := a.profiles(inRound(trainingStage, round), a.corpus.Plan, m.words, a.corpus.Of).Keep()
 		if enough, err := a.learn(m, profiles); err != nil || enough {
 			return m, profiles, err
 		}
+		size *= 2
 	}
 }
 
@@ -136,11 +138,10 @@ func (m *model) sufficesWithout(p *profile, n int) bool {
 // all have, and then they need not be counted one by one.
 func (a *attribution) countWords() *engine.Dataset {
 	if !a.corpus.LeavesOut() {
-		return count.Words(a.job, a.corpus.Plan, a.Rule, segment.Document)
+		return count.Words(a.job, wordsStage, a.corpus.Plan, a.Rule, segment.Document)
 	}
-	return count.MapDocuments(a.job, a.corpus.Plan, a.Rule, count.Summed, func(t *engine.Task) count.DocumentSink {
-		return &totalSink{task: t, corpus: a.corpus}
-	})
+	newSink := func(t *engine.Task) count.DocumentSink { return &totalSink{task: t, corpus: a.corpus} }
+	return count.MapDocuments(a.job, wordsStage, a.corpus.Plan, a.Rule, count.Summed, newSink)
 }
 
 type totalSink struct {

@@ -174,8 +174,8 @@ func eachLeading(in *engine.Records, n int, visit func()) {
 }
 
 // broadcastLeading gives every rank the first n records of each group.
-func broadcastLeading(data *engine.Dataset, n int, receive func(key, value []byte)) error {
-	return data.Then(engine.Order{}, func(t *engine.Task, in *engine.Records) error {
+func broadcastLeading(stage engine.StageID, data *engine.Dataset, n int, receive func(key, value []byte)) error {
+	return data.Then(stage, engine.Order{}, func(t *engine.Task, in *engine.Records) error {
 		eachLeading(in, n, func() { t.Emit(in.Key(), in.Value()) })
 		return nil
 	}).Broadcast(nil, func(key, value []byte) error {

@@ -44,7 +44,11 @@ func (t table) perMillion() float64 { return t.here * 1e6 / t.wordsHere }
 
 // keyWords ranks each group's words by G².
 func (c *comparison) keyWords(top int) *engine.Dataset {
-	return c.ranked(top, func(g *group, a amounts) (float64, bool) {
+	stage := keyWordsStage
+	if c.HTML != "" {
+		stage = keyWordsAfterPageStage
+	}
+	return c.ranked(stage, top, func(g *group, a amounts) (float64, bool) {
 		return c.tableOf(g, a).logLikelihood(), a.documents >= c.MinDocuments
 	})
 }
@@ -58,10 +62,15 @@ const (
 
 // ranked orders uses by group, falling score and word. It has at least each
 // group's top ones, or all if top is 0, and leaves the final cut to its reader.
-func (c *comparison) ranked(top int, score func(*group, amounts) (_ float64, wanted bool)) *engine.Dataset {
-	order := engine.Order{Group: codec.TextSize, Divisible: top == 0}
+func (c *comparison) ranked(
+	stage engine.StageID, top int, score func(*group, amounts) (_ float64, wanted bool),
+) *engine.Dataset {
+	order := engine.Order{Group: codec.TextSize}
+	if top == 0 {
+		order.Cut = engine.CutAnywhere
+	}
 	shortlisted := top > 0 && top <= longestShortlist && top*len(c.groups) <= mostShortlisted
-	return c.uses.Then(order, func(t *engine.Task, in *engine.Records) error {
+	return c.uses.Then(stage, order, func(t *engine.Task, in *engine.Records) error {
 		best := map[*group]shortlist{}
 		var key []byte
 		for in.Next() {

@@ -42,10 +42,10 @@ func sightingGroup(key []byte) int {
 // surveyText reads the corpus again, for contexts and for single documents.
 func (c *comparison) surveyText(s *survey) error {
 	order := engine.Order{Combine: count.Summed.Combine, Group: sightingGroup}
-	sightings := c.job.Map(c.corpus.Plan, order, func(t *engine.Task) (engine.Mapper, error) {
+	sightings := c.job.Map(sightingsStage, c.corpus.Plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		return newRereader(c, s, t), nil
 	})
-	return broadcastLeading(sightings, shownDocuments, func(key, value []byte) {
+	return broadcastLeading(shownSightingsStage, sightings, shownDocuments, func(key, value []byte) {
 		group, key := codec.CutText(key)
 		word, key := codec.CutText(key)
 		p := s.byName[string(group)]

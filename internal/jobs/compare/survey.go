@@ -68,19 +68,21 @@ func (c *comparison) survey() (s *survey, err error) {
 
 func (c *comparison) surveyWords(s *survey) error {
 	top := min(cmp.Or(c.Top, shownKeyWords), shownKeyWords)
-	overused := c.ranked(top, func(g *group, a amounts) (float64, bool) {
+	overused := c.ranked(overusedStage, top, func(g *group, a amounts) (float64, bool) {
 		g2 := c.tableOf(g, a).logLikelihood()
 		return g2, g2 > 0 && a.documents >= c.MinDocuments && s.byName[g.name] != nil
 	})
-	err := broadcastLeading(overused, top, func(key, value []byte) {
+	err := broadcastLeading(shownOverusedStage, overused, top, func(key, value []byte) {
 		u := rankedUse(key, value)
 		s.byName[u.group].keyWords = append(s.byName[u.group].keyWords, u)
 	})
 	if err != nil {
 		return err
 	}
-	frequent := c.ranked(shownFrequent, func(g *group, a amounts) (float64, bool) { return float64(a.count), s.byName[g.name] != nil })
-	return broadcastLeading(frequent, shownFrequent, func(key, value []byte) {
+	frequent := c.ranked(frequentStage, shownFrequent, func(g *group, a amounts) (float64, bool) {
+		return float64(a.count), s.byName[g.name] != nil
+	})
+	return broadcastLeading(shownFrequentStage, frequent, shownFrequent, func(key, value []byte) {
 		u := rankedUse(key, value)
 		s.byName[u.group].frequent = append(s.byName[u.group].frequent, u)
 	})
@@ -88,7 +90,7 @@ func (c *comparison) surveyWords(s *survey) error {
 
 func (c *comparison) surveySpectra(s *survey) error {
 	one := count.AppendAmount(nil, 1)
-	return c.uses.Then(count.Summed, func(t *engine.Task, in *engine.Records) error {
+	return c.uses.Then(spectraStage, count.Summed, func(t *engine.Task, in *engine.Records) error {
 		var key []byte
 		for in.Next() {
 			if word, group := useKey(in.Key()); len(word) > 0 && s.byName[string(group)] != nil {

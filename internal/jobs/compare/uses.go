@@ -39,10 +39,11 @@ func useKey(key []byte) (word, group []byte) {
 
 // countUses returns a record for each word and group that uses it.
 func (c *comparison) countUses() *engine.Dataset {
-	counted := count.MapDocuments(c.job, c.corpus.Plan, c.Rule, count.ByWord, func(t *engine.Task) count.DocumentSink {
+	newSink := func(t *engine.Task) count.DocumentSink {
 		return &useSink{SpreadSink: count.NewSpreadSink(t), corpus: c.corpus}
-	})
-	return counted.Then(engine.Order{Divisible: true}, func(t *engine.Task, in *engine.Records) error {
+	}
+	counted := count.MapDocuments(c.job, spreadStage, c.corpus.Plan, c.Rule, count.ByWord, newSink)
+	return counted.Then(usesStage, engine.Order{Cut: engine.CutAnywhere}, func(t *engine.Task, in *engine.Records) error {
 		var keys, value []byte
 		var ends []int
 		var byGroup []amounts

@@ -78,9 +78,10 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	order := method.order()
 	order.Describe = m.describe
 	if m.Measure == Relative {
-		order.Group, order.Leads = func([]byte) int { return idSize }, true
+		order.Group, order.Cut = func([]byte) int { return idSize }, engine.CutWithLeads
 	}
-	return m.mapBatches(order, method.newCounter).Write(m.schema(), func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
+	records := m.mapBatches(m.cellsStage(method), order, method.newCounter)
+	return records.Write(m.schema(), func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
 		cells := &cellWriter{matrixJob: m, out: out, marginals: marginals}
 		method.read(in, cells)
 		cells.flush()

@@ -12,8 +12,8 @@ func (m *matrixJob) countWords() (err error) {
 	switch {
 	case m.VocabFile != "":
 		err = m.countListedWords(counts)
-	case m.MaxVocab > 0 || m.writesIDs():
-		err = count.BroadcastRanked(counts, m.MinCount, m.MaxVocab, v.add)
+	case m.ranksWords():
+		err = count.BroadcastRanked(rankedStage, counts, m.MinCount, m.MaxVocab, v.add)
 	default:
 		err = counts.Broadcast(m.isFrequent, func(word, n []byte) error { return v.add(word, count.Amount(n)) })
 	}
@@ -31,7 +31,7 @@ func (m *matrixJob) isFrequent(_, n []byte) bool { return count.Amount(n) >= m.M
 
 func (m *matrixJob) wordCounts() *engine.Dataset {
 	if m.Baskets {
-		return m.job.Map(m.plan, count.Summed, m.newItemCounter)
+		return m.job.Map(wordsStage, m.plan, count.Summed, m.newItemCounter)
 	}
-	return count.Words(m.job, m.plan, m.Rule, m.Context)
+	return count.Words(m.job, wordsStage, m.plan, m.Rule, m.Context)
 }

@@ -9,8 +9,10 @@ import (
 const indexShare = 4
 
 // mapBatches makes a pass over the input that gives it to counters as batches.
-func (m *matrixJob) mapBatches(order engine.Order, newCounter func(*engine.Task) counter) *engine.Dataset {
-	return m.job.Map(m.plan, order, func(t *engine.Task) (engine.Mapper, error) {
+func (m *matrixJob) mapBatches(
+	stage engine.StageID, order engine.Order, newCounter func(*engine.Task) counter,
+) *engine.Dataset {
+	return m.job.Map(stage, m.plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		indexSize := t.Memory().Limit() / indexShare
 		t.Memory().Charge(indexSize)
 		counter := newCounter(t)

@@ -25,7 +25,8 @@ func (m *matrixJob) sumMarginals() (*marginals, error) {
 	s.rows, s.columns = memory.Alloc[float64](s.budget, m.vocabulary.size()), memory.Alloc[float64](s.budget, m.vocabulary.size())
 	var total amount
 	order := engine.Order{Combine: addMarginals, Describe: m.describe}
-	err := m.mapBatches(order, m.newMarginalCounter).Broadcast(nil, func(key, value []byte) error {
+	sums := m.mapBatches(m.marginalsStage(), order, m.newMarginalCounter)
+	err := sums.Broadcast(nil, func(key, value []byte) error {
 		row, column := readMarginals(value)
 		s.rows[leftOf(key)], s.columns[leftOf(key)] = row.float(), column.float()
 		total = total.plus(column)

@@ -30,6 +30,5 @@ func (m *matrixJob) chooseMethod() (method, error) {
 	if ranksTooSmall[0] > 0 && m.job.Comm().Rank() == 0 {
 		m.job.Log().Info().Msgf("counting by pairs, which is slower: stripes of %d words need more --memory or fewer --threads", m.vocabulary.size())
 	}
-	m.job.Branch()
 	return pairMethod{m}, nil
 }

@@ -54,7 +54,7 @@ func documentName(in *engine.Records) []byte { return in.Key()[len(in.Group())+1
 
 func (c counting) writeByDocument() error {
 	matrix := c.job.Output().Format() == output.MatrixMarket
-	cells := c.mapDocuments(ByWord, func(t *engine.Task) DocumentSink {
+	cells := c.mapDocuments(cellsStage, ByWord, func(t *engine.Task) DocumentSink {
 		return &cellSink{task: t, totals: c.MinCount > 1, listsAll: matrix}
 	})
 	if matrix {

@@ -50,15 +50,18 @@ func (c counting) run() error {
 	}
 	columns := []output.Column{{Name: "word", Type: output.Text}, {Name: "count", Type: output.Int}}
 	if c.Documents {
-		return c.write(c.wordsWithDocuments(), append(columns, output.Column{Name: "documents", Type: output.Int}))
+		columns = append(columns, output.Column{Name: "documents", Type: output.Int})
+		return c.write(c.wordsWithDocuments(), spreadRankedStage, columns)
 	}
-	return c.write(c.words(), columns)
+	return c.write(c.words(wordsStage), rankedStage, columns)
 }
 
 // Words returns each word of a plan's contexts with its amount, in the order Summed.
-func Words(job *engine.Job, plan *input.Plan, rule *words.Rule, context segment.Kind) *engine.Dataset {
+func Words(
+	job *engine.Job, stage engine.StageID, plan *input.Plan, rule *words.Rule, context segment.Kind,
+) *engine.Dataset {
 	options := Options{Rule: rule, Ngram: ngram.Options{N: 1, Context: context}}
-	return counting{job: job, plan: plan, Options: options}.words()
+	return counting{job: job, plan: plan, Options: options}.words(stage)
 }
 
 // counting is one run of the job.
@@ -79,7 +82,7 @@ func AgreeOnRule(job *engine.Job, rule *words.Rule) error {
 }
 
 // write makes a row of each word and its amounts.
-func (c counting) write(counts *engine.Dataset, columns []output.Column) error {
+func (c counting) write(counts *engine.Dataset, ranking engine.StageID, columns []output.Column) error {
 	schema := output.Schema{Columns: columns}
 	if c.Top == 0 && !c.ByCount {
 		return counts.Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
@@ -91,7 +94,8 @@ func (c counting) write(counts *engine.Dataset, columns []output.Column) error {
 			return nil
 		})
 	}
-	return ranked(counts, c.MinCount, c.Top).Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
+	byCount := ranked(ranking, counts, c.MinCount, c.Top)
+	return byCount.Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
 		for place := in.Before(); (c.Top == 0 || place < c.Top) && in.Next(); place++ {
 			writeRow(out, rankedWord(in.Key()), in.Value())
 		}

@@ -24,12 +24,17 @@ type DocumentSink interface {
 }
 
 // MapDocuments returns the records that each thread's sink makes of a plan.
-func MapDocuments(job *engine.Job, plan *input.Plan, rule *words.Rule, order engine.Order, newSink func(*engine.Task) DocumentSink) *engine.Dataset {
-	return counting{job: job, plan: plan, Options: Options{Rule: rule}}.mapDocuments(order, newSink)
+func MapDocuments(
+	job *engine.Job, stage engine.StageID, plan *input.Plan, rule *words.Rule,
+	order engine.Order, newSink func(*engine.Task) DocumentSink,
+) *engine.Dataset {
+	return counting{job: job, plan: plan, Options: Options{Rule: rule}}.mapDocuments(stage, order, newSink)
 }
 
-func (c counting) mapDocuments(order engine.Order, newSink func(*engine.Task) DocumentSink) *engine.Dataset {
-	return c.job.Map(c.plan, order, func(t *engine.Task) (engine.Mapper, error) {
+func (c counting) mapDocuments(
+	stage engine.StageID, order engine.Order, newSink func(*engine.Task) DocumentSink,
+) *engine.Dataset {
+	return c.job.Map(stage, c.plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		sink := newSink(t)
 		if c.Ngram.N > 1 {
 			return c.newDocumentGramMapper(t, sink), nil

@@ -40,8 +40,8 @@ func (c processorCounter) Flush() error {
 }
 
 // words returns each word with its count.
-func (c counting) words() *engine.Dataset {
-	return c.job.Map(c.plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
+func (c counting) words(stage engine.StageID) *engine.Dataset {
+	return c.job.Map(stage, c.plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
 		// A sentence can end inside what would be one word.
 		if c.Ngram.N > 1 || c.Ngram.Context == segment.Sentence {
 			return c.newGramMapper(t), nil

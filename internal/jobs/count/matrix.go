@@ -15,7 +15,7 @@ import (
 // writeMatrix writes cells, which must be kept, as a matrix with a row for each
 // document and a column for each word, and lists both beside it.
 func (c counting) writeMatrix(cells *engine.Dataset) error {
-	columns, err := c.label(cells, ".words", func(in *engine.Records) ([]byte, bool) {
+	columns, err := c.label(columnLabelsStage, cells, ".words", func(in *engine.Records) ([]byte, bool) {
 		word, found := c.nextWord(in)
 		if found && len(word) == 0 {
 			return c.nextWord(in)
@@ -26,7 +26,7 @@ func (c counting) writeMatrix(cells *engine.Dataset) error {
 		return err
 	}
 	transposed := c.transpose(cells, columns).Keep()
-	rows, err := c.label(transposed, ".documents", func(in *engine.Records) (name []byte, found bool) {
+	rows, err := c.label(rowLabelsStage, transposed, ".documents", func(in *engine.Records) (name []byte, found bool) {
 		if found = in.NextGroup(); found {
 			name, _ = codec.CutText(in.Group())
 		}
@@ -58,7 +58,8 @@ func (c counting) writeMatrix(cells *engine.Dataset) error {
 
 // transpose gives each cell the key (name, column). The empty word is column 0.
 func (c counting) transpose(cells *engine.Dataset, columns numbering) *engine.Dataset {
-	return cells.Then(engine.Order{Group: codec.TextSize}, func(t *engine.Task, in *engine.Records) error {
+	byDocument := engine.Order{Group: codec.TextSize}
+	return cells.Then(transposedStage, byDocument, func(t *engine.Task, in *engine.Records) error {
 		var key []byte
 		last := columns.before[in.Index()]
 		for word, found := c.nextWord(in); found; word, found = c.nextWord(in) {
@@ -84,14 +85,16 @@ type numbering struct {
 }
 
 // label writes the labels that next finds to a file beside the result.
-func (c counting) label(data *engine.Dataset, suffix string, next func(*engine.Records) ([]byte, bool)) (numbering, error) {
+func (c counting) label(
+	stage engine.StageID, data *engine.Dataset, suffix string, next func(*engine.Records) ([]byte, bool),
+) (numbering, error) {
 	var mutex sync.Mutex
 	sizes, rank := map[int]int64{}, c.job.Comm().Rank()
 	// The file is made even if there is no label.
 	if err := c.job.Output().Companion(suffix, rank, -1).Close(); err != nil {
 		return numbering{}, err
 	}
-	err := data.Each(func(_ *engine.Task, in *engine.Records) error {
+	err := data.Each(stage, func(_ *engine.Task, in *engine.Records) error {
 		out, size := c.job.Output().Companion(suffix, rank, int64(in.Index())), int64(0)
 		for text, found := next(in); found; text, found = next(in) {
 			writeRow(out, text, nil)

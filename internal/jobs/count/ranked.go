@@ -13,13 +13,15 @@ const largestShortlist = 100_000
 
 // BroadcastRanked gives every rank the words of counts, the most frequent first
 // and ties by word: those that reach minCount, and no more than top unless it is 0.
-func BroadcastRanked(counts *engine.Dataset, minCount uint64, top int64, receive func(word []byte, n uint64) error) error {
+func BroadcastRanked(
+	stage engine.StageID, counts *engine.Dataset, minCount uint64, top int64, receive func(word []byte, n uint64) error,
+) error {
 	var sent, received int64
 	wanted := func(_, _ []byte) bool {
 		sent++
 		return top == 0 || sent <= top
 	}
-	return ranked(counts, minCount, top).Broadcast(wanted, func(key, value []byte) error {
+	return ranked(stage, counts, minCount, top).Broadcast(wanted, func(key, value []byte) error {
 		if received++; top > 0 && received > top {
 			return nil
 		}
@@ -29,8 +31,8 @@ func BroadcastRanked(counts *engine.Dataset, minCount uint64, top int64, receive
 
 // ranked orders words by falling count, then by word. It holds at least the top
 // words, and leaves the final cut to its reader.
-func ranked(counts *engine.Dataset, minCount uint64, top int64) *engine.Dataset {
-	return counts.Then(engine.Order{Divisible: true}, func(t *engine.Task, in *engine.Records) error {
+func ranked(stage engine.StageID, counts *engine.Dataset, minCount uint64, top int64) *engine.Dataset {
+	return counts.Then(stage, engine.Order{Cut: engine.CutAnywhere}, func(t *engine.Task, in *engine.Records) error {
 		var key []byte
 		var best shortlist
 		for in.Next() {

@@ -71,8 +71,8 @@ func ReadSpread(id, value []byte) (count, documents uint64) {
 
 // wordsWithDocuments returns each word with its count and its number of documents.
 func (c counting) wordsWithDocuments() *engine.Dataset {
-	spread := c.mapDocuments(ByWord, func(t *engine.Task) DocumentSink { return NewSpreadSink(t) })
-	return spread.Then(Summed, func(t *engine.Task, in *engine.Records) error {
+	spread := c.mapDocuments(spreadStage, ByWord, func(t *engine.Task) DocumentSink { return NewSpreadSink(t) })
+	return spread.Then(spreadTotalsStage, Summed, func(t *engine.Task, in *engine.Records) error {
 		run := t.NewRun()
 		defer run.Close()
 		var value []byte

@@ -25,6 +25,9 @@ import (
 	"github.com/rankfold/rankfold/internal/output"
 )
 
+// mapStage is the id that checkpoints hold.
+const mapStage engine.StageID = 1
+
 // Prepare checks the arguments, puts what they say about input and output into
 // options, and returns the job.
 func (a *Arguments) Prepare(options *engine.Options) (engine.Work, error) {
@@ -97,14 +100,16 @@ func (j *job) run(outputPath string) (err error) {
 	schema := output.Schema{Columns: []output.Column{{Name: "key"}, {Name: "value"}}, Parts: j.layout.reducers, OmitEmpty: j.lazyOutput}
 	if j.mapOnly() {
 		schema.Parts = j.plan.PieceCount()
-		return j.Map(j.plan, engine.Order{Unshuffled: true}, j.newMapper).WriteParts(schema, j.writeMapped)
+		return j.Map(mapStage, j.plan, engine.Order{Cut: engine.CutBySplit}, j.newMapper).WriteParts(schema, j.writeMapped)
 	}
 	order := engine.Order{
-		Group:     func([]byte) int { return j.layout.partitionBytes() },
-		Divisible: j.reducer == nil, // only a process must see its whole partition
-		Describe:  j.layout.describe,
+		Group:    func([]byte) int { return j.layout.partitionBytes() },
+		Describe: j.layout.describe,
 	}
-	return j.Map(j.plan, order, j.newMapper).WriteParts(schema, j.reduce)
+	if j.reducer == nil { // only a process must see its whole partition
+		order.Cut = engine.CutAnywhere
+	}
+	return j.Map(mapStage, j.plan, order, j.newMapper).WriteParts(schema, j.reduce)
 }
 
 // prepareCommands ships the files and finds the programs, before any input is read.

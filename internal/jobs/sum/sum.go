@@ -15,6 +15,9 @@ import (
 	"github.com/rankfold/rankfold/internal/value/expression"
 )
 
+// partialsStage is the id that checkpoints hold.
+const partialsStage engine.StageID = 1
+
 // Series is a formula and the range that it is summed over.
 type Series struct {
 	program      *expression.Program
@@ -58,7 +61,7 @@ func (s *Series) Job(request offload.Request) engine.Work {
 
 func (s *Series) run(job *engine.Job, g *offload.GPU) error {
 	splits := engine.Numbered((s.terms + s.splitTerms() - 1) / s.splitTerms())
-	partials := job.Map(splits, engine.Order{}, func(t *engine.Task) (engine.Mapper, error) {
+	partials := job.Map(partialsStage, splits, engine.Order{}, func(t *engine.Task) (engine.Mapper, error) {
 		return &mapper{s, t, s.program.NewSummer(), offload.NewLane(g, t, s.openOnGPU), newTotal()}, nil
 	})
 	total := newTotal()
