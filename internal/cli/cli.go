@@ -93,7 +93,7 @@ func untilSignal(checkpoint string) context.Context {
 		if checkpoint != "" {
 			advice = "run the same command again to resume from " + checkpoint
 		}
-		cancel(fault.New(fault.Retry, "stopped by %s; %s", name, advice))
+		cancel(cluster.Stop{Signal: name, Advice: advice})
 	}()
 	return ctx
 }

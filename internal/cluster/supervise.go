@@ -33,13 +33,22 @@ type Failure struct {
 	Host    string
 	Message string
 	Kind    fault.Kind
-	Lost    bool // the rank stopped answering
+	Lost    bool   // the rank stopped answering
+	Signal  string // of a Stop
 }
 
 func (f *Failure) Error() string { return f.Message }
 
 // Unwrap lets package fault see the failure's kind.
 func (f *Failure) Unwrap() error { return fault.New(f.Kind, "%s", f.Message) }
+
+// Stop is the cause with which a signal cancels a job's context.
+type Stop struct{ Signal, Advice string }
+
+func (s Stop) Error() string { return "stopped by " + s.Signal + "; " + s.Advice }
+
+// Unwrap lets package fault see that the job can be run again.
+func (s Stop) Unwrap() error { return fault.New(fault.Retry, "%s", s.Error()) }
 
 // notice is a control message. Each rank talks only with rank 0.
 type notice struct {
@@ -245,7 +254,11 @@ func (s *supervisor) failure(err error) *Failure {
 	if err == nil {
 		return nil
 	}
-	return &Failure{Rank: s.comm.rank, Host: s.host, Message: err.Error(), Kind: fault.KindOf(err), Lost: errors.Is(err, errTransport)}
+	stop, _ := errors.AsType[Stop](err)
+	return &Failure{
+		Rank: s.comm.rank, Host: s.host, Message: err.Error(), Kind: fault.KindOf(err),
+		Lost: errors.Is(err, errTransport), Signal: stop.Signal,
+	}
 }
 
 // conclude reports the outcome, and on rank 0 passes it to the others.

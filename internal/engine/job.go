@@ -23,6 +23,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/report"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -117,6 +118,7 @@ func (j *Job) run(work Work) error {
 	}
 	options := j.options.Output
 	options.Threads, options.Local = j.Threads(), j.options.LocalInputs
+	options.Digest = j.options.Report != ""
 	destination, err := output.Open(j.ctx, j.comm, options, func() output.Spool { return j.store.NewSpool() })
 	if err != nil {
 		return err
@@ -155,6 +157,9 @@ func (j *Job) logFailure(failure *cluster.Failure) {
 	}
 	if failure.Kind == fault.Retry {
 		event.Bool("retry", true)
+	}
+	if failure.Signal != "" {
+		event.Str("event", report.EventStopped).Str("signal", failure.Signal)
 	}
 	event.Msg(failure.Message)
 }

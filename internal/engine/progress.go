@@ -22,7 +22,8 @@ type meter struct {
 }
 
 func (m *meter) start(comm *cluster.Comm, size int64, stream bool) {
-	if m.comm, m.size, m.limit = comm, size, size; stream {
+	m.comm, m.size, m.limit = comm, size, size
+	if stream {
 		m.limit = math.MaxInt64
 	}
 	m.read.Store(0)
@@ -66,11 +67,12 @@ func (j *Job) showProgress() (stop func()) {
 		if a.phase == report.PhaseMap || a.passBytes == 0 {
 			done = max(0, j.comm.Progress()-a.passStart)
 		}
-		if shown = a.phase; a.passBytes > 0 {
+		if a.passBytes > 0 {
 			done = min(done, a.passBytes)
 		}
-		j.Log().Log().Str("level", "info").Str("phase", a.phase).Int64("done_bytes", done).
-			Int64("total_bytes", a.passBytes).Msg(report.ProgressMessage)
+		shown = a.phase
+		j.Log().Log().Str("level", "info").Str("event", report.EventProgress).Str("phase", a.phase).
+			Int64("done_bytes", done).Int64("total_bytes", a.passBytes).Msg("progress")
 	}
 	a.entered = func() {
 		if a.phase != shown {
@@ -102,6 +104,6 @@ func (j *Job) logSummary(inputBytes int64, seconds float64) {
 	if j.options.Progress {
 		event = j.Log().Info()
 	}
-	event.Msgf("done in %.2f s (input: %v, rows: %d, ranks: %d, threads on rank 0: %d)",
+	event.Str("event", report.EventDone).Msgf("done in %.2f s (input: %v, rows: %d, ranks: %d, threads on rank 0: %d)",
 		seconds, memory.Size(inputBytes), j.account.outputRecords, j.comm.Size(), j.Threads())
 }

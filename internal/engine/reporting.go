@@ -71,7 +71,7 @@ func (j *Job) finishReport() error {
 		JobID: cmp.Or(os.Getenv("SLURM_JOB_ID"), os.Getenv("PBS_JOBID"), os.Getenv("LSB_JOBID")),
 		Ranks: j.comm.Size(), Seconds: seconds, InputBytes: inputBytes, ResumedBytes: min(a.resumedBytes, inputBytes),
 		OutputRecords: a.outputRecords, BoundaryKeys: append([]string{}, a.boundaryKeys...),
-		Counters: j.Counters(), PerRank: perRank,
+		OutputDigest: j.Output().Digest(), Counters: j.Counters(), PerRank: perRank,
 	})
 }
 

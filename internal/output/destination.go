@@ -33,6 +33,7 @@ type Options struct {
 	WholeParts bool      // most parts of a folder will be one piece, which then goes straight to disk
 	RawCells   bool      // do not guard CSV cells that look like formulas
 	Local      bool      // hosts that do not share the folder each keep their own parts
+	Digest     bool      // compute Destination.Digest
 	Threads    int       // writers on this rank; 0 is GOMAXPROCS
 	Stdout     io.Writer // nil is os.Stdout
 }
@@ -88,6 +89,7 @@ type Destination struct {
 	stream    io.Writer // on rank 0, when the target is not a regular file or folder
 	schema    Schema
 	jsonKeys  []string
+	digest    digest
 	sideFiles []claimedFile
 	early     *earlyFile // on rank 0, or nil
 	stage     *staging

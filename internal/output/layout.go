@@ -14,6 +14,7 @@ type extent struct {
 	Order  int64
 	Size   int64
 	Rows   int64
+	Digest digest
 	OnDisk bool       // in a spoolFile
 	Groups []rowGroup // in Parquet
 }
@@ -82,6 +83,7 @@ func (d *Destination) planFiles(inventories []inventory) (files []plannedFile, r
 	}
 	files = make([]plannedFile, parts)
 	for _, held := range all {
+		d.digest.join(held.Digest)
 		at := min(held.Part, parts-1)
 		if held.Suffix != "" {
 			if name := filepath.Base(d.target.Path) + held.Suffix; files[len(files)-1].Name != name {

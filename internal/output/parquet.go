@@ -32,6 +32,7 @@ type parquetColumn struct {
 	values  []byte
 	present []byte // a bit for each row
 	nulls   int64
+	copied  int // the bytes of values that are in the table's cells
 }
 
 // parquetTable collects one row group.
@@ -41,6 +42,10 @@ type parquetTable struct {
 	size    int
 	page    []byte
 	packed  []byte
+
+	// A row group's bytes depend on where it ends, so a digest is of the cells.
+	digest *digest // or nil
+	cells  []byte  // row by row
 }
 
 func newParquetTable(columns []Column) *parquetTable {
@@ -57,6 +62,10 @@ func (t *parquetTable) mark(c *parquetColumn, bit byte) {
 	}
 	c.present[t.rows/8] |= bit << (t.rows % 8)
 	t.size += 8
+	if t.digest != nil {
+		t.cells = append(append(t.cells, bit), c.values[c.copied:]...)
+		c.copied = len(c.values)
+	}
 }
 
 func (t *parquetTable) addNull(column int) {
@@ -142,6 +151,10 @@ func (t *parquetTable) endRow() bool {
 func (t *parquetTable) appendGroup(to []byte) ([]byte, rowGroup, error) {
 	group := rowGroup{Rows: int64(t.rows)}
 	defer func() { t.rows, t.size = 0, 0 }()
+	if t.digest != nil {
+		t.digest.add(t.cells)
+		t.cells = t.cells[:0]
+	}
 	for i := range t.columns {
 		c := &t.columns[i]
 		// The definition levels are one bit-packed run, with its length in front.
@@ -172,7 +185,7 @@ func (t *parquetTable) appendGroup(to []byte) ([]byte, rowGroup, error) {
 			chunk.Least, chunk.Most = slices.Clone(least), slices.Clone(most)
 		}
 		group.Chunks = append(group.Chunks, chunk)
-		c.values, c.present, c.nulls = c.values[:0], c.present[:0], 0
+		c.values, c.present, c.nulls, c.copied = c.values[:0], c.present[:0], 0, 0
 	}
 	return to, group, nil
 }

@@ -60,6 +60,9 @@ func (d *Destination) newRows(e encoding, at extent) *Rows {
 		r.style = gloveStyle
 	case Parquet:
 		r.style, r.table = parquetStyle, newParquetTable(d.schema.Columns)
+		if d.options.Digest {
+			r.table.digest = &r.piece.Digest
+		}
 	}
 	if e.compression != "" {
 		r.stretch = compressedStretch
@@ -228,6 +231,9 @@ func (r *Rows) drain() {
 func (r *Rows) store(data []byte) {
 	if r.err != nil || len(data) == 0 {
 		return
+	}
+	if r.destination.options.Digest && r.table == nil {
+		r.piece.Digest.add(data)
 	}
 	if r.compression != "" {
 		r.packed = compress(r.compression, r.packed[:0], data)

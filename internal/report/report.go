@@ -1,5 +1,5 @@
 // Package report defines what a worker tells other programs about a run: the
-// JSON of --report and the progress lines of --log-format json.
+// JSON of --report and the lines of --log-format json.
 package report
 
 // FormatVersion changes only when a field is removed or changes its meaning.
@@ -17,6 +17,7 @@ type Report struct {
 	InputBytes    int64            `json:"input_bytes"`
 	ResumedBytes  int64            `json:"resumed_bytes"`
 	OutputRecords int64            `json:"output_records"`
+	OutputDigest  string           `json:"output_digest,omitempty"` // release 1.0.0 wrote none
 	BoundaryKeys  []string         `json:"boundary_keys"`
 	Counters      map[string]int64 `json:"counters"`
 	PerRank       []Rank           `json:"per_rank"`
@@ -48,14 +49,3 @@ const (
 
 // Phases lists the phases in the order in which they run.
 var Phases = []string{PhaseList, PhaseMap, PhaseSplitters, PhaseExchange, PhaseFixup, PhaseReduce, PhaseWrite}
-
-// ProgressMessage is the "message" of a log line that holds a Progress.
-const ProgressMessage = "progress"
-
-// Progress is how far the whole job has come. TotalBytes is 0 when it is not
-// known, as for standard input.
-type Progress struct {
-	Phase      string `json:"phase"`
-	DoneBytes  int64  `json:"done_bytes"`
-	TotalBytes int64  `json:"total_bytes"`
-}

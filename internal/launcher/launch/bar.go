@@ -37,11 +37,8 @@ func (b *bar) line(at time.Time, columns int) string {
 		phase = "starting"
 	}
 	facts := at.Sub(b.start).Truncate(time.Second).String()
-	switch {
-	case total > 0:
-		facts += fmt.Sprintf("  %v of %v", memory.Size(done), memory.Size(total))
-	case done > 0:
-		facts += fmt.Sprint("  ", memory.Size(done))
+	if total > 0 || done > 0 {
+		facts += "  " + b.now.Bytes()
 	}
 	if gained := b.last.bytes - b.first.bytes; gained > 0 && b.last.at.After(b.first.at) {
 		rate := float64(gained) / b.last.at.Sub(b.first.at).Seconds()

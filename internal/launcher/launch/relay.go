@@ -3,7 +3,6 @@ package launch
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
@@ -13,19 +12,6 @@ import (
 
 	"github.com/rankfold/rankfold/internal/report"
 )
-
-// logLine is the part of a worker's JSON log line that the launcher acts on.
-type logLine struct {
-	report.Progress
-	Level   string `json:"level"`
-	Message string `json:"message"`
-	Retry   bool   `json:"retry"`
-}
-
-// comesWithProgress reports whether only --progress makes a worker write the line.
-func (l logLine) comesWithProgress() bool {
-	return l.Message == report.ProgressMessage || l.Level == "info" && strings.HasPrefix(l.Message, "done in ")
-}
 
 // relay passes on a job's standard error. It takes out the progress lines,
 // notes the job's failure, and drops what mpirun adds after that.
@@ -41,7 +27,7 @@ type relay struct {
 	partial  []byte
 	bar      bar
 	barShown bool
-	failure  *logLine
+	failure  *report.Line
 	inBanner bool
 }
 
@@ -68,11 +54,11 @@ func (r *relay) Write(data []byte) (int, error) {
 }
 
 func (r *relay) pass(text []byte) {
-	var line logLine
-	isLog := json.Unmarshal(text, &line) == nil && line.Level != "" && line.Message != ""
+	line, isLog := report.ParseLine(text)
+	isLog = isLog && line.Level != "" && line.Message != "" // a job's commands may write JSON too
 	switch {
-	case isLog && line.comesWithProgress():
-		if line.Message == report.ProgressMessage {
+	case isLog && (line.Event == report.EventProgress || line.Event == report.EventDone && line.Level == "info"):
+		if line.Event == report.EventProgress {
 			r.bar.update(line.Progress, time.Now())
 		}
 		if r.showProgress && r.columns == nil {

@@ -15,7 +15,7 @@ import (
 func TestRelayKeepsOneMessage(t *testing.T) {
 	rule := strings.Repeat("-", 74) + "\n"
 	early := rule + "mpirun warns\n" + rule
-	log := early + `{"level":"info","message":"progress","phase":"map"}` + "\n" +
+	log := early + `{"level":"info","event":"progress","message":"progress","phase":"map"}` + "\n" +
 		`{"level":"error","message":"lost","retry":true}` + "\n" +
 		rule + "Primary job terminated\n" + rule + "srun: error: task 1\n" + "a mapper's last words"
 	rapid.Check(t, func(t *rapid.T) {

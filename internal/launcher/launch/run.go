@@ -25,7 +25,7 @@ const killedStatus = 128 + int(syscall.SIGKILL)
 // outcome is how one start of a job ended.
 type outcome struct {
 	status   int
-	failure  *logLine // as a rank reported it
+	failure  *report.Line // as a rank reported it
 	progress report.Progress
 }
 

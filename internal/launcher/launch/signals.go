@@ -2,13 +2,16 @@ package launch
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"os/signal"
-	"regexp"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rankfold/rankfold/internal/report"
 )
 
 // interruption is the cause of a context that a signal has ended.
@@ -47,14 +50,17 @@ func secondSignal(ctx context.Context) <-chan struct{} {
 	return cause.again
 }
 
-var stopNotice = regexp.MustCompile(`"message":"stopped by SIG\w+`)
-
 // withOwnSignal makes a rank's log line name the signal that the launcher got,
 // not the one that it sent on.
-func withOwnSignal(ctx context.Context, line []byte) []byte {
+func withOwnSignal(ctx context.Context, text []byte) []byte {
 	cause, interrupted := errors.AsType[interruption](context.Cause(ctx))
-	if !interrupted {
-		return line
+	line, _ := report.ParseLine(text)
+	var fields map[string]any // also those that Line does not know
+	if !interrupted || line.Event != report.EventStopped || json.Unmarshal(text, &fields) != nil {
+		return text
 	}
-	return stopNotice.ReplaceAllLiteral(line, []byte(`"message":"stopped by `+unix.SignalName(cause.signal)))
+	own := unix.SignalName(cause.signal)
+	fields["signal"], fields["message"] = own, strings.Replace(line.Message, line.Signal, own, 1)
+	text, _ = json.Marshal(fields) // they came from JSON
+	return append(text, '\n')
 }
