@@ -1,5 +1,6 @@
 // Package stored resumes checkpoints that released versions wrote. Those in
-// testdata are never written again: a new format gets a new folder.
+// testdata are never written again: a new format gets a new folder. The answers
+// beside them are those of the release that first had the job.
 package stored
 
 import (
@@ -70,14 +71,17 @@ func TestStoredCheckpointsResume(t *testing.T) {
 		} else if err != nil {
 			t.Errorf("%v; run go test ./test/stored -add", err)
 		}
-		want := run(t, inputs(t), job).Stdout
+		answer, err := os.ReadFile("testdata/answers/" + job + ".txt")
+		check(t, err)
+		want := string(answer)
 		formats, err := filepath.Glob("testdata/format-*/" + job)
 		check(t, err)
 		for _, stored := range formats {
 			folder := inputs(t)
 			check(t, os.CopyFS(filepath.Join(folder, "saved"), os.DirFS(stored)))
 			got := run(t, folder, job, "--checkpoint", "saved")
-			if got.Status != 0 || got.Stdout != want || want == "" || !strings.Contains(got.Stderr, "resuming") || strings.Contains(got.Stderr, "damaged") {
+			resumed := strings.Contains(got.Stderr, "resuming") && !strings.Contains(got.Stderr, "damaged")
+			if got.Status != 0 || got.Stdout != want || !resumed {
 				t.Errorf("%s: exit status %d, with %q in place of %q\n%s", stored, got.Status, got.Stdout, want, got.Stderr)
 			}
 		}
