@@ -16,7 +16,7 @@ linters:
             - pkg: github.com/rankfold/rankfold/internal/engine
             - pkg: github.com/rankfold/rankfold/mapreduce
         public-api:
-          files: ["**/mapreduce/**", "**/internal/{engine,cli,driver}/**", "!$test"]
+          files: ["**/mapreduce/**", "**/internal/{engine,cli}/**", "!$test"]
           deny:
             - { pkg: github.com/rankfold/rankfold/gpu, desc: users' programs must not link CUDA }
             - { pkg: github.com/rankfold/rankfold/internal/report/chart, desc: users' programs must not link the charts }
@@ -24,4 +24,3 @@ linters:
           files: ["**/internal/jobs/{stats,series,join,cells}/**", "!$test"]
           deny:
             - { pkg: github.com/rankfold/rankfold/internal/engine, desc: they are built on package mapreduce }
-            - { pkg: github.com/rankfold/rankfold/internal/driver, desc: they are built on package mapreduce }

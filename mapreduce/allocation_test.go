@@ -10,7 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/rankfold/rankfold/internal/driver"
+	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/mapreduce"
@@ -40,7 +40,10 @@ func TestNothingIsAllocatedForEachRecord(t *testing.T) {
 	for _, job.Combine = range []func(int64, int64) int64{nil, mapreduce.Sum[int64]} {
 		options := engine.Options{Threads: 1, Output: output.Options{Stdout: io.Discard}, Log: zerolog.Nop()}
 		allocations := testing.AllocsPerRun(1, func() {
-			if err := engine.RunInProcess(context.Background(), 1, options, driver.Work(job, driver.Options{Arguments: []string{path}})); err != nil {
+			work := cli.Program{Arguments: []string{path}}.Work(func(d *cli.Driver) error {
+				return job.Run((*mapreduce.Driver)(d))
+			})
+			if err := engine.RunInProcess(context.Background(), 1, options, work); err != nil {
 				t.Fatal(err)
 			}
 		})

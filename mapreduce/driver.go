@@ -6,13 +6,9 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/driver"
+	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 )
-
-func init() {
-	driver.New = func(state *driver.State) any { return &Driver{state: state} }
-}
 
 // Program is what [Main] runs: a [Job], a [MapOnly] or [Steps].
 type Program interface {
@@ -28,32 +24,30 @@ type Steps func(*Driver) error
 func (s Steps) Run(d *Driver) error { return guarded(func() error { return s(d) }) }
 
 // Driver is one rank's handle on a running program. [Main] makes it.
-type Driver struct {
-	state    *driver.State
-	listings []listing
-	stages   engine.StageID // how many there have been
-}
+type Driver cli.Driver
+
+func (d *Driver) state() *cli.Program { return (*cli.Driver)(d).Program() }
 
 // nextStage numbers a program's stages in the order in which it describes them,
 // that which writes the result too. Checkpoints hold these ids, so nothing may be
 // added to the sequence.
 func (d *Driver) nextStage() engine.StageID {
-	d.stages++
-	return d.stages
+	d.state().Stages++
+	return d.state().Stages
 }
 
 // Args returns the command line's arguments, without the flags.
-func (d *Driver) Args() []string { return slices.Clone(d.state.Arguments) }
+func (d *Driver) Args() []string { return slices.Clone(d.state().Arguments) }
 
 // Context ends when the program fails on any rank, or is told to stop.
-func (d *Driver) Context() context.Context { return d.state.Job.Context() }
+func (d *Driver) Context() context.Context { return d.state().Job.Context() }
 
 // MemoryLimit returns how many bytes this rank may hold in all: the flag --memory.
-func (d *Driver) MemoryLimit() int64 { return int64(d.state.Job.MemoryLimit()) }
+func (d *Driver) MemoryLimit() int64 { return int64(d.state().Job.MemoryLimit()) }
 
 // Warn logs a warning once for the whole program. Every rank must call it.
 func (d *Driver) Warn(message string) {
-	if job := d.state.Job; job.Comm().Rank() == 0 {
+	if job := d.state().Job; job.Comm().Rank() == 0 {
 		job.Log().Warn().Msg(message)
 	}
 }
@@ -63,9 +57,9 @@ func (d *Driver) Warn(message string) {
 func Usagef(format string, args ...any) error { return fault.Usagef(format, args...) }
 
 func (d *Driver) claimOutput() error {
-	if d.state.Written {
+	if d.state().Written {
 		return errors.New("a program has one result, so only one job may Run; pass on the others with Chain or Broadcast")
 	}
-	d.state.Written = true
+	d.state().Written = true
 	return nil
 }

@@ -18,7 +18,10 @@ type emitter[K, V any] struct {
 }
 
 func (p *plan[K, V]) newEmitter(task *engine.Task, order engine.Order) *emitter[K, V] {
-	e := &emitter[K, V]{plan: p, task: task, bareKey: p.keys.Bare() && p.Partition == nil && p.prefixes == nil, flatValue: p.values.Flat(), bareValue: p.values.Bare()}
+	e := &emitter[K, V]{
+		plan: p, task: task,
+		bareKey: p.keys.Bare() && p.Partition == nil, flatValue: p.values.Flat(), bareValue: p.values.Bare(),
+	}
 	if order.Combine != nil && e.flatValue {
 		e.hot = newHotKeys(task, p.Combine, p.failToCombine)
 	}
@@ -35,7 +38,8 @@ func (e *emitter[K, V]) emit(key K, value V) {
 	if e.hot != nil && e.hot.add(encoded, &value) {
 		return
 	}
-	switch e.value = value; {
+	e.value = value
+	switch {
 	case e.flatValue:
 		e.task.Emit(encoded, codec.Memory(&e.value))
 	case e.bareValue:
@@ -48,9 +52,6 @@ func (e *emitter[K, V]) emit(key K, value V) {
 
 func (e *emitter[K, V]) encodeKey(key K) []byte {
 	p, encoded := e.plan, e.encodedKey[:0]
-	if p.prefixes != nil {
-		p.prefixes.add(p.keys.Codec.Append(nil, &key))
-	}
 	if p.Partition != nil {
 		encoded = codec.AppendInt(encoded, int64(p.Partition(key)))
 	}
@@ -58,14 +59,10 @@ func (e *emitter[K, V]) encodeKey(key K) []byte {
 	return e.encodedKey
 }
 
-func (e *emitter[K, V]) flush() error {
+func (e *emitter[K, V]) flush() {
 	if e.hot != nil {
 		e.hot.flush()
 	}
-	if e.plan.prefixes != nil {
-		return e.plan.prefixes.verify()
-	}
-	return nil
 }
 
 func (e *emitter[K, V]) close() {

@@ -93,7 +93,7 @@ type newReducer[K, V any] func(*Task) (func(*Group[K, V]) error, error)
 // reduceRange passes a range of keys to reducers, group by group.
 func (p *plan[K, V]) reduceRange(d *Driver, thread *engine.Task, in *engine.Records, setUp newReducer[K, V]) error {
 	g := &Group[K, V]{plan: p, task: thread, in: in, onRecord: in.Next()}
-	task := &Task{job: d.state.Job, engine: thread}
+	task := &Task{job: d.state().Job, engine: thread}
 	for g.onRecord {
 		err := task.run(func() error {
 			reduce, err := setUp(task)

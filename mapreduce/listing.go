@@ -4,37 +4,32 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/input"
 )
-
-// listing is the files that a list of paths led to.
-type listing struct {
-	paths []string
-	plan  *input.Plan
-}
 
 // list finds the files at paths. Jobs that name the same paths share one listing,
 // so they all see the same files, and the same copy of standard input or a pipe.
 // That copy is made only if the program may read its input again.
 func (d *Driver) list(paths []string, mayReread bool) (*input.Plan, error) {
-	for _, earlier := range d.listings {
-		same := slices.Equal(earlier.paths, paths)
-		for _, file := range earlier.plan.Files() {
-			if file.Stream && slices.Contains(paths, earlier.paths[file.Argument]) && (!same || file.Spool == "") {
+	for _, earlier := range d.state().Listings {
+		same := slices.Equal(earlier.Paths, paths)
+		for _, file := range earlier.Plan.Files() {
+			if file.Stream && slices.Contains(paths, earlier.Paths[file.Argument]) && (!same || file.Spool == "") {
 				return nil, fmt.Errorf("%s was used up by an earlier job of the program; save it to a file, and name that", file.Name())
 			}
 		}
 		if same {
-			return earlier.plan, nil
+			return earlier.Plan, nil
 		}
 	}
-	options := d.state.Input
+	options := d.state().Input
 	if mayReread {
-		options.SpoolFolder = d.state.Job.Tmp()
+		options.SpoolFolder = d.state().Job.Tmp()
 	}
-	plan, err := d.state.Job.List(paths, options)
+	plan, err := d.state().Job.List(paths, options)
 	if err == nil {
-		d.listings = append(d.listings, listing{slices.Clone(paths), plan})
+		d.state().Listings = append(d.state().Listings, cli.Listing{Paths: slices.Clone(paths), Plan: plan})
 	}
 	return plan, err
 }

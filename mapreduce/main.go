@@ -11,51 +11,61 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"github.com/zeebo/xxh3"
 
 	"github.com/rankfold/rankfold/internal/cli"
-	"github.com/rankfold/rankfold/internal/driver"
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
 )
 
 // Main runs a program as this process's command, and exits. The command takes
-// the flags that all jobs have, and any that were declared with package flag.
-// Main parses those, so do not call [flag.Parse], and read them only in the
-// program's functions.
+// the flags that all jobs have, and any that were declared with package flag or
+// pflag. Main parses those, so do not call [flag.Parse], and read them only in
+// the program's functions. A common flag gives way to one of the same name,
+// unless the launcher needs it, as it does --threads and --output.
 func Main(program Program) {
 	command := &cobra.Command{
 		Use:               filepath.Base(os.Args[0]) + " [flags] INPUT…",
 		Short:             "A rankfold job. Start it alone, or with mpirun or srun.",
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	var mistake error
-	driver.Command(command, program, func(settings *cli.Settings) error {
+	mistake := addOwnFlags(command.Flags())
+	var reading input.Options
+	readingFlags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	reading.Table.AddFlags(readingFlags) // first, since the reading flags have only some of these
+	reading.AddFlags(readingFlags)
+	cli.AddYielding(command.Flags(), readingFlags)
+	cli.Job(command, func(settings *cli.Settings, arguments []string) (engine.Work, error) {
 		if mistake != nil {
-			return mistake
+			return nil, mistake
 		}
 		settings.Facts = func() map[string]string { return map[string]string{"program": executableHash()} }
-		return flag.CommandLine.Parse(append([]string{"--"}, command.Flags().Args()...)) // for flag.Args
+		run := func(d *cli.Driver) error { return program.Run((*Driver)(d)) }
+		err := flag.CommandLine.Parse(append([]string{"--"}, arguments...)) // for flag.Args
+		return cli.Program{Arguments: arguments, Input: reading}.Work(run), err
 	})
-	mistake = addOwnFlags(command)
 	command.SetArgs(withTwoDashes(os.Args[1:]))
 	cli.Main(command)
 }
 
-// addOwnFlags puts the flags of package flag in front of the command's.
-func addOwnFlags(command *cobra.Command) (mistake error) {
-	common := command.Flags()
-	command.ResetFlags()
-	all := command.Flags()
+// addOwnFlags adds the flags that the program has declared.
+func addOwnFlags(flags *pflag.FlagSet) (mistake error) {
 	flag.VisitAll(func(own *flag.Flag) {
-		if common.Lookup(own.Name) != nil || len(own.Name) == 1 && common.ShorthandLookup(own.Name) != nil {
+		if cli.IsReserved(own.Name) {
 			mistake = fmt.Errorf("the program declares the flag %q, which every job has already; rename it", own.Name)
 		} else {
-			all.AddGoFlag(own)
+			flags.AddGoFlag(own)
 		}
 	})
-	all.AddFlagSet(common)
-	all.SortFlags = false
+	pflag.VisitAll(func(own *pflag.Flag) {
+		if !cli.IsReserved(own.Name) && flags.Lookup(own.Name) == nil {
+			flags.AddFlag(own)
+		}
+	})
 	if flag.Parsed() {
-		return errors.New("the program calls flag.Parse, which would refuse the flags of every job; leave that to Main, and read your flags in the job's functions or in Steps")
+		return errors.New("the program calls flag.Parse, which would refuse the flags of every job; " +
+			"leave that to Main, and read your flags in the job's functions or in Steps")
 	}
 	return mistake
 }

@@ -21,7 +21,7 @@ type feed struct {
 
 // holder is what lies between a mapper and the engine.
 type holder interface {
-	flush() error
+	flush()
 	close()
 }
 
@@ -46,14 +46,14 @@ func (d *Driver) mapFeeds(feeds []feed, order engine.Order) (*engine.Dataset, er
 			f.input = Lines()
 		}
 		// Only the lone input of the job that writes the result is sure to be read once.
-		in, err := f.input.open(d, !d.state.Written || len(feeds) > 1)
+		in, err := f.input.open(d, !d.state().Written || len(feeds) > 1)
 		if err != nil {
 			return nil, err
 		}
 		inputs = append(inputs, in)
 	}
-	return d.state.Job.Map(d.nextStage(), inputs, order, func(task *engine.Task) (engine.Mapper, error) {
-		return &mapThread{task: Task{job: d.state.Job, engine: task}, feeds: feeds, inputs: inputs, current: -1}, nil
+	return d.state().Job.Map(d.nextStage(), inputs, order, func(task *engine.Task) (engine.Mapper, error) {
+		return &mapThread{task: Task{job: d.state().Job, engine: task}, feeds: feeds, inputs: inputs, current: -1}, nil
 	}), nil
 }
 
@@ -146,7 +146,8 @@ func (m *mapThread) Flush() error {
 	if err := guarded(m.task.flushKept); err != nil {
 		return err
 	}
-	return m.holder.flush()
+	m.holder.flush()
+	return nil
 }
 
 func (m *mapThread) Close() {

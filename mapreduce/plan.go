@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/value/codec"
 )
@@ -16,20 +15,17 @@ type plan[K, V any] struct {
 	Job[K, V]
 	keys   *codec.Keys[K]
 	values *codec.Codec[V]
-
-	// These are set only in tests.
-	fold     driver.Fold
-	prefixes *prefixCheck
 }
 
-func newPlan[K, V any](d *Driver, job Job[K, V]) (p *plan[K, V], err error) {
+func newPlan[K, V any](d *Driver, job Job[K, V]) (*plan[K, V], error) {
+	if audit := d.state().Audit; audit != nil && (job.Combine != nil || job.GroupPrefix != nil) {
+		return auditedPlan(job, audit)
+	}
+	return planOf(job)
+}
+
+func planOf[K, V any](job Job[K, V]) (p *plan[K, V], err error) {
 	p = &plan[K, V]{Job: job}
-	if job.Combine != nil {
-		p.fold = d.state.Fold
-	}
-	if job.GroupPrefix != nil && d.state.CheckKeys {
-		p.prefixes = &prefixCheck{groupPrefix: job.GroupPrefix, keys: map[string]bool{}}
-	}
 	switch {
 	case job.Reduce != nil && job.NewReducer != nil:
 		return nil, errors.New("a job may have Reduce or NewReducer, but not both")
@@ -56,7 +52,7 @@ func (c Codec[T]) orBuiltIn() (*codec.Codec[T], error) {
 }
 
 func (p *plan[K, V]) keyCodec() (*codec.Keys[K], error) {
-	framing := codec.Framing{GroupBy: p.GroupBy, Marked: p.Leads != nil, Bare: p.Combine != nil && p.fold == driver.FoldAsTheyCome}
+	framing := codec.Framing{GroupBy: p.GroupBy, Marked: p.Leads != nil, Bare: p.Combine != nil}
 	hasCodec := p.KeyCodec.Append != nil || p.KeyCodec.Decode != nil
 	if !hasCodec && p.GroupPrefix == nil {
 		return codec.ForKeys[K](framing)
@@ -118,14 +114,7 @@ func (p *plan[K, V]) order(grouped bool) engine.Order {
 
 // dataset returns the job's records, sorted and combined.
 func (p *plan[K, V]) dataset(d *Driver, grouped bool) (*engine.Dataset, error) {
-	if p.fold == driver.FoldAsTheyCome {
-		return p.mapped(d, p.order(grouped))
-	}
-	apart, err := p.mapped(d, engine.Order{})
-	if err != nil {
-		return nil, err
-	}
-	return apart.Then(d.nextStage(), p.order(grouped), p.foldAsTold), nil
+	return p.mapped(d, p.order(grouped))
 }
 
 func (p *plan[K, V]) mapped(d *Driver, order engine.Order) (*engine.Dataset, error) {

@@ -145,7 +145,8 @@ func Chain[K, V, K2, V2 any](first Job[K, V], reduce func(group *Group[K, V], em
 			if err != nil {
 				return err
 			}
-			return e.flush()
+			e.flush()
+			return nil
 		}), nil
 	}
 	return next

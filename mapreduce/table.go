@@ -48,12 +48,12 @@ type TableInput struct {
 // a table's columns before it makes its job; otherwise [Table] is simpler. Files
 // line up by the names of their columns. Every rank must call it.
 func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, error) {
-	job := d.state.Job
+	job := d.state().Job
 	plan, err := d.list(paths, true) // a table is read more than once
 	if err != nil {
 		return nil, err
 	}
-	reading := options.over(d.state.Input.Table)
+	reading := options.over(d.state().Input.Table)
 	reading.Types = job.Output().Format() == output.Parquet || job.Output().Format() == output.JSONLines
 	rank := dataset.Rank{Comm: job.Comm(), Threads: job.Threads(), Budget: job.Memory()}
 	data, err := dataset.Open(job.Context(), rank, plan, reading)

@@ -10,10 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rankfold/rankfold/internal/cli"
+	"github.com/rankfold/rankfold/internal/jobs/attribute"
+	"github.com/rankfold/rankfold/internal/jobs/compare"
+	"github.com/rankfold/rankfold/internal/jobs/cooccur"
+	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/join"
+	"github.com/rankfold/rankfold/internal/jobs/series"
+	"github.com/rankfold/rankfold/internal/jobs/stats"
+	"github.com/rankfold/rankfold/internal/jobs/stream"
+	"github.com/rankfold/rankfold/internal/jobs/sum"
 )
-
-// commands makes the jobs' commands. Each job's file adds its own.
-var commands []func() *cobra.Command
 
 // defaultCommand is the job of "worker" and "worker INPUT…".
 const defaultCommand = "count"
@@ -36,9 +42,17 @@ counts words, and without inputs those of a built-in sample.`,
   mpirun -np 8 worker corpus/ -o words.tsv   count them on eight ranks
   worker count --help                        show a job's flags`,
 	}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		attribute.Command(),
+		compare.Command(),
+		cooccur.Command(),
+		count.Command(),
+		join.Command(),
+		series.Command(),
+		stats.Command(),
+		stream.Command(),
+		sum.Command(),
+	)
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	return root

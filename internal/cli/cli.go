@@ -28,14 +28,24 @@ import (
 type Prepare func(settings *Settings, arguments []string) (engine.Work, error)
 
 // Job adds the common flags to command, and makes it run what prepare returns.
+// The job runs on the CPU, and says so if --gpu asks otherwise.
 func Job(command *cobra.Command, prepare Prepare) *cobra.Command {
+	return newJob(command, prepare, false)
+}
+
+// GPUJob is Job for a job that heeds Settings.GPU.
+func GPUJob(command *cobra.Command, prepare Prepare) *cobra.Command {
+	return newJob(command, prepare, true)
+}
+
+func newJob(command *cobra.Command, prepare Prepare, hasGPUPath bool) *cobra.Command {
 	settings := new(Settings)
-	settings.addFlags(command.Flags())
-	command.Flags().SortFlags = false
+	settings.common = settings.flags()
+	AddYielding(command.Flags(), settings.common)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		settings.Started, settings.OwnsProcess = time.Now(), true
 		settings.Identity = func() map[string]string { return settings.identity(command, arguments) }
-		if err := settings.check(command.Flags()); err != nil {
+		if err := settings.check(arguments); err != nil {
 			return err
 		}
 		work, err := prepare(settings, arguments)
@@ -45,7 +55,7 @@ func Job(command *cobra.Command, prepare Prepare) *cobra.Command {
 		if fault.KindOf(err) == fault.Usage {
 			return err
 		}
-		if !settings.usesGPU && settings.gpu != "off" && cluster.Launched().Rank == 0 {
+		if !hasGPUPath && settings.GPU != "off" && cluster.Launched().Rank == 0 {
 			settings.Log.Warn().Msgf("%s has no GPU path; running on the CPU", command.Name())
 		}
 		if err != nil { // it may be this host's alone, so the others must hear of it
@@ -100,7 +110,12 @@ func untilSignal(checkpoint string) context.Context {
 
 // Main runs a program whose commands come from Job, and exits.
 func Main(root *cobra.Command) {
-	root.Version = version.String() + ", " + cluster.Library()
+	if root.Flags().Lookup("version") == nil {
+		root.Version = version.String() + ", " + cluster.Library()
+	}
+	if root.Flags().ShorthandLookup("h") != nil && root.Flags().Lookup("help") == nil { // cobra would panic
+		root.Flags().Bool("help", false, "help for "+root.Name())
+	}
 	root.SetVersionTemplate("rankfold {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	speaks := cluster.Launched().Rank == 0

@@ -24,17 +24,16 @@ type Settings struct {
 	engine.Options
 	// Facts are what decides the answer besides the flags, arguments and inputs.
 	Facts func() map[string]string
+	// GPU is --gpu: auto, sum, full or off.
+	GPU string
 
-	gpu                 string
-	usesGPU             bool
 	explain, quiet      bool
 	logLevel, logFormat string
-	common              []string
+	common              *pflag.FlagSet
 }
 
-func (s *Settings) addFlags(commandFlags *pflag.FlagSet) {
+func (s *Settings) flags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.SortFlags = false
 	flags.StringVarP(&s.Output.Path, "output", "o", "", "write to the file `PATH`, or to parts in the folder PATH/ (default: standard output)")
 	flags.StringVar(&s.Output.Format, "format", "", "write `FORMAT`: tsv, csv, jsonl, parquet, or a matrix format where the job has one (default: by the extension of -o, or tsv)")
 	flags.BoolVar(&s.Output.Overwrite, "overwrite", false, "replace the parts in an output folder")
@@ -45,7 +44,7 @@ func (s *Settings) addFlags(commandFlags *pflag.FlagSet) {
 	flags.StringVar(&s.Tmp, "tmp", "", "spill to `DIR` (default: $TMPDIR)")
 	flags.IntVar(&s.Copies, "copies", 1, "read every input `N` times, for experiments")
 	flags.BoolVar(&s.LocalInputs, "local-inputs", false, "take the inputs on each host as that host's own shard")
-	flags.StringVar(&s.gpu, "gpu", "off", "use a GPU in this `MODE`: auto, sum, full or off")
+	flags.StringVar(&s.GPU, "gpu", "off", "use a GPU in this `MODE`: auto, sum, full or off")
 	flags.Lookup("gpu").NoOptDefVal = "auto"
 	flags.StringVar(&s.Checkpoint, "checkpoint", "", "save finished work in `DIR`, and resume from it")
 	flags.DurationVar(&s.CheckpointEvery, "checkpoint-every", 30*time.Second, "save work at least once in this `TIME`")
@@ -58,22 +57,21 @@ func (s *Settings) addFlags(commandFlags *pflag.FlagSet) {
 	flags.StringVar(&s.logFormat, "log-format", "console", "log in this `FORMAT`: console or json")
 	flags.Var(&s.SplitSize, "split-size", "cut the input into splits of this size")
 	flags.Lookup("split-size").Hidden = true
-	flags.VisitAll(func(flag *pflag.Flag) { s.common = append(s.common, flag.Name) })
-	commandFlags.AddFlagSet(flags)
+	return flags
 }
 
-func (s *Settings) check(flags *pflag.FlagSet) error {
+func (s *Settings) check(arguments []string) error {
 	level, err := zerolog.ParseLevel(s.logLevel)
 	switch {
 	case err != nil || level < zerolog.DebugLevel || level > zerolog.ErrorLevel:
 		return fault.Usagef("--log-level is %q; choose debug, info, warn or error", s.logLevel)
 	case s.logFormat != "console" && s.logFormat != "json":
 		return fault.Usagef("--log-format is %q; choose console or json", s.logFormat)
-	case !slices.Contains(gpuModes, s.gpu):
-		return fault.Usagef("--gpu is %q; choose auto, sum, full or off", s.gpu)
-	case s.gpu == "auto" && slices.ContainsFunc(flags.Args(), isStrayGPUMode):
+	case !slices.Contains(gpuModes, s.GPU):
+		return fault.Usagef("--gpu is %q; choose auto, sum, full or off", s.GPU)
+	case s.GPU == "auto" && slices.ContainsFunc(arguments, isStrayGPUMode):
 		return fault.Usagef("--gpu takes its mode after an equals sign, as in --gpu=full")
-	case s.Threads < 1 && flags.Changed("threads"):
+	case s.Threads < 1 && s.common.Changed("threads"):
 		return fault.Usagef("--threads must be at least 1")
 	case s.Copies < 1:
 		return fault.Usagef("--copies must be at least 1")
@@ -102,18 +100,12 @@ func isStrayGPUMode(argument string) bool {
 	return err != nil
 }
 
-// GPU returns --gpu: auto, sum, full or off. A job that asks has a use for it.
-func (s *Settings) GPU() string {
-	s.usesGPU = true
-	return s.gpu
-}
-
 // identity returns what a checkpoint depends on besides the listed inputs: the
 // job's arguments and own flags, and the files that those flags name.
 func (s *Settings) identity(command *cobra.Command, arguments []string) map[string]string {
 	var options, files []string
 	command.Flags().Visit(func(flag *pflag.Flag) {
-		if slices.Contains(s.common, flag.Name) {
+		if s.common.Lookup(flag.Name) == flag {
 			return
 		}
 		options = append(options, fmt.Sprintf("--%s=%q", flag.Name, flag.Value))

@@ -21,7 +21,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
-	"github.com/rankfold/rankfold/internal/driver"
+	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/mapreduce"
@@ -55,15 +55,15 @@ func File(t testing.TB, text string) string {
 //
 // Args are inputs only. To test a flag of your own, set its variable.
 func Check(program mapreduce.Program, args ...string) (string, error) {
-	plain := setting{ranks: 1, threads: 1, memory: 1 << 30, fold: driver.FoldForwards, checkKeys: true}
+	plain := setting{ranks: 1, threads: 1, memory: 1 << 30, fold: forwards}
 	want, err := plain.run(program, args)
 	if err != nil {
 		return "", err
 	}
 	size := memory.Size(sizeOf(args))
 	for _, s := range []setting{
-		{ranks: 1, threads: 1, memory: 1 << 30, fold: driver.FoldBackwards},
-		{ranks: 1, threads: 1, memory: 1 << 30, fold: driver.FoldInPairs},
+		{ranks: 1, threads: 1, memory: 1 << 30, fold: backwards},
+		{ranks: 1, threads: 1, memory: 1 << 30, fold: inPairs},
 		{ranks: 1, threads: 4, memory: 1 << 30, splitSize: size/8 + 1},
 		{ranks: 2, threads: 2, memory: 16 << 20, splitSize: size/3 + 1},
 		{ranks: 3, threads: 1, memory: 1 << 20},
@@ -87,23 +87,22 @@ func Check(program mapreduce.Program, args ...string) (string, error) {
 type setting struct {
 	ranks, threads    int
 	memory, splitSize memory.Size
-	fold              driver.Fold
-	checkKeys         bool
+	fold              fold
 	format            string
 }
 
 func (s setting) String() string {
 	switch s.fold {
-	case driver.FoldBackwards:
+	case backwards:
 		return "when a key's values are combined in reverse"
-	case driver.FoldInPairs:
+	case inPairs:
 		return "when a key's values are combined in pairs"
 	}
 	return fmt.Sprintf("at %d ranks of %d threads and %v", s.ranks, s.threads, s.memory)
 }
 
 func (s setting) suspect() string {
-	if s.fold != driver.FoldAsTheyCome {
+	if s.fold != asTheyCome {
 		return "the combiner changes the answer"
 	}
 	return "the answer depends on how the work is shared out, and changes"
@@ -115,7 +114,17 @@ func (s setting) run(program mapreduce.Program, args []string) (string, error) {
 		Threads: s.threads, Memory: s.memory, SplitSize: s.splitSize,
 		Output: output.Options{Stdout: &answer, Format: s.format}, Log: zerolog.Nop(),
 	}
-	err := engine.RunInProcess(context.Background(), s.ranks, options, driver.Work(program, driver.Options{Arguments: args, Fold: s.fold, CheckKeys: s.checkKeys}))
+	state, audit := cli.Program{Arguments: args}, &audit{order: s.fold}
+	if s.fold != asTheyCome {
+		state.Audit = audit
+	}
+	work := state.Work(func(d *cli.Driver) error { return program.Run((*mapreduce.Driver)(d)) })
+	err := engine.RunInProcess(context.Background(), s.ranks, options, work)
+	for _, check := range audit.checks {
+		if broken := check.verify(); broken != nil { // it is the likely cause of any other error
+			return "", broken
+		}
+	}
 	return answer.String(), err
 }
 

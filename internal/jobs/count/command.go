@@ -1,4 +1,4 @@
-package main
+package count
 
 import (
 	"github.com/spf13/cobra"
@@ -6,24 +6,23 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/offload"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
 )
 
-func init() { commands = append(commands, countCommand) }
-
-// countFlags are count's own flags.
-type countFlags struct {
-	count.Options
+// ownFlags are the flags that only this job has.
+type ownFlags struct {
+	Options
 	command *cobra.Command
 	rule    words.Options
 	sort    string
 }
 
-func countCommand() *cobra.Command {
-	f := &countFlags{command: &cobra.Command{
+// Command returns "worker count".
+func Command() *cobra.Command {
+	f := &ownFlags{command: &cobra.Command{
 		Use:   "count INPUT…",
 		Short: "Count words",
 		Long: `Count the words of files, folders, quoted globs, @list-files or standard input (-).
@@ -42,28 +41,28 @@ Each row has a word and its count, in the order of the words.`,
 	f.Ngram.AddFlags(flags)
 	f.rule.AddFlags(flags)
 	f.Input.AddFlags(flags)
-	return cli.Job(f.command, f.prepare)
+	return cli.GPUJob(f.command, f.prepare)
 }
 
-func (f *countFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
+func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
 	settings.Output.JobFormats = []string{output.MatrixMarket}
 	if err := f.check(settings); err != nil {
 		return nil, err
 	}
-	f.GPU = offload.Prepare(offload.Mode(settings.GPU()), settings.Threads, func() offload.Work {
-		return count.Work(offload.EstimateBytes(inputs) * float64(settings.Copies))
+	f.GPU = offload.Prepare(offload.Mode(settings.GPU), settings.Threads, func() offload.Work {
+		return Work(offload.EstimateBytes(inputs) * float64(settings.Copies))
 	})
 	f.ByCount = f.sort == "count"
-	if f.Rule, err = wordRule(f.rule); err != nil {
+	if f.Rule, err = wordcount.NewRule(f.rule); err != nil {
 		return nil, err
 	}
 	if len(inputs) > 0 {
-		return func(job *engine.Job) error { return count.Run(job, inputs, f.Options) }, nil
+		return func(job *engine.Job) error { return Run(job, inputs, f.Options) }, nil
 	}
 	return f.countSample, nil
 }
 
-func (f *countFlags) check(settings *cli.Settings) error {
+func (f *ownFlags) check(settings *cli.Settings) error {
 	format, err := output.FormatOf(settings.Output)
 	switch {
 	case err != nil:
@@ -84,10 +83,10 @@ func (f *countFlags) check(settings *cli.Settings) error {
 	return f.Ngram.Check()
 }
 
-func (f *countFlags) countSample(job *engine.Job) error {
+func (f *ownFlags) countSample(job *engine.Job) error {
 	const name = "sample"
-	f.Input.Builtin = map[string]string{name: count.Sample}
-	if err := count.Run(job, []string{name}, f.Options); err != nil || job.Comm().Rank() > 0 {
+	f.Input.Builtin = map[string]string{name: Sample}
+	if err := Run(job, []string{name}, f.Options); err != nil || job.Comm().Rank() > 0 {
 		return err
 	}
 	job.Log().Info().Msg("that was the built-in sample; to count your own files, run: worker count FILE-OR-FOLDER…")

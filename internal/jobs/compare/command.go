@@ -1,4 +1,4 @@
-package main
+package compare
 
 import (
 	"slices"
@@ -9,14 +9,13 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/jobs/compare"
 	"github.com/rankfold/rankfold/internal/jobs/groups"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/words"
 )
 
-func init() { commands = append(commands, compareCommand) }
-
-func compareCommand() *cobra.Command {
+// Command returns "worker compare".
+func Command() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "compare DIR | NAME=PATH…",
 		Short: "Find the words that set each group of documents apart",
@@ -27,7 +26,7 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
   worker compare early='letters/18*.txt' late='letters/19*.txt'
   mpirun -np 8 worker compare --group-field party --min-documents 5 debates.jsonl`,
 	}
-	var options compare.Options
+	var options Options
 	var rule words.Options
 	flags := command.Flags()
 	flags.IntVar(&options.Top, "top", 20, "write the `N` strongest words of each group; 0 writes all")
@@ -52,7 +51,7 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
 		case options.HTML == "-":
 			return nil, fault.Usagef("--html takes the name of a file, since the table goes to standard output")
 		}
-		options.Rule, err = wordRule(rule)
-		return func(job *engine.Job) error { return compare.Run(job, arguments, options) }, err
+		options.Rule, err = wordcount.NewRule(rule)
+		return func(job *engine.Job) error { return Run(job, arguments, options) }, err
 	})
 }

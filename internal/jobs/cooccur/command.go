@@ -1,4 +1,4 @@
-package main
+package cooccur
 
 import (
 	"slices"
@@ -8,24 +8,23 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/jobs/cooccur"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
-func init() { commands = append(commands, cooccurCommand) }
-
-// cooccurFlags are cooccur's own flags.
-type cooccurFlags struct {
-	cooccur.Options
+// ownFlags are the flags that only this job has.
+type ownFlags struct {
+	Options
 	command *cobra.Command
 	rule    words.Options
 	weight  string
 }
 
-func cooccurCommand() *cobra.Command {
-	f := &cooccurFlags{command: &cobra.Command{
+// Command returns "worker cooccur".
+func Command() *cobra.Command {
+	f := &ownFlags{command: &cobra.Command{
 		Use:   "cooccur INPUT…",
 		Short: "Count which words, or items in baskets, occur together",
 		Long: `Count the pairs of words that stand near each other within one context.
@@ -44,9 +43,9 @@ Each row has the left word, the right word and a value, by left word, then right
 	flags.Uint64Var(&f.MinCount, "min-count", 1, "take out words that occur fewer than `N` times in all")
 	flags.Int64Var(&f.MaxVocab, "max-vocab", 0, "keep only the `N` most frequent words (default: all)")
 	flags.StringVar(&f.VocabFile, "vocab", "", "keep only the words in `FILE`, one a line, whose order gives their ids")
-	flags.StringVar(&f.Measure, "measure", cooccur.Count, "the `VALUE` to write: count, relative, pmi or ppmi")
+	flags.StringVar(&f.Measure, "measure", Count, "the `VALUE` to write: count, relative, pmi or ppmi")
 	flags.Float64Var(&f.Smoothing, "smoothing", 1, "for pmi and ppmi, raise the right-hand marginals to this `POWER`, such as 0.75")
-	flags.StringVar(&f.Method, "method", cooccur.Auto, "the `METHOD`, which changes only the cost: auto, pairs or stripes")
+	flags.StringVar(&f.Method, "method", Auto, "the `METHOD`, which changes only the cost: auto, pairs or stripes")
 	flags.IntVar(&f.Buckets, "buckets", 0, "cut each stripe into `B` sub-stripes")
 	flags.BoolVar(&f.Baskets, "baskets", false, "read each line as a basket of CSV cells, and pair all its items")
 	f.rule.AddFlags(flags)
@@ -55,7 +54,7 @@ Each row has the left word, the right word and a value, by left word, then right
 	return cli.Job(f.command, f.prepare)
 }
 
-func (f *cooccurFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
+func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
 	settings.Output.JobFormats = []string{output.MatrixMarket, output.GloVe}
 	if err := f.check(); err != nil {
 		return nil, err
@@ -68,15 +67,15 @@ func (f *cooccurFlags) prepare(settings *cli.Settings, inputs []string) (work en
 		f.Window = 0
 		f.Separator, f.Input.Table.Separator = f.Input.Table.Separator, 0
 	}
-	if f.Rule, err = wordRule(f.rule); err != nil {
+	if f.Rule, err = wordcount.NewRule(f.rule); err != nil {
 		return nil, err
 	}
-	return func(job *engine.Job) error { return cooccur.Run(job, inputs, f.Options) }, nil
+	return func(job *engine.Job) error { return Run(job, inputs, f.Options) }, nil
 }
 
-func (f *cooccurFlags) check() error {
+func (f *ownFlags) check() error {
 	given := f.command.Flags().Changed
-	isPMI := f.Measure == cooccur.PMI || f.Measure == cooccur.PositivePMI
+	isPMI := f.Measure == PMI || f.Measure == PositivePMI
 	switch {
 	case f.Window < 0:
 		return fault.Usagef("--window takes a number of words, or 0 for any distance")
@@ -84,23 +83,23 @@ func (f *cooccurFlags) check() error {
 		return fault.Usagef("--weight takes one or harmonic, not %q", f.weight)
 	case f.MaxVocab < 0:
 		return fault.Usagef("--max-vocab takes a number of words, or 0 for all")
-	case !isPMI && f.Measure != cooccur.Count && f.Measure != cooccur.Relative:
+	case !isPMI && f.Measure != Count && f.Measure != Relative:
 		return fault.Usagef("--measure takes count, relative, pmi or ppmi, not %q", f.Measure)
 	case !(f.Smoothing > 0 && f.Smoothing <= 1):
 		return fault.Usagef("--smoothing takes a power above 0 and up to 1, such as 0.75")
 	case given("smoothing") && !isPMI:
 		return fault.Usagef("--smoothing changes only PMI; add --measure pmi or --measure ppmi")
-	case !slices.Contains([]string{cooccur.Auto, cooccur.Pairs, cooccur.Stripes}, f.Method):
+	case !slices.Contains([]string{Auto, Pairs, Stripes}, f.Method):
 		return fault.Usagef("--method takes auto, pairs or stripes, not %q", f.Method)
 	case given("buckets") && f.Buckets < 1:
 		return fault.Usagef("--buckets must be at least 1")
-	case given("buckets") && f.Method == cooccur.Pairs:
+	case given("buckets") && f.Method == Pairs:
 		return fault.Usagef("--buckets cuts stripes; drop it, or use --method stripes")
 	}
 	return nil
 }
 
-func (f *cooccurFlags) checkBaskets() error {
+func (f *ownFlags) checkBaskets() error {
 	given := f.command.Flags().Changed
 	if !f.Baskets {
 		if given("separator") && !given("field") {

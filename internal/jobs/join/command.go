@@ -1,17 +1,16 @@
-package main
+package join
 
 import (
 	"github.com/spf13/cobra"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/jobs/join"
+	"github.com/rankfold/rankfold/internal/jobs/internal/tables"
 	"github.com/rankfold/rankfold/mapreduce"
 )
 
-func init() { commands = append(commands, newJoinCommand) }
-
-func newJoinCommand() *cobra.Command {
-	var job join.Program
+// Command returns "worker join".
+func Command() *cobra.Command {
+	var job Program
 	var on []string
 	command := &cobra.Command{
 		Use:   "join --on K LEFT RIGHT",
@@ -27,7 +26,7 @@ LEFT's order, then in RIGHT's. An empty key matches nothing.`,
 	flags.StringArrayVar(&job.RightOn, "right-on", nil, "the key's `COLUMN` in RIGHT, in place of --on")
 	flags.StringVar(&job.Type, "type", "inner", "the `TYPE` of join: inner, left, right, full, semi or anti")
 	flags.StringVar(&job.Strategy, "strategy", "shuffle", "join in this `WAY`: shuffle, or broadcast, which holds RIGHT in memory and keeps LEFT's order")
-	return tableJob(command, func(inputs []string) (mapreduce.Program, error) {
+	return tables.Command(command, func(inputs []string) (mapreduce.Program, error) {
 		switch {
 		case len(inputs) != 2:
 			return nil, fault.Usagef("join takes two tables, LEFT and RIGHT, not %d; for a table in several files give a folder or a glob in quotes", len(inputs))

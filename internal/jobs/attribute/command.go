@@ -1,4 +1,4 @@
-package main
+package attribute
 
 import (
 	"github.com/spf13/cobra"
@@ -6,15 +6,14 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/jobs/attribute"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/words"
 )
 
-func init() { commands = append(commands, attributeCommand) }
-
 const mostFeatures = 1_000_000
 
-func attributeCommand() *cobra.Command {
+// Command returns "worker attribute".
+func Command() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "attribute --train DIR INPUT…",
 		Short: "Name the likely author of each document",
@@ -24,7 +23,7 @@ The score runs from -1 to 1, and the margin is its lead over the runner-up's.`,
 		Example: `  worker attribute --train speeches/ unsigned.txt
   worker attribute --train speeches/ --leave-one-out`,
 	}
-	var options attribute.Options
+	var options Options
 	var rule words.Options
 	flags := command.Flags()
 	flags.StringArrayVar(&options.Train, "train", nil, "learn the authors from `DIR`, or from NAME=PATH given once for each")
@@ -49,7 +48,7 @@ The score runs from -1 to 1, and the margin is its lead over the runner-up's.`,
 		case options.Evidence < 0:
 			return nil, fault.Usagef("--evidence takes a number of words")
 		}
-		options.Rule, err = wordRule(rule)
-		return func(job *engine.Job) error { return attribute.Run(job, inputs, options) }, err
+		options.Rule, err = wordcount.NewRule(rule)
+		return func(job *engine.Job) error { return Run(job, inputs, options) }, err
 	})
 }

@@ -1,20 +1,23 @@
-package main
+// Package tables makes a command of a job that reads tables through package mapreduce.
+package tables
 
 import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
-	"github.com/rankfold/rankfold/internal/driver"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/mapreduce"
 )
 
-// oneColumn is a flag that names a column. It refuses to be repeated, as --key
+// OneColumn returns a flag that names a column. It refuses to be repeated, as --key
 // may be, since keeping only the last would give a wrong result in silence.
+func OneColumn(name *string) pflag.Value { return oneColumn{name} }
+
 type oneColumn struct{ name *string }
 
 func (c oneColumn) Type() string   { return "column" }
@@ -28,8 +31,9 @@ func (c oneColumn) Set(name string) error {
 	return nil
 }
 
-// tableJob adds the flags for reading tables to a command, after its own.
-func tableJob(command *cobra.Command, prepare func(inputs []string) (mapreduce.Program, error)) *cobra.Command {
+// Command adds the flags for reading tables to a command, after its own, and then
+// those of every job. Prepare checks the flags, before MPI starts.
+func Command(command *cobra.Command, prepare func(inputs []string) (mapreduce.Program, error)) *cobra.Command {
 	var reading source.Options
 	reading.Table.AddFlags(command.Flags())
 	reading.AddEncodingFlag(command.Flags())
@@ -42,6 +46,7 @@ case, or by number from 1.`
 		if err == nil && len(inputs) == 0 {
 			err = fault.Usagef("name the table to read, or - for standard input")
 		}
-		return driver.Work(program, driver.Options{Arguments: inputs, Input: reading}), err
+		run := func(d *cli.Driver) error { return program.Run((*mapreduce.Driver)(d)) }
+		return cli.Program{Arguments: inputs, Input: reading}.Work(run), err
 	})
 }

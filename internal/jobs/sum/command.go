@@ -1,4 +1,4 @@
-package main
+package sum
 
 import (
 	"errors"
@@ -10,13 +10,11 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/jobs/sum"
 	"github.com/rankfold/rankfold/internal/offload"
 )
 
-func init() { commands = append(commands, newSumCommand) }
-
-func newSumCommand() *cobra.Command {
+// Command returns "worker sum".
+func Command() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "sum EXPR --to N",
 		Short: "Sum an expression over a range of integers",
@@ -39,17 +37,17 @@ added with no rounding, and the sum is rounded once.`,
 		}
 		return err
 	})
-	from, to := sum.Index(1), sum.Index(0)
+	from, to := Index(1), Index(0)
 	command.Flags().Var(&from, "from", "the first i")
 	command.Flags().Var(&to, "to", "the last i, such as 1000 or 1e8")
-	return cli.Job(command, func(settings *cli.Settings, arguments []string) (engine.Work, error) {
+	return cli.GPUJob(command, func(settings *cli.Settings, arguments []string) (engine.Work, error) {
 		if !command.Flags().Changed("to") {
 			return nil, fault.Usagef("sum needs --to, the last i")
 		}
-		series, err := sum.NewSeries(arguments[0], from, to)
+		series, err := NewSeries(arguments[0], from, to)
 		if err != nil {
 			return nil, err
 		}
-		return series.Job(offload.Prepare(offload.Mode(settings.GPU()), settings.Threads, series.Work)), nil
+		return series.Job(offload.Prepare(offload.Mode(settings.GPU), settings.Threads, series.Work)), nil
 	})
 }
