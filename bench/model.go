@@ -12,6 +12,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/report"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -66,9 +67,9 @@ func modelSuite(b *bench) {
 	}
 	row("list", modelFiles*(perFile+statLatency/statsAtOnce/modelRanks), "%.1f µs a file, all taken as rank 0's", perFile*1e6)
 	row("map", threadBytes*perByte+ofThread*perKey(report.PhaseMap), "%.2f ns a byte, and %.0f ns a distinct word", perByte*1e9, perKey(report.PhaseMap)*1e9)
-	row("splitters", ofThread*perKey(report.PhaseReduce)+cutting, "merging the threads' runs at %.0f ns a word, and %.2f s to cut a run 1,000 ways", perKey(report.PhaseReduce)*1e9, cutting)
+	row("splitters", ofThread*perKey(report.PhaseReduce)+cutting, "merging the threads' sorted at %.0f ns a word, and %.2f s to cut a run 1,000 ways", perKey(report.PhaseReduce)*1e9, cutting)
 	row("exchange", ofRank*keySize/networkRate, "%.0f bytes a word, at the network's rate", keySize)
-	row("reduce", ofRank/modelThreads*mergingPerKey, "%.0f ns a word, merging 1,000 runs", mergingPerKey*1e9)
+	row("reduce", ofRank/modelThreads*mergingPerKey, "%.0f ns a word, merging 1,000 sorted", mergingPerKey*1e9)
 	row("write", ofAll/modelRanks*perKey(report.PhaseWrite), "%.0f ns a row", perKey(report.PhaseWrite)*1e9)
 	fmt.Printf("| all | | %.0f |\n", total)
 }
@@ -78,8 +79,8 @@ func modelSuite(b *bench) {
 func manyRankCosts(keys uint64) (cutting, mergingPerKey float64) {
 	ctx, store := context.Background(), sortpartition.NewStore(math.MaxInt64, nil)
 	defer store.Close()
-	runs, writer := make([]sortpartition.Run, modelRanks), store.NewWriter()
-	for rank := range runs {
+	sorted, writer := make(sortpartition.Runs, modelRanks), runs.NewWriter(store)
+	for rank := range sorted {
 		words := make([]string, keys/modelRanks)
 		for i := range words {
 			words[i] = strconv.FormatUint(uint64(i*modelRanks+rank)*0x9E3779B97F4A7C15>>16, 36)
@@ -88,12 +89,12 @@ func manyRankCosts(keys uint64) (cutting, mergingPerKey float64) {
 		for _, word := range words {
 			writer.Add([]byte(word), []byte{1})
 		}
-		runs[rank] = must(writer.Finish())
+		sorted[rank] = must(writer.Finish())
 	}
 	start := time.Now()
-	merged := must(store.Merge(ctx, runs, nil))
+	merged := must(runs.Merge(ctx, store, sorted, nil))
 	mergingPerKey, start = time.Since(start).Seconds()/float64(keys), time.Now()
-	_, _, err := sortpartition.Partition(ctx, cluster.Alone(), []sortpartition.Run{merged}, sortpartition.Rule{WithinKeys: true}, modelRanks)
+	_, _, err := sortpartition.Partition(ctx, cluster.Alone(), sortpartition.Runs{merged}, sortpartition.Rule{WithinKeys: true}, modelRanks)
 	check(err)
 	return time.Since(start).Seconds(), mergingPerKey
 }

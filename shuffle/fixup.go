@@ -4,48 +4,57 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
 // Fixup makes each key that straddles a cut whole on the lowest rank that holds
 // it. The others combine their part of it and send that. Every rank knows the
 // cuts, so each knows whom to expect. Fixup takes over the runs.
-func Fixup(ctx context.Context, comm *cluster.Comm, store *sortpartition.Store, runs []sortpartition.Run, cuts []sortpartition.Cut, combine sortpartition.Combine) (_ []sortpartition.Run, err error) {
+//
+// Say that the cuts left the key m on three ranks:
+//
+//	          rank 0     rank 1   rank 2
+//	before    a=1 m=1    m=2      m=1 z=1
+//	after     a=1 m=4             z=1
+func Fixup(
+	ctx context.Context, comm Transport, store *sortpartition.Store,
+	own sortpartition.Runs, cuts []sortpartition.Cut, combine sortpartition.Combine,
+) (_ sortpartition.Runs, err error) {
 	rank := comm.Rank()
 	if holdsTail(cuts, rank) {
 		var part sortpartition.Run
-		if part, runs, err = takeFirstKey(ctx, store, runs, cuts[rank].Key, combine); err != nil {
+		if part, own, err = takeFirstKey(ctx, store, own, cuts[rank].Key, combine); err != nil {
 			return nil, err
 		}
-		message, err := part.AppendFrames(nil, false)
+		message, err := runs.AppendFrames(nil, part, false)
 		if err != nil {
 			return nil, err
 		}
-		sortpartition.Release(part)
-		if err := comm.Send(ctx, owner(cuts, rank), cluster.TagFixup, message); err != nil {
+		part.Release()
+		if err := comm.Send(ctx, owner(cuts, rank), message); err != nil {
 			return nil, err
 		}
 	}
-	var tails []sortpartition.Run
+	var tails sortpartition.Runs
 	for other := rank + 1; cuts[other].Straddled > 0 && owner(cuts, other) == rank; other++ {
 		if !holdsTail(cuts, other) {
 			continue
 		}
-		message, _, err := comm.Receive(ctx, other, cluster.TagFixup, nil)
+		message, _, err := comm.Receive(ctx, other, nil)
 		if err != nil {
 			return nil, err
 		}
-		part, err := store.ReadFrames(message)
+		part, err := runs.ReadFrames(store, message)
 		if err != nil {
 			return nil, err
 		}
 		tails = append(tails, part)
 	}
 	if len(tails) > 0 {
-		runs = append(runs, sortpartition.Concat(tails...))
+		own = append(own, runs.Concat(tails...))
 	}
-	return runs, nil
+	return own, nil
 }
 
 // BoundaryKeys returns the keys that straddle a cut, in order.
@@ -74,22 +83,25 @@ func owner(cuts []sortpartition.Cut, rank int) int {
 }
 
 // takeFirstKey cuts the records of key off the front of runs, and combines them.
-func takeFirstKey(ctx context.Context, store *sortpartition.Store, runs []sortpartition.Run, key []byte, combine sortpartition.Combine) (part sortpartition.Run, rest []sortpartition.Run, err error) {
-	var heads []sortpartition.Run
-	for _, run := range runs {
-		end, err := run.CountBefore(sortpartition.AfterKey(key))
+func takeFirstKey(
+	ctx context.Context, store *sortpartition.Store, own sortpartition.Runs, key []byte, combine sortpartition.Combine,
+) (part sortpartition.Run, rest sortpartition.Runs, err error) {
+	var heads sortpartition.Runs
+	for _, run := range own {
+		end, err := runs.Positions(run, runs.InRecords, runs.AfterKey(key))
 		if err != nil {
 			return part, nil, err
 		}
-		halves, err := run.Between(0, end[0], run.Len())
+		halves, err := runs.Between(run, 0, end[0], run.Len())
 		if err != nil {
 			return part, nil, err
 		}
-		if heads = append(heads, halves[0]); halves[1].Len() > 0 {
+		heads = append(heads, halves[0])
+		if halves[1].Len() > 0 {
 			rest = append(rest, halves[1])
 		}
 	}
-	sortpartition.Release(runs...)
-	part, err = store.Merge(ctx, []sortpartition.Run{sortpartition.Concat(heads...)}, combine)
+	own.Release()
+	part, err = runs.Merge(ctx, store, sortpartition.Runs{runs.Concat(heads...)}, combine)
 	return part, rest, err
 }

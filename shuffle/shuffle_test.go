@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -20,19 +21,19 @@ import (
 func add(_, total, value []byte) []byte { return append(total, value...) }
 
 func newStore(limit int64) *sortpartition.Store {
-	return sortpartition.NewStore(limit, func() (sortpartition.SpillFile, error) { return sortpartition.CreateSpillFile(os.TempDir()) })
+	return sortpartition.NewStore(limit, func() (sortpartition.SpillFile, error) { return runs.CreateSpillFile(os.TempDir()) })
 }
 
 func runOf(store *sortpartition.Store, words []string) (sortpartition.Run, error) {
-	writer := store.NewWriter()
+	writer := runs.NewWriter(store)
 	for _, word := range slices.Sorted(slices.Values(words)) {
 		writer.Add([]byte(word), []byte{1})
 	}
 	return writer.Finish()
 }
 
-func counts(runs []sortpartition.Run) (rows []string, err error) {
-	merger := sortpartition.NewMerger(context.Background(), sortpartition.Share(runs), add)
+func counts(sorted sortpartition.Runs) (rows []string, err error) {
+	merger := sortpartition.NewMerger(context.Background(), sorted.Share(), add)
 	for merger.Next() {
 		rows = append(rows, fmt.Sprintf("%s=%d", merger.Key, len(merger.Value)))
 	}
@@ -51,21 +52,21 @@ func shuffleWords(byRank [][]string, limit int64) (before, after [][]string, err
 			if err != nil {
 				return err
 			}
-			parts, cuts, err := sortpartition.Partition(ctx, comm, []sortpartition.Run{run}, sortpartition.Rule{WithinKeys: true}, comm.Size())
+			parts, cuts, err := sortpartition.Partition(ctx, comm, sortpartition.Runs{run}, sortpartition.Rule{WithinKeys: true}, comm.Size())
 			if err != nil {
 				return err
 			}
-			runs, _, err := Exchange(ctx, comm, store, parts, 2)
+			sorted, _, err := Exchange(ctx, comm.Channel(cluster.TagExchange), store, parts, 2)
 			if err != nil {
 				return err
 			}
-			if before[rank], err = counts(runs); err != nil {
+			if before[rank], err = counts(sorted); err != nil {
 				return err
 			}
-			if runs, err = Fixup(ctx, comm, store, runs, cuts, add); err != nil {
+			if sorted, err = Fixup(ctx, comm.Channel(cluster.TagFixup), store, sorted, cuts, add); err != nil {
 				return err
 			}
-			after[rank], err = counts(runs)
+			after[rank], err = counts(sorted)
 			return err
 		})
 	}
@@ -127,14 +128,14 @@ func TestARunOfManyMessagesArrivesInOrder(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	store := newStore(1 << 30)
 	run, _ := runOf(store, []string{"one", "two"})
-	message, _ := stretch{run: 1, number: 2, records: run}.encode(nil)
+	message, _ := chunk{run: 1, number: 2, records: run}.encode(nil)
 	f.Add(message)
 	f.Fuzz(func(t *testing.T, message []byte) {
 		arrival, err := decode(store, 0, message)
 		if err != nil {
 			return
 		}
-		defer sortpartition.Release(arrival.records)
+		defer arrival.records.Release()
 		if again, err := arrival.encode(nil); err != nil || !slices.Equal(again[:messageHeader], message[:messageHeader]) {
 			t.Errorf("%q was accepted, but is sent on as %q (%v)", message, again, err)
 		}

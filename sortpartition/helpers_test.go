@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/runs"
 )
 
 type testingT interface {
@@ -26,7 +27,7 @@ type record struct{ key, value string }
 func byKey(a, b record) int { return strings.Compare(a.key, b.key) }
 
 func newStore(t testingT, limit int64) *Store {
-	store := NewStore(limit, func() (SpillFile, error) { return CreateSpillFile(os.TempDir()) })
+	store := NewStore(limit, func() (SpillFile, error) { return runs.CreateSpillFile(os.TempDir()) })
 	t.Cleanup(store.Close)
 	return store
 }
@@ -40,18 +41,20 @@ func must[T any](value T, err error) T {
 
 // writeRun ends a block every few records, so that small runs have many.
 func writeRun(store *Store, records []record, perBlock int) Run {
-	writer := store.NewWriter()
-	for i, r := range slices.SortedStableFunc(slices.Values(records), byKey) {
-		if writer.Add([]byte(r.key), []byte(r.value)); (i+1)%perBlock == 0 {
-			writer.endBlock()
+	var blocks Runs
+	writer := runs.NewWriter(store)
+	for block := range slices.Chunk(slices.SortedStableFunc(slices.Values(records), byKey), perBlock) {
+		for _, r := range block {
+			writer.Add([]byte(r.key), []byte(r.value))
 		}
+		blocks = append(blocks, must(writer.Finish()))
 	}
-	return must(writer.Finish())
+	return runs.Concat(blocks...)
 }
 
-func read(t testingT, runs []Run, combine Combine) (records []record) {
+func read(t testingT, own Runs, combine Combine) (records []record) {
 	t.Helper()
-	merger := NewMerger(context.Background(), Share(runs), combine)
+	merger := NewMerger(context.Background(), own.Share(), combine)
 	for merger.Next() {
 		records = append(records, record{string(merger.Key), string(merger.Value)})
 	}
@@ -80,8 +83,6 @@ var awkwardKeys = rapid.Custom(func(t *rapid.T) string {
 	start := bytes.Repeat([]byte{'k'}, rapid.SampledFrom([]int{0, 0, 5, 6, 13, 62, 130}).Draw(t, "start"))
 	return string(append(start, rapid.SliceOfN(rapid.SampledFrom([]byte{0, 1, 'a', 0xff}), 0, 4).Draw(t, "end")...))
 })
-
-var storeLimits = rapid.SampledFrom([]int64{0, 4 << 10, 1 << 30})
 
 func onRanks(ranks int, work func(comm *cluster.Comm)) {
 	var running sync.WaitGroup

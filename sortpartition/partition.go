@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/rankfold/rankfold/internal/base/parallel"
-	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/runs"
 )
 
 // Rule says where and how runs are cut. The zero value cuts between any two keys.
@@ -28,17 +28,24 @@ type Rule struct {
 
 // Cut is where one slice ends and the next starts. All ranks see the same cuts.
 type Cut struct {
-	Bound
+	// Key is the first key after the cut, or a place just before it.
+	Key []byte
+	// End says that the cut is after every key.
+	End bool
 	// Position is the number of records, or bytes, before the cut, on all ranks.
 	Position int64
-	// Straddled is how many of those have the bound's key, which then has
+	// Straddled is how many of those have Key, which then has
 	// records on both sides.
 	Straddled int64
 
 	leads []byte // the group that the cut falls inside, if any
 }
 
-func (r Rule) measure() measure { return measure(r.ByBytes) }
+func cutAt(bound runs.Bound, position int64) Cut {
+	return Cut{Key: bound.Key, End: bound.End, Position: position}
+}
+
+func (r Rule) measure() runs.Measure { return runs.Measure(r.ByBytes) }
 
 func (r Rule) keepsGroups() bool { return r.Group != nil && !r.Leads }
 
@@ -50,55 +57,56 @@ func (r Rule) unit(key []byte) []byte {
 	return key
 }
 
-func (r Rule) after(unit []byte) Bound {
+func (r Rule) after(unit []byte) runs.Bound {
 	if r.keepsGroups() {
-		return afterPrefix(unit)
+		return runs.AfterPrefix(unit)
 	}
-	return AfterKey(unit)
+	return runs.AfterKey(unit)
 }
 
 // Partition cuts this rank's runs into the given number of slices, at keys that
 // the ranks choose together so that the slices are even over all of them. It
 // takes over the runs. The cuts include the start and the end, so slice k lies
 // between cuts k and k+1.
-func Partition(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, parts int) (slices [][]Run, cuts []Cut, err error) {
-	found, err := findSplitters(ctx, comm, runs, rule, parts)
+func Partition(ctx context.Context, comm Collective, own Runs, rule Rule, parts int) ([]Runs, []Cut, error) {
+	found, err := findSplitters(ctx, comm, own, rule, parts)
 	if err != nil {
 		return nil, nil, err
 	}
-	cuts = make([]Cut, parts+1)
-	cuts[parts] = Cut{Bound: Bound{End: true}, Position: found.total}
+	cuts := make([]Cut, parts+1)
+	cuts[parts] = Cut{End: true, Position: found.total}
 	for i := parts - 1; i > 0; i-- {
-		if cuts[i] = rule.cut(found.searches[i-1], cuts[parts]); cuts[i].Position > cuts[i+1].Position {
+		cuts[i] = rule.cut(found.searches[i-1], cuts[parts])
+		if cuts[i].Position > cuts[i+1].Position {
 			cuts[i] = cuts[i+1]
 		}
 	}
 	if rule.Leads {
-		if err := placeLeads(ctx, comm, runs, rule, cuts[1:parts]); err != nil {
+		if err := placeLeads(ctx, comm, own, rule, cuts[1:parts]); err != nil {
 			return nil, nil, err
 		}
 	}
-	ordinals, err := locateCuts(ctx, comm, runs, rule.Threads, cuts)
+	ordinals, err := locateCuts(ctx, comm, own, rule.Threads, cuts)
 	if err != nil {
 		return nil, nil, err
 	}
-	byRun := make([][]Run, len(runs))
-	err = parallel.Each(ctx, max(rule.Threads, 1), len(runs), func(_ context.Context, _, i int) (err error) {
-		byRun[i], err = cutRun(runs[i], cuts, ordinals[i])
+	byRun := make([]Runs, len(own))
+	err = parallel.Each(ctx, max(rule.Threads, 1), len(own), func(_ context.Context, _, i int) (err error) {
+		byRun[i], err = cutRun(own[i], cuts, ordinals[i])
 		return err
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	slices = make([][]Run, parts)
+	slices := make([]Runs, parts)
 	for _, ofRun := range byRun {
 		for i, part := range ofRun {
-			if part.records > 0 {
+			if part.Len() > 0 {
 				slices[i] = append(slices[i], part)
 			}
 		}
 	}
-	Release(runs...)
+	own.Release()
 	return slices, cuts, nil
 }
 
@@ -112,17 +120,17 @@ func (r Rule) cut(one search, end Cut) Cut {
 		return end
 	case one.target <= at.before || one.target >= at.after || r.Leads:
 	case r.WithinKeys:
-		return Cut{Bound: Bound{Key: at.key}, Position: one.target, Straddled: one.target - at.before}
+		return Cut{Key: at.key, Position: one.target, Straddled: one.target - at.before}
 	case at.after-one.target < one.target-at.before:
-		return Cut{Bound: r.after(at.key), Position: at.after}
+		return cutAt(r.after(at.key), at.after)
 	}
-	return Cut{Bound: Bound{Key: at.key}, Position: at.before}
+	return Cut{Key: at.key, Position: at.before}
 }
 
 // placeLeads moves a cut to the start of its group unless the group has
 // ordinary records on both sides, so that no slice holds copied leads alone.
-func placeLeads(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, cuts []Cut) error {
-	var bounds []Bound
+func placeLeads(ctx context.Context, comm Collective, own Runs, rule Rule, cuts []Cut) error {
+	var bounds []runs.Bound
 	group := make([]int, len(cuts)) // where each cut's group stands in bounds
 	for i, cut := range cuts {
 		if cut.End {
@@ -131,17 +139,17 @@ func placeLeads(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, 
 		}
 		start := cut.Key[:rule.Group(cut.Key)]
 		if len(bounds) == 0 || !bytes.Equal(bounds[len(bounds)-2].Key, start) {
-			bounds = append(bounds, Bound{Key: start}, afterLeads(start))
+			bounds = append(bounds, runs.Bound{Key: start}, afterLeads(start))
 		}
 		group[i] = len(bounds) - 2
 	}
-	counts, err := countEverywhere(ctx, comm, runs, rule, bounds)
+	counts, err := countEverywhere(ctx, comm, own, rule, bounds)
 	if err != nil {
 		return err
 	}
 	for i := range cuts {
 		if start := bounds[group[i]]; cuts[i].Position <= counts[group[i]+1] {
-			cuts[i] = Cut{Bound: start, Position: counts[group[i]]}
+			cuts[i] = cutAt(start, counts[group[i]])
 		} else {
 			cuts[i].leads = append([]byte{}, start.Key...)
 		}
@@ -149,21 +157,24 @@ func placeLeads(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, 
 	return nil
 }
 
-func afterLeads(group []byte) Bound { return Bound{Key: append(group[:len(group):len(group)], 1)} }
+func afterLeads(group []byte) runs.Bound {
+	return runs.Bound{Key: append(group[:len(group):len(group)], 1)}
+}
 
 // locateCuts returns, for each run, the number of its records before each cut.
-func locateCuts(ctx context.Context, comm *cluster.Comm, runs []Run, threads int, cuts []Cut) ([][]int64, error) {
-	bounds, ends := make([]Bound, len(cuts)), []Bound{}
+func locateCuts(ctx context.Context, comm Collective, own Runs, threads int, cuts []Cut) ([][]int64, error) {
+	bounds, ends := make([]runs.Bound, len(cuts)), []runs.Bound{}
 	for i, cut := range cuts {
-		if bounds[i] = cut.Bound; cut.Straddled > 0 {
-			ends = append(ends, AfterKey(cut.Key))
+		bounds[i] = runs.Bound{Key: cut.Key, End: cut.End}
+		if cut.Straddled > 0 {
+			ends = append(ends, runs.AfterKey(cut.Key))
 		}
 	}
-	ordinals, err := locate(ctx, runs, threads, inRecords, bounds)
+	ordinals, err := runs.Locate(ctx, own, threads, runs.InRecords, bounds)
 	if err != nil || len(ends) == 0 {
 		return ordinals, err
 	}
-	endOrdinals, err := locate(ctx, runs, threads, inRecords, ends)
+	endOrdinals, err := runs.Locate(ctx, own, threads, runs.InRecords, ends)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +183,7 @@ func locateCuts(ctx context.Context, comm *cluster.Comm, runs []Run, threads int
 
 // shareStraddled moves ordinals into the records of straddling keys. Those of
 // the lower ranks and earlier runs go before the cut.
-func shareStraddled(ctx context.Context, comm *cluster.Comm, cuts []Cut, ordinals, endOrdinals [][]int64) error {
+func shareStraddled(ctx context.Context, comm Collective, cuts []Cut, ordinals, endOrdinals [][]int64) error {
 	var straddling []int
 	var held []int64
 	for at, cut := range cuts {
@@ -200,22 +211,22 @@ func shareStraddled(ctx context.Context, comm *cluster.Comm, cuts []Cut, ordinal
 }
 
 // cutRun returns the run's part of each slice.
-func cutRun(run Run, cuts []Cut, ordinals []int64) ([]Run, error) {
-	parts, err := run.Between(ordinals...)
+func cutRun(run Run, cuts []Cut, ordinals []int64) (Runs, error) {
+	parts, err := runs.Between(run, ordinals...)
 	if err != nil {
 		return nil, err
 	}
 	for i := range parts {
 		if group := cuts[i].leads; group != nil && cuts[i].Position < cuts[i+1].Position {
-			span, err := run.CountBefore(Bound{Key: group}, afterLeads(group))
+			span, err := runs.Positions(run, runs.InRecords, runs.Bound{Key: group}, afterLeads(group))
 			if err != nil {
 				return nil, err
 			}
-			leads, err := run.Between(span...)
+			leads, err := runs.Between(run, span...)
 			if err != nil {
 				return nil, err
 			}
-			parts[i] = Concat(leads[0], parts[i])
+			parts[i] = runs.Concat(leads[0], parts[i])
 		}
 	}
 	return parts, nil

@@ -15,22 +15,22 @@ import (
 
 // partition returns the sorted keys of each slice, over all ranks.
 func partition(t testingT, byRank [][]record, rule Rule, perBlock int) [][]string {
-	store, slicesByRank := newStore(t, 1<<30), make([][][]Run, len(byRank))
+	store, slicesByRank := newStore(t, 1<<30), make([][]Runs, len(byRank))
 	onRanks(len(byRank), func(comm *cluster.Comm) {
 		records := byRank[comm.Rank()]
-		runs := []Run{writeRun(store, records[:len(records)/3], perBlock), writeRun(store, records[len(records)/3:], perBlock)}
+		own := Runs{writeRun(store, records[:len(records)/3], perBlock), writeRun(store, records[len(records)/3:], perBlock)}
 		var err error
-		if slicesByRank[comm.Rank()], _, err = Partition(context.Background(), comm, runs, rule, comm.Size()); err != nil {
+		if slicesByRank[comm.Rank()], _, err = Partition(context.Background(), comm, own, rule, comm.Size()); err != nil {
 			panic(err)
 		}
 	})
 	keys := make([][]string, len(byRank))
 	for part := range keys {
-		var runs []Run
+		var all Runs
 		for _, own := range slicesByRank {
-			runs = append(runs, own[part]...)
+			all = append(all, own[part]...)
 		}
-		keys[part] = keysOf(read(t, runs, nil))
+		keys[part] = keysOf(read(t, all, nil))
 	}
 	return keys
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/runs"
 )
 
 const (
@@ -37,9 +37,15 @@ type search struct {
 // splitters finds keys that cut the ranks' runs evenly. Each round, the ranks
 // sample the stretches where cuts are still open, and count together what lies
 // before each sample. All ranks see the same numbers, so all decide alike.
+//
+// Say that two ranks hold 1,000 records, so that the one cut belongs at 500:
+//
+//	round  samples          records before each    still open
+//	1      dog, hat, owl    210, 440, 730          from hat to owl
+//	2      ink, lamp, net   468, 499, 655          none: lamp is within 0.5%
 type splitters struct {
-	comm      *cluster.Comm
-	runs      []Run
+	comm      Collective
+	own       Runs
 	rule      Rule
 	total     int64
 	tolerance int64
@@ -47,13 +53,18 @@ type splitters struct {
 	random    *rand.Rand
 }
 
-func findSplitters(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, parts int) (*splitters, error) {
-	total, err := comm.Sum(ctx, rule.measure().choose(Len(runs), Bytes(runs)))
+func findSplitters(ctx context.Context, comm Collective, own Runs, rule Rule, parts int) (*splitters, error) {
+	size := own.Len()
+	if rule.ByBytes {
+		size = own.Bytes()
+	}
+	total, err := comm.Sum(ctx, size)
 	if err != nil {
 		return nil, err
 	}
-	s := &splitters{comm: comm, runs: runs, rule: rule, total: total[0], searches: make([]search, parts-1)}
-	if s.tolerance = s.total / int64(parts) / finePrecision; rule.Rough {
+	s := &splitters{comm: comm, own: own, rule: rule, total: total[0], searches: make([]search, parts-1)}
+	s.tolerance = s.total / int64(parts) / finePrecision
+	if rule.Rough {
 		s.tolerance = s.total / int64(parts) / roughPrecision
 	}
 	s.random = rand.New(rand.NewPCG(uint64(comm.Rank()), 0))
@@ -122,11 +133,11 @@ func (s *splitters) gatherCandidates(ctx context.Context, open []*search) ([]can
 	if err != nil {
 		return nil, err
 	}
-	bounds := make([]Bound, 0, 2*len(keys))
+	bounds := make([]runs.Bound, 0, 2*len(keys))
 	for _, key := range keys {
-		bounds = append(bounds, Bound{Key: key}, s.rule.after(key))
+		bounds = append(bounds, runs.Bound{Key: key}, s.rule.after(key))
 	}
-	counts, err := countEverywhere(ctx, s.comm, s.runs, s.rule, bounds)
+	counts, err := countEverywhere(ctx, s.comm, s.own, s.rule, bounds)
 	if err != nil {
 		return nil, err
 	}
@@ -148,8 +159,8 @@ func distinctKeys(samples []byte) (sorted []byte, err error) {
 
 // countEverywhere returns how much of all ranks' runs comes before each of the
 // ascending bounds.
-func countEverywhere(ctx context.Context, comm *cluster.Comm, runs []Run, rule Rule, bounds []Bound) ([]int64, error) {
-	byRun, err := locate(ctx, runs, rule.Threads, rule.measure(), bounds)
+func countEverywhere(ctx context.Context, comm Collective, own Runs, rule Rule, bounds []runs.Bound) ([]int64, error) {
+	byRun, err := runs.Locate(ctx, own, rule.Threads, rule.measure(), bounds)
 	if err != nil {
 		return nil, err
 	}
@@ -162,15 +173,6 @@ func countEverywhere(ctx context.Context, comm *cluster.Comm, runs []Run, rule R
 	return comm.Sum(ctx, sums...)
 }
 
-// locate returns, for each run, the position of each of the ascending bounds.
-func locate(ctx context.Context, runs []Run, threads int, m measure, bounds []Bound) ([][]int64, error) {
-	byRun := make([][]int64, len(runs))
-	return byRun, parallel.Each(ctx, max(threads, 1), len(runs), func(_ context.Context, _, i int) (err error) {
-		byRun[i], err = runs[i].positions(m, bounds)
-		return err
-	})
-}
-
 // sample returns this rank's keys at even steps through each open stretch.
 func (s *splitters) sample(ctx context.Context, open []*search) (samples []byte, err error) {
 	bounds, steps := s.stretches(open)
@@ -178,20 +180,21 @@ func (s *splitters) sample(ctx context.Context, open []*search) (samples []byte,
 	for i, step := range steps {
 		next[i] = step * s.random.Float64()
 	}
-	byRun, err := locate(ctx, s.runs, s.rule.Threads, s.rule.measure(), bounds)
+	byRun, err := runs.Locate(ctx, s.own, s.rule.Threads, s.rule.measure(), bounds)
 	if err != nil {
 		return nil, err
 	}
 	for run, positions := range byRun {
-		c := newCursor(s.runs[run])
+		c := runs.NewCursor(s.own[run])
 		for i, step := range steps {
 			from, size := positions[2*i], float64(positions[2*i+1]-positions[2*i])
 			for ; next[i] < size; next[i] += step {
-				if err := c.moveTo(s.rule.measure(), from+int64(next[i])); err != nil {
+				key, err := c.KeyAt(s.rule.measure(), from+int64(next[i]))
+				if err != nil {
 					return nil, err
 				}
-				if key := s.rule.unit(c.key()); len(key) <= longestSample {
-					samples = cluster.AppendPrefixed(samples, key)
+				if unit := s.rule.unit(key); len(unit) <= longestSample {
+					samples = cluster.AppendPrefixed(samples, unit)
 				}
 			}
 			next[i] -= size
@@ -202,15 +205,15 @@ func (s *splitters) sample(ctx context.Context, open []*search) (samples []byte,
 
 // stretches returns the two bounds of each stretch of keys that holds open
 // cuts, and how many records should lie between its samples.
-func (s *splitters) stretches(open []*search) (bounds []Bound, steps []float64) {
+func (s *splitters) stretches(open []*search) (bounds []runs.Bound, steps []float64) {
 	for len(open) > 0 {
 		first, cuts := open[0], 1
 		for cuts < len(open) && open[cuts].low == first.low {
 			cuts++
 		}
-		from, to, size := Bound{}, Bound{End: true}, s.total
+		from, to, size := runs.Bound{}, runs.Bound{End: true}, s.total
 		if first.high != nil {
-			to, size = Bound{Key: first.high.key}, first.high.before
+			to, size = runs.Bound{Key: first.high.key}, first.high.before
 		}
 		if first.low != nil {
 			from, size = s.rule.after(first.low.key), size-first.low.after

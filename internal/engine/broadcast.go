@@ -33,7 +33,7 @@ func (d *Dataset) Broadcast(wanted func(key, value []byte) bool, receive func(ke
 }
 
 // sendToRoot sends this rank's records in batches, and then an empty one.
-func (d *Dataset) sendToRoot(ctx context.Context, runs []sortpartition.Run, wanted func(key, value []byte) bool) error {
+func (d *Dataset) sendToRoot(ctx context.Context, runs sortpartition.Runs, wanted func(key, value []byte) bool) error {
 	merger := sortpartition.NewMerger(ctx, runs, d.order.Combine)
 	defer merger.Close()
 	for {

@@ -82,8 +82,8 @@ type Dataset struct {
 	job     *Job
 	stage   StageID
 	order   Order
-	produce func() ([]sortpartition.Run, error) // nil once it has been called
-	runs    []sortpartition.Run                 // this rank's slice, if kept
+	produce func() (sortpartition.Runs, error) // nil once it has been called
+	runs    sortpartition.Runs                 // this rank's slice, if kept
 	keep    bool
 }
 
@@ -105,10 +105,10 @@ func (j *Job) claim(stage StageID) error {
 }
 
 // newDataset returns what produce makes, once something uses it.
-func (j *Job) newDataset(stage StageID, order Order, produce func(*Dataset) ([]sortpartition.Run, error)) *Dataset {
+func (j *Job) newDataset(stage StageID, order Order, produce func(*Dataset) (sortpartition.Runs, error)) *Dataset {
 	d := &Dataset{job: j, stage: stage, order: order}
 	err := j.claim(stage)
-	d.produce = func() ([]sortpartition.Run, error) {
+	d.produce = func() (sortpartition.Runs, error) {
 		if err != nil {
 			return nil, err
 		}
@@ -125,7 +125,7 @@ func (d *Dataset) Keep() *Dataset {
 }
 
 // take returns the runs of this rank's slice, which the caller releases.
-func (d *Dataset) take() (runs []sortpartition.Run, err error) {
+func (d *Dataset) take() (runs sortpartition.Runs, err error) {
 	produce := d.produce
 	switch d.produce = nil; {
 	case produce != nil:
@@ -139,5 +139,5 @@ func (d *Dataset) take() (runs []sortpartition.Run, err error) {
 	case !d.keep:
 		return nil, errors.New("a dataset is used twice, without Keep")
 	}
-	return sortpartition.Share(d.runs), nil
+	return d.runs.Share(), nil
 }

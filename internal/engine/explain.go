@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -26,12 +27,12 @@ func (o *Order) describe(stored []byte) string {
 }
 
 // explain prints each rank's range of keys.
-func (d *Dataset) explain(when string, runs []sortpartition.Run, boundary []string) error {
+func (d *Dataset) explain(when string, sorted sortpartition.Runs, boundary []string) error {
 	j := d.job
 	if j.options.Explain == nil {
 		return nil
 	}
-	span, err := d.describeRange(runs)
+	span, err := d.describeRange(sorted)
 	if err != nil {
 		return err
 	}
@@ -52,14 +53,14 @@ func (d *Dataset) explain(when string, runs []sortpartition.Run, boundary []stri
 	return err
 }
 
-func (d *Dataset) describeRange(runs []sortpartition.Run) (string, error) {
-	if len(runs) == 0 {
+func (d *Dataset) describeRange(sorted sortpartition.Runs) (string, error) {
+	if len(sorted) == 0 {
 		return "no records", nil
 	}
 	var ends [][]byte
-	for _, run := range runs {
+	for _, run := range sorted {
 		for _, ordinal := range []int64{0, run.Len() - 1} {
-			key, err := run.Key(ordinal)
+			key, err := runs.Key(run, ordinal)
 			if err != nil {
 				return "", err
 			}
@@ -67,5 +68,5 @@ func (d *Dataset) describeRange(runs []sortpartition.Run) (string, error) {
 		}
 	}
 	first, last := slices.MinFunc(ends, bytes.Compare), slices.MaxFunc(ends, bytes.Compare)
-	return fmt.Sprintf("%s … %s (records: %d)", d.order.describe(first), d.order.describe(last), sortpartition.Len(runs)), nil
+	return fmt.Sprintf("%s … %s (records: %d)", d.order.describe(first), d.order.describe(last), sorted.Len()), nil
 }

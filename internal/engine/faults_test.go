@@ -16,6 +16,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/engine/checkpoint"
 	"github.com/rankfold/rankfold/internal/harness"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -99,7 +100,7 @@ func TestFailuresAndResumesNeverChangeTheAnswer(t *testing.T) {
 			if f.left.Store(rapid.Int64Range(0, 100).Draw(t, "fuse")); attemptsLeft > 0 {
 				c.beforeSplit, c.beforeRange = func(int) error { return f.check() }, func(string) error { return f.check() }
 				options.CreateSpillFile = func(folder string) (sortpartition.SpillFile, error) {
-					file, err := sortpartition.CreateSpillFile(folder)
+					file, err := runs.CreateSpillFile(folder)
 					return failingFile{file, f}, err
 				}
 			}

@@ -24,6 +24,7 @@ import (
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/report"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -119,7 +120,7 @@ func (j *Job) run(work Work) error {
 	options := j.options.Output
 	options.Threads, options.Local = j.Threads(), j.options.LocalInputs
 	options.Digest = j.options.Report != ""
-	destination, err := output.Open(j.ctx, j.comm, options, func() output.Spool { return j.store.NewSpool() })
+	destination, err := output.Open(j.ctx, j.comm, options, func() output.Spool { return runs.NewSpool(j.store) })
 	if err != nil {
 		return err
 	}

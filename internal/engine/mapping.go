@@ -28,7 +28,7 @@ type Mapper interface {
 // Map returns the records that mappers make of the splits of input. A thread
 // calls newMapper when it gets its first split.
 func (j *Job) Map(stage StageID, input Source, order Order, newMapper func(*Task) (Mapper, error)) *Dataset {
-	return j.newDataset(stage, order, func(d *Dataset) ([]sortpartition.Run, error) {
+	return j.newDataset(stage, order, func(d *Dataset) (sortpartition.Runs, error) {
 		return (&mapping{Dataset: d, input: input, newMapper: newMapper}).run()
 	})
 }
@@ -40,11 +40,11 @@ type mapping struct {
 	newMapper func(*Task) (Mapper, error)
 
 	mutex sync.Mutex
-	made  []sortpartition.Run
+	made  sortpartition.Runs
 	total tally
 }
 
-func (m *mapping) run() ([]sortpartition.Run, error) {
+func (m *mapping) run() (sortpartition.Runs, error) {
 	j := m.job
 	if m.input.Splits() > mostSplits {
 		return nil, fmt.Errorf("the input has more than %d splits; use fewer --copies or files", mostSplits)
@@ -137,7 +137,7 @@ func (m *mapping) seal(t *Task, mapper Mapper, splits []int) error {
 	return m.job.saver.save(m.stage, mappedNote{splits, sealed}, runs)
 }
 
-func (m *mapping) add(runs []sortpartition.Run, more tally) {
+func (m *mapping) add(runs sortpartition.Runs, more tally) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.made = append(m.made, runs...)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/report"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -17,15 +18,15 @@ type Reducer func(*Task, *Records) error
 
 // Then returns the records that reduce emits from this dataset's.
 func (d *Dataset) Then(stage StageID, order Order, reduce Reducer) *Dataset {
-	return d.job.newDataset(stage, order, func(next *Dataset) ([]sortpartition.Run, error) {
-		runs, whole, err := next.resumeReduced()
+	return d.job.newDataset(stage, order, func(next *Dataset) (sortpartition.Runs, error) {
+		sorted, whole, err := next.resumeReduced()
 		if err != nil || whole {
-			return runs, err
+			return sorted, err
 		}
-		if runs, err = d.reduce(next.stage, &next.order, reduce); err != nil {
+		if sorted, err = d.reduce(next.stage, &next.order, reduce); err != nil {
 			return nil, err
 		}
-		return runs, next.saveReduced(runs)
+		return sorted, next.saveReduced(sorted)
 	})
 }
 
@@ -41,12 +42,12 @@ func (d *Dataset) Each(stage StageID, reduce Reducer) error {
 
 // keyRange is one call of a reducer.
 type keyRange struct {
-	runs   []sortpartition.Run
+	runs   sortpartition.Runs
 	index  int // orders the ranges of all ranks
 	before int64
 }
 
-func (d *Dataset) reduce(stage StageID, next *Order, reduce Reducer) (made []sortpartition.Run, err error) {
+func (d *Dataset) reduce(stage StageID, next *Order, reduce Reducer) (made sortpartition.Runs, err error) {
 	ranges, err := d.ranges()
 	if err != nil {
 		return nil, err
@@ -54,7 +55,7 @@ func (d *Dataset) reduce(stage StageID, next *Order, reduce Reducer) (made []sor
 	return d.reduceRanges(stage, ranges, next, reduce)
 }
 
-func (d *Dataset) reduceRanges(stage StageID, ranges []keyRange, next *Order, reduce Reducer) (made []sortpartition.Run, err error) {
+func (d *Dataset) reduceRanges(stage StageID, ranges []keyRange, next *Order, reduce Reducer) (made sortpartition.Runs, err error) {
 	j := d.job
 	defer j.account.enter(report.PhaseReduce)()
 	tasks := j.newTasks(next)
@@ -73,10 +74,10 @@ func (d *Dataset) reduceRanges(stage StageID, ranges []keyRange, next *Order, re
 	if err != nil {
 		return nil, err
 	}
-	runs, tallies := make([][]sortpartition.Run, len(tasks)), make([]tally, len(tasks))
+	sorted, tallies := make([]sortpartition.Runs, len(tasks)), make([]tally, len(tasks))
 	err = parallel.Each(j.ctx, len(tasks), len(tasks), func(ctx context.Context, _, thread int) (err error) {
 		tasks[thread].ctx = ctx
-		runs[thread], tallies[thread], err = tasks[thread].seal()
+		sorted[thread], tallies[thread], err = tasks[thread].seal()
 		return err
 	})
 	if err != nil {
@@ -86,28 +87,28 @@ func (d *Dataset) reduceRanges(stage StageID, ranges []keyRange, next *Order, re
 	for _, part := range tallies {
 		total.add(part)
 	}
-	return slices.Concat(runs...), j.shareTally(stage, total)
+	return slices.Concat(sorted...), j.shareTally(stage, total)
 }
 
 // ranges computes the dataset, and returns this rank's part of it.
 func (d *Dataset) ranges() (ranges []keyRange, err error) {
 	j := d.job
-	runs, err := d.take()
+	sorted, err := d.take()
 	if err != nil {
 		return nil, err
 	}
 	if d.order.Cut == CutBySplit {
-		return rangesByUnit(runs)
+		return rangesByUnit(sorted)
 	}
 	defer j.account.enter(report.PhaseReduce)()
-	below, err := j.comm.SumBefore(j.ctx, sortpartition.Len(runs))
+	below, err := j.comm.SumBefore(j.ctx, sorted.Len())
 	if err != nil {
 		return nil, err
 	}
-	parts, err := j.cutForThreads(runs, d.order.rule(false))
+	parts, err := j.cutForThreads(sorted, d.order.rule(false))
 	before := below[0]
 	for i, part := range parts {
-		if records := sortpartition.Len(part); records > 0 {
+		if records := part.Len(); records > 0 {
 			ranges = append(ranges, keyRange{part, j.comm.Rank()*mostRanges + i, before})
 			before += records
 		}
@@ -116,20 +117,20 @@ func (d *Dataset) ranges() (ranges []keyRange, err error) {
 }
 
 // rangesByUnit makes a range of all that each unit of work emitted, unsorted.
-func rangesByUnit(runs []sortpartition.Run) (ranges []keyRange, err error) {
+func rangesByUnit(sorted sortpartition.Runs) (ranges []keyRange, err error) {
 	at := map[int]int{}
-	for _, run := range runs {
-		key, err := run.Key(0)
+	for _, run := range sorted {
+		key, err := runs.Key(run, 0)
 		if err != nil {
 			return nil, err
 		}
 		unit := int(binary.BigEndian.Uint64(key[len(key)-placeSize:]) >> sequenceBits)
 		if i, seen := at[unit]; seen { // a flush added to it
-			ranges[i].runs[0] = sortpartition.Concat(ranges[i].runs[0], run)
+			ranges[i].runs[0] = runs.Concat(ranges[i].runs[0], run)
 			continue
 		}
 		at[unit] = len(ranges)
-		ranges = append(ranges, keyRange{runs: []sortpartition.Run{run}, index: unit})
+		ranges = append(ranges, keyRange{runs: sortpartition.Runs{run}, index: unit})
 	}
 	slices.SortFunc(ranges, func(a, b keyRange) int { return cmp.Compare(a.index, b.index) })
 	return ranges, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -90,14 +91,14 @@ func batchMemory() int64 {
 }
 
 func (j *Job) createSpillFile() (sortpartition.SpillFile, error) {
-	if folder := j.Tmp(); j.place.index == 0 && !j.spilled.Swap(true) && sortpartition.InMemory(folder) {
+	if folder := j.Tmp(); j.place.index == 0 && !j.spilled.Swap(true) && runs.InMemory(folder) {
 		j.locate(j.Log().Warn()).Msgf("the spill folder %s is memory (tmpfs), "+
 			"so spills use up the host's memory; name a folder on a disk with --tmp", folder)
 	}
 	if j.options.CreateSpillFile != nil {
 		return j.options.CreateSpillFile(j.Tmp())
 	}
-	return sortpartition.CreateSpillFile(j.Tmp())
+	return runs.CreateSpillFile(j.Tmp())
 }
 
 // NewSpillFile returns a temporary file for a task's own use. What is written to

@@ -16,7 +16,7 @@ import (
 type loaded[Note any] struct {
 	name string
 	note Note
-	runs []sortpartition.Run
+	runs sortpartition.Runs
 }
 
 // restore reads a stage's saved pieces, each on some rank that can see it. Rank 0
@@ -50,7 +50,7 @@ func restore[Note any](j *Job, stage StageID, choose func(notes []Note) []bool) 
 		if accepted[int(first[0])+i] {
 			kept = append(kept, p)
 		} else {
-			sortpartition.Release(p.runs...)
+			p.runs.Release()
 			j.saver.folder.Discard(p.name)
 		}
 	}
@@ -151,7 +151,7 @@ func (m *mapping) resume() (done []bool, err error) {
 }
 
 // resumeReduced returns the stage's saved runs, if all of them were saved.
-func (d *Dataset) resumeReduced() (runs []sortpartition.Run, whole bool, err error) {
+func (d *Dataset) resumeReduced() (runs sortpartition.Runs, whole bool, err error) {
 	j := d.job
 	if j.saver == nil {
 		return nil, false, nil

@@ -49,7 +49,7 @@ type piece struct {
 	folder *checkpoint.Folder
 	stage  StageID
 	note   any
-	runs   []sortpartition.Run
+	runs   sortpartition.Runs
 }
 
 func (j *Job) openCheckpoint() error {
@@ -145,24 +145,24 @@ func (s *saver) work() {
 				s.cancel(err)
 			}
 		}
-		sortpartition.Release(p.runs...)
+		p.runs.Release()
 	}
 }
 
 // save queues runs to be saved, and reports any earlier failure to save. It does
 // nothing without a checkpoint.
-func (s *saver) save(stage StageID, note any, runs []sortpartition.Run) error {
+func (s *saver) save(stage StageID, note any, runs sortpartition.Runs) error {
 	if s == nil {
 		return nil
 	}
 	select {
-	case s.pieces <- piece{s.folder, stage, note, sortpartition.Share(runs)}:
+	case s.pieces <- piece{s.folder, stage, note, runs.Share()}:
 	case <-s.ctx.Done():
 	}
 	return context.Cause(s.ctx)
 }
 
-func (d *Dataset) saveReduced(runs []sortpartition.Run) (err error) {
+func (d *Dataset) saveReduced(runs sortpartition.Runs) (err error) {
 	j := d.job
 	if j.saver == nil {
 		return nil

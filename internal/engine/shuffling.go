@@ -8,6 +8,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/report"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/shuffle"
 	"github.com/rankfold/rankfold/sortpartition"
 )
@@ -21,55 +22,55 @@ func (j *Job) fanIn() int {
 }
 
 // shuffle turns the runs that this rank made into those of the slice it reduces.
-func (d *Dataset) shuffle(runs []sortpartition.Run) (_ []sortpartition.Run, err error) {
+func (d *Dataset) shuffle(sorted sortpartition.Runs) (_ sortpartition.Runs, err error) {
 	j := d.job
 	defer j.account.enter(report.PhaseSplitters)()
 	if j.comm.Size() > 1 {
-		if runs, err = d.prepareToSend(runs); err != nil {
+		if sorted, err = d.prepareToSend(sorted); err != nil {
 			return nil, err
 		}
 	}
 	rule := d.order.rule(true)
 	rule.Threads = j.Threads()
-	parts, cuts, err := sortpartition.Partition(j.ctx, j.comm, runs, rule, j.comm.Size())
+	parts, cuts, err := sortpartition.Partition(j.ctx, j.comm, sorted, rule, j.comm.Size())
 	if err != nil {
 		return nil, err
 	}
 
 	j.account.enter(report.PhaseExchange)
-	runs, sent, err := shuffle.Exchange(j.ctx, j.comm, j.store, parts, j.Threads())
+	sorted, sent, err := shuffle.Exchange(j.ctx, j.comm.Channel(cluster.TagExchange), j.store, parts, j.Threads())
 	if err != nil {
 		return nil, err
 	}
 	j.account.sentBytes += sent
-	j.account.receivedRecords += sortpartition.Len(runs)
+	j.account.receivedRecords += sorted.Len()
 	var boundary []string
 	for _, key := range shuffle.BoundaryKeys(cuts) {
 		boundary = append(boundary, d.order.describe(key))
 	}
 	j.account.boundaryKeys = append(j.account.boundaryKeys, boundary...)
-	if err := d.explain("before the fixup", runs, boundary); err != nil {
+	if err := d.explain("before the fixup", sorted, boundary); err != nil {
 		return nil, err
 	}
 
 	j.account.enter(report.PhaseFixup)
-	if runs, err = shuffle.Fixup(j.ctx, j.comm, j.store, runs, cuts, d.order.Combine); err != nil {
+	if sorted, err = shuffle.Fixup(j.ctx, j.comm.Channel(cluster.TagFixup), j.store, sorted, cuts, d.order.Combine); err != nil {
 		return nil, err
 	}
-	if err := d.explain("after the fixup", runs, boundary); err != nil {
+	if err := d.explain("after the fixup", sorted, boundary); err != nil {
 		return nil, err
 	}
 	j.account.enter(report.PhaseReduce)
-	return j.compact(runs, j.fanIn(), d.order.Combine)
+	return j.compact(sorted, j.fanIn(), d.order.Combine)
 }
 
 // prepareToSend leaves few enough runs for the receivers to merge at once, and
 // just one where combining them takes much off the wire.
-func (d *Dataset) prepareToSend(runs []sortpartition.Run) ([]sortpartition.Run, error) {
+func (d *Dataset) prepareToSend(sorted sortpartition.Runs) (sortpartition.Runs, error) {
 	j := d.job
 	limit := max(1, j.fanIn()/j.comm.Size())
-	if d.order.Combine != nil && len(runs) > 1 && limit > 1 {
-		repeats, err := sortpartition.RepeatedShare(j.ctx, runs)
+	if d.order.Combine != nil && len(sorted) > 1 && limit > 1 {
+		repeats, err := runs.RepeatedShare(j.ctx, sorted)
 		if err != nil {
 			return nil, err
 		}
@@ -77,36 +78,36 @@ func (d *Dataset) prepareToSend(runs []sortpartition.Run) ([]sortpartition.Run, 
 			limit = 1
 		}
 	}
-	return j.compact(runs, limit, d.order.Combine)
+	return j.compact(sorted, limit, d.order.Combine)
 }
 
 // compact merges the smallest runs until no more than limit are left.
-func (j *Job) compact(runs []sortpartition.Run, limit int, combine sortpartition.Combine) ([]sortpartition.Run, error) {
-	for len(runs) > limit {
-		slices.SortFunc(runs, func(a, b sortpartition.Run) int { return cmp.Compare(a.Bytes(), b.Bytes()) })
+func (j *Job) compact(sorted sortpartition.Runs, limit int, combine sortpartition.Combine) (sortpartition.Runs, error) {
+	for len(sorted) > limit {
+		slices.SortFunc(sorted, func(a, b sortpartition.Run) int { return cmp.Compare(a.Bytes(), b.Bytes()) })
 		// The odd merge comes first, when it is cheapest; the later ones are full.
-		count := (len(runs)-limit-1)%(j.fanIn()-1) + 2
-		merged, err := j.merge(runs[:count], combine)
+		count := (len(sorted)-limit-1)%(j.fanIn()-1) + 2
+		merged, err := j.merge(sorted[:count], combine)
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs[count:], merged)
+		sorted = append(sorted[count:], merged)
 	}
-	return runs, nil
+	return sorted, nil
 }
 
 // merge makes one run of several, each thread taking its own ranges of keys.
-func (j *Job) merge(runs []sortpartition.Run, combine sortpartition.Combine) (sortpartition.Run, error) {
-	ranges, err := j.cutForThreads(runs, sortpartition.Rule{ByBytes: true})
+func (j *Job) merge(sorted sortpartition.Runs, combine sortpartition.Combine) (sortpartition.Run, error) {
+	ranges, err := j.cutForThreads(sorted, sortpartition.Rule{ByBytes: true})
 	if err != nil {
 		return sortpartition.Run{}, err
 	}
-	merged := make([]sortpartition.Run, len(ranges))
+	merged := make(sortpartition.Runs, len(ranges))
 	err = parallel.Each(j.ctx, j.Threads(), len(ranges), func(ctx context.Context, _, i int) (err error) {
-		merged[i], err = j.store.Merge(ctx, ranges[i], combine)
+		merged[i], err = runs.Merge(ctx, j.store, ranges[i], combine)
 		return err
 	})
-	return sortpartition.Concat(merged...), err
+	return runs.Concat(merged...), err
 }
 
 // A rank's slice is cut into ranges of keys: a few for each thread, so that a
@@ -118,16 +119,16 @@ const (
 	mostRanges      = 1 << 10
 )
 
-func (j *Job) cutForThreads(runs []sortpartition.Run, rule sortpartition.Rule) ([][]sortpartition.Run, error) {
-	size, count := sortpartition.Bytes(runs), int64(1)
+func (j *Job) cutForThreads(sorted sortpartition.Runs, rule sortpartition.Rule) ([]sortpartition.Runs, error) {
+	size, count := sorted.Bytes(), int64(1)
 	if j.Threads() > 1 {
 		count = min(int64(rangesPerThread*j.Threads()), size/smallestRange)
 	}
 	count = min(max(count, size/largestRange), mostRanges)
 	if count <= 1 {
-		return [][]sortpartition.Run{runs}, nil
+		return []sortpartition.Runs{sorted}, nil
 	}
 	rule.Rough, rule.Threads = true, j.Threads()
-	ranges, _, err := sortpartition.Partition(j.ctx, cluster.Alone(), runs, rule, int(count))
+	ranges, _, err := sortpartition.Partition(j.ctx, cluster.Alone(), sorted, rule, int(count))
 	return ranges, err
 }

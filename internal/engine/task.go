@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -18,11 +19,11 @@ type Task struct {
 	budget *memory.Budget
 	order  *Order // nil in a stage that makes no records
 
-	collector *sortpartition.Collector
-	inOrder   *RunWriter // takes the collector's place in an unshuffled stage
-	runs      []sortpartition.Run
-	place     uint64
-	err       error
+	sorter  *sortpartition.Sorter
+	inOrder *RunWriter // takes the sorter's place in an unshuffled stage
+	runs    sortpartition.Runs
+	place   uint64
+	err     error
 
 	counters map[string]*int64
 	tally    tally
@@ -38,7 +39,7 @@ func (j *Job) newTasks(order *Order) []*Task {
 		if order != nil && order.Cut == CutBySplit {
 			t.inOrder = t.NewRun()
 		} else if order != nil {
-			t.collector = j.store.NewCollector(t.budget, order.Combine)
+			t.sorter = sortpartition.NewSorter(j.store, t.budget, order.Combine)
 		}
 		tasks[thread] = t
 	}
@@ -57,18 +58,32 @@ func (t *Task) Emit(key, value []byte) {
 	case t.inOrder != nil:
 		t.inOrder.Add(key, value)
 	case t.order.Combine != nil:
-		t.collector.Add(key, value)
+		t.sorter.Add(key, value)
 	default:
-		t.collector.AddPlaced(key, t.place, value)
+		t.sorter.AddPlaced(key, t.place, value)
 		t.place++
 	}
+}
+
+// EmitRare is Emit for a key that this task seldom emits again.
+func (t *Task) EmitRare(key, value []byte) {
+	if t.sorter != nil && t.order.Combine != nil {
+		t.sorter.AddRare(key, value)
+	} else {
+		t.Emit(key, value)
+	}
+}
+
+// NewSorter returns a sorter for records that the task wants back in order.
+func (t *Task) NewSorter() *sortpartition.Sorter {
+	return sortpartition.NewSorter(t.job.store, t.budget, nil)
 }
 
 // Err returns why the task should stop. A long split should ask now and then.
 func (t *Task) Err() error {
 	err := cmp.Or(t.err, context.Cause(t.ctx))
-	if err == nil && t.collector != nil {
-		return t.collector.Err()
+	if err == nil && t.sorter != nil {
+		return t.sorter.Err()
 	}
 	if err == nil && t.inOrder != nil {
 		return t.inOrder.writer.Err()
@@ -92,10 +107,10 @@ func (t *Task) end() error {
 }
 
 // seal returns the runs and the tally that the task has made since the last seal.
-func (t *Task) seal() ([]sortpartition.Run, tally, error) {
-	if t.collector != nil {
-		runs, _ := t.collector.TakeRuns() // Err has the error
-		t.runs = append(t.runs, runs...)
+func (t *Task) seal() (sortpartition.Runs, tally, error) {
+	if t.sorter != nil {
+		sorted, _ := t.sorter.TakeRuns() // Err has the error
+		t.runs = append(t.runs, sorted...)
 	}
 	if t.inOrder != nil {
 		t.inOrder.Close()
@@ -104,14 +119,14 @@ func (t *Task) seal() ([]sortpartition.Run, tally, error) {
 		t.tally.count(name, *count)
 		*count = 0
 	}
-	runs, sealed := t.runs, t.tally
+	sorted, sealed := t.runs, t.tally
 	t.runs, t.tally = nil, tally{unit: sealed.unit}
-	return runs, sealed, t.Err()
+	return sorted, sealed, t.Err()
 }
 
 func (t *Task) close() {
-	if t.collector != nil {
-		t.collector.Close()
+	if t.sorter != nil {
+		t.sorter.Close()
 	}
 }
 
@@ -119,12 +134,12 @@ func (t *Task) close() {
 // them the sort.
 type RunWriter struct {
 	task   *Task
-	writer *sortpartition.Writer
+	writer *runs.Writer
 	key    []byte
 }
 
 // NewRun starts a run. Close it before Map, Flush or the reducer returns.
-func (t *Task) NewRun() *RunWriter { return &RunWriter{task: t, writer: t.job.store.NewWriter()} }
+func (t *Task) NewRun() *RunWriter { return &RunWriter{task: t, writer: runs.NewWriter(t.job.store)} }
 
 // Add copies a record whose key is not below the last one's.
 func (w *RunWriter) Add(key, value []byte) {

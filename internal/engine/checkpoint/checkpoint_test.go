@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -25,9 +26,9 @@ func newStore(t testing.TB) *sortpartition.Store {
 	return store
 }
 
-func describe(runs []sortpartition.Run) (text string) {
-	for i := range runs {
-		for merger := sortpartition.NewMerger(context.Background(), sortpartition.Share(runs[i:i+1]), nil); merger.Next(); {
+func describe(sorted sortpartition.Runs) (text string) {
+	for i := range sorted {
+		for merger := sortpartition.NewMerger(context.Background(), sorted[i:i+1].Share(), nil); merger.Next(); {
 			text += fmt.Sprintf("%s=%s ", merger.Key, merger.Value)
 		}
 		text += "|"
@@ -38,25 +39,25 @@ func describe(runs []sortpartition.Run) (text string) {
 const sampleRuns = "a=1 c=1 |b=1 |"
 
 func samplePiece(t testing.TB) []byte {
-	writer := newStore(t).NewWriter()
-	var runs []sortpartition.Run
+	writer := runs.NewWriter(newStore(t))
+	var sorted sortpartition.Runs
 	for _, keys := range []string{"ac", "b"} {
 		for _, key := range []byte(keys) {
 			writer.Add([]byte{key}, []byte("1"))
 		}
 		run, err := writer.Finish()
 		check(t, err)
-		runs = append(runs, run)
+		sorted = append(sorted, run)
 	}
 	var piece bytes.Buffer
-	check(t, writePiece(t.Context(), &piece, "note", runs))
+	check(t, writePiece(t.Context(), &piece, "note", sorted))
 	return piece.Bytes()
 }
 
 func load(t testing.TB, piece []byte) (string, error) {
 	var note string
-	runs, err := readPiece(bytes.NewReader(piece), int64(len(piece)), newStore(t), &note)
-	return note + ": " + describe(runs), err
+	sorted, err := readPiece(bytes.NewReader(piece), int64(len(piece)), newStore(t), &note)
+	return note + ": " + describe(sorted), err
 }
 
 func TestEveryTornOrChangedPieceIsNoticed(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -34,7 +35,7 @@ const (
 	sectionSize   = 512 << 10
 )
 
-var errDamaged = sortpartition.ErrDamaged
+var errDamaged = runs.ErrDamaged
 
 // IsDamaged reports whether Load failed because the piece is torn, changed or
 // gone, so that its work should be done again.
@@ -51,13 +52,13 @@ func (f *Folder) Pieces(stage int) ([]string, error) {
 }
 
 // Save stores runs, and a note on them, as a new piece of a stage.
-func (f *Folder) Save(ctx context.Context, stage int, note any, runs []sortpartition.Run) error {
+func (f *Folder) Save(ctx context.Context, stage int, note any, sorted sortpartition.Runs) error {
 	return f.write(f.stagePrefix(stage)+newID()+pieceSuffix, func(file io.Writer) error {
-		return writePiece(ctx, file, note, runs)
+		return writePiece(ctx, file, note, sorted)
 	})
 }
 
-func writePiece(ctx context.Context, file io.Writer, note any, runs []sortpartition.Run) error {
+func writePiece(ctx context.Context, file io.Writer, note any, sorted sortpartition.Runs) error {
 	checksum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
 	buffered := bufio.NewWriterSize(file, 4<<10) // it keeps its first error for Flush
 	out := io.MultiWriter(buffered, checksum)
@@ -71,10 +72,10 @@ func writePiece(ctx context.Context, file io.Writer, note any, runs []sortpartit
 	_, _ = io.WriteString(out, magic)
 	header(noteSection, len(content))
 	_, _ = out.Write(content)
-	for _, run := range runs {
+	for _, run := range sorted {
 		kind := byte(runSection)
-		for chunk := range run.Chunks(sectionSize) {
-			if content, err = chunk.AppendFrames(content[:0], false); err != nil {
+		for chunk := range runs.Chunks(run, sectionSize) {
+			if content, err = runs.AppendFrames(content[:0], chunk, false); err != nil {
 				return err
 			}
 			header(kind, len(content))
@@ -90,7 +91,7 @@ func writePiece(ctx context.Context, file io.Writer, note any, runs []sortpartit
 }
 
 // Load reads a piece's runs into store, and its note into *note.
-func (f *Folder) Load(name string, store *sortpartition.Store, note any) ([]sortpartition.Run, error) {
+func (f *Folder) Load(name string, store *sortpartition.Store, note any) (sortpartition.Runs, error) {
 	path := filepath.Join(f.path, name)
 	file, err := os.Open(path)
 	if err != nil {
@@ -104,18 +105,18 @@ func (f *Folder) Load(name string, store *sortpartition.Store, note any) ([]sort
 	return readPiece(file, info.Size(), store, note)
 }
 
-func readPiece(file io.Reader, size int64, store *sortpartition.Store, note any) ([]sortpartition.Run, error) {
+func readPiece(file io.Reader, size int64, store *sortpartition.Store, note any) (sortpartition.Runs, error) {
 	r := pieceReader{in: bufio.NewReaderSize(file, 64<<10), left: size}
 	parts, err := r.readSections(store, note)
-	runs := make([]sortpartition.Run, len(parts))
+	sorted := make(sortpartition.Runs, len(parts))
 	for i := range parts {
-		runs[i] = sortpartition.Concat(parts[i]...)
+		sorted[i] = runs.Concat(parts[i]...)
 	}
 	if err != nil {
-		sortpartition.Release(runs...)
+		sorted.Release()
 		return nil, err
 	}
-	return runs, nil
+	return sorted, nil
 }
 
 type pieceReader struct {
@@ -127,7 +128,7 @@ type pieceReader struct {
 
 // read returns the next bytes, which stay valid until the next call.
 func (r *pieceReader) read(size int) ([]byte, error) {
-	if r.left -= int64(size); r.left < 0 || size > sortpartition.LargestRecord+2*sectionSize {
+	if r.left -= int64(size); r.left < 0 || size > runs.LargestRecord+2*sectionSize {
 		return nil, errDamaged
 	}
 	r.buffer = slices.Grow(r.buffer[:0], size)[:size]
@@ -139,37 +140,37 @@ func (r *pieceReader) read(size int) ([]byte, error) {
 }
 
 // readSections returns the parts of each run, also those read before an error.
-func (r *pieceReader) readSections(store *sortpartition.Store, note any) (runs [][]sortpartition.Run, err error) {
+func (r *pieceReader) readSections(store *sortpartition.Store, note any) (sorted []sortpartition.Runs, err error) {
 	if start, err := r.read(len(magic)); err != nil || string(start) != magic {
 		return nil, errDamaged
 	}
 	for first := true; ; first = false {
 		header, err := r.read(sectionHeader)
 		if err != nil {
-			return runs, err
+			return sorted, err
 		}
 		kind, checksum := header[0], r.checksum
 		content, err := r.read(int(binary.LittleEndian.Uint32(header[1:])))
 		switch {
 		case err != nil:
-			return runs, err
+			return sorted, err
 		case first:
 			if kind != noteSection || json.Unmarshal(content, note) != nil {
 				return nil, errDamaged
 			}
-		case kind == runSection, kind == framesSection && len(runs) > 0:
-			part, err := store.ReadFrames(content)
+		case kind == runSection, kind == framesSection && len(sorted) > 0:
+			part, err := runs.ReadFrames(store, content)
 			if err != nil {
-				return runs, err
+				return sorted, err
 			}
 			if kind == runSection {
-				runs = append(runs, nil)
+				sorted = append(sorted, nil)
 			}
-			runs[len(runs)-1] = append(runs[len(runs)-1], part)
+			sorted[len(sorted)-1] = append(sorted[len(sorted)-1], part)
 		case kind == endSection && r.left == 0 && len(content) == crc32.Size && binary.LittleEndian.Uint32(content) == checksum:
-			return runs, nil
+			return sorted, nil
 		default:
-			return runs, errDamaged
+			return sorted, errDamaged
 		}
 	}
 }

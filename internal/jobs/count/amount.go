@@ -24,3 +24,13 @@ func addAmounts(_, total, value []byte) []byte {
 	}
 	return total
 }
+
+// emitter returns a function that emits a word's count. A counter has already brought
+// nearly all equal words together, so Task.Emit would hash them again for nothing.
+func emitter(t *engine.Task) func(word []byte, n uint64) {
+	var value []byte
+	return func(word []byte, n uint64) {
+		value = AppendAmount(value[:0], n)
+		t.EmitRare(word, value)
+	}
+}

@@ -33,7 +33,7 @@ func (c counting) newMatrixMapper(t *engine.Task) (engine.Mapper, error) {
 		return nil, err
 	}
 	t.Memory().Charge(summer.HostBytes() + share)
-	matrix := &matrixSink{task: t, summer: summer, sorter: newSorter(t), rows: map[string]uint32{}, mostHeap: share}
+	matrix := &matrixSink{task: t, summer: summer, emit: emitter(t), rows: map[string]uint32{}, mostHeap: share}
 	return &matrixMapper{c.newDocumentMapper(t, matrix), matrix}, nil
 }
 
@@ -42,7 +42,6 @@ func (m *matrixMapper) Map(split int) error { return cmp.Or(m.documentMapper.Map
 func (m *matrixMapper) Flush() error {
 	err := m.documentMapper.Flush()
 	m.matrix.takeSums()
-	m.matrix.sorter.flush()
 	return cmp.Or(err, m.matrix.err)
 }
 
@@ -51,7 +50,7 @@ func (m *matrixMapper) Flush() error {
 type matrixSink struct {
 	task   *engine.Task
 	summer *gpu.RowSummer
-	sorter *sorter
+	emit   func(word []byte, n uint64)
 	err    error
 
 	rows           map[string]uint32
@@ -92,14 +91,11 @@ func (s *matrixSink) takeSums() {
 	var word []byte
 	s.err = cmp.Or(s.err, s.summer.Flush(len(s.words), func(row int, sum uint64) {
 		word = append(word[:0], s.words[row]...)
-		s.sorter.add(word, sum)
+		s.emit(word, sum)
 	}))
 	clear(s.rows)
 	clear(s.words)
 	s.words, s.heap = s.words[:0], 0
 }
 
-func (s *matrixSink) Close() {
-	s.summer.Close()
-	s.sorter.close()
-}
+func (s *matrixSink) Close() { s.summer.Close() }

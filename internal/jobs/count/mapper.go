@@ -49,13 +49,13 @@ func (c counting) words(stage engine.StageID) *engine.Dataset {
 		if c.GPU.Mode() == offload.Sum {
 			return c.newMatrixMapper(t)
 		}
-		reader, sorter := input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t), newSorter(t)
+		reader := input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t)
 		if c.device == nil {
-			return &wordMapper{reader, newProcessorCounter(t, c.Rule, sorter.add), sorter}, nil
+			return &wordMapper{reader, newProcessorCounter(t, c.Rule, emitter(t))}, nil
 		}
-		counter := c.newDeviceCounter(t, sorter.add)
+		counter := c.newDeviceCounter(t, emitter(t))
 		reader.ReadInto(counter.room)
-		return &wordMapper{reader, counter, sorter}, nil
+		return &wordMapper{reader, counter}, nil
 	})
 }
 
@@ -63,7 +63,6 @@ func (c counting) words(stage engine.StageID) *engine.Dataset {
 type wordMapper struct {
 	reader  *input.Reader
 	counter wordCounter
-	sorter  *sorter
 }
 
 func (m *wordMapper) Map(split int) error {
@@ -78,14 +77,9 @@ func (m *wordMapper) Map(split int) error {
 	return nil
 }
 
-func (m *wordMapper) Flush() error {
-	err := m.counter.Flush()
-	m.sorter.flush()
-	return err
-}
+func (m *wordMapper) Flush() error { return m.counter.Flush() }
 
 func (m *wordMapper) Close() {
 	m.reader.Close()
 	m.counter.Close()
-	m.sorter.close()
 }

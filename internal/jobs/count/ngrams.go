@@ -11,12 +11,12 @@ import (
 type gramMapper struct {
 	scanner *ngram.Scanner
 	tally   *tokens.Tally
-	sorter  *sorter
+	emit    func(gram []byte, n uint64)
 }
 
 func (c counting) newGramMapper(t *engine.Task) *gramMapper {
-	m := &gramMapper{sorter: newSorter(t)}
-	m.tally = tokens.NewTally(t.Memory(), m.sorter.add)
+	m := &gramMapper{emit: emitter(t)}
+	m.tally = tokens.NewTally(t.Memory(), m.emit)
 	m.scanner = ngram.NewScanner(c.plan, c.Rule, c.Ngram, t, func(_ *input.Document, gram []byte) { m.tally.Add(gram, 1) })
 	return m
 }
@@ -24,8 +24,7 @@ func (c counting) newGramMapper(t *engine.Task) *gramMapper {
 func (m *gramMapper) Map(split int) error { return m.scanner.Scan(split) }
 
 func (m *gramMapper) Flush() error {
-	m.tally.Drain(m.sorter.add)
-	m.sorter.flush()
+	m.tally.Drain(m.emit)
 	m.scanner.Report()
 	return nil
 }
@@ -33,7 +32,6 @@ func (m *gramMapper) Flush() error {
 func (m *gramMapper) Close() {
 	m.scanner.Close()
 	m.tally.Close()
-	m.sorter.close()
 }
 
 // documentGramMapper is documentMapper for n-grams.

@@ -2,78 +2,67 @@ package stream
 
 import (
 	"bytes"
-	"encoding/binary"
 
-	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
 const (
-	largestBuffer  = 32 << 20
-	bytesPerRecord = 16 // the room for records that goes with each one's sort entries
+	largestBuffer = 32 << 20
+	placeSize     = 8 // of what keeps records with one key in their order
 )
 
 // combiner passes a map task's records, sorted, through a command: at the end of
-// each split, and before that whenever its buffer is full.
+// each split, and before that whenever it holds enough.
 type combiner struct {
 	*thread
-	records []byte // each is two 32-bit lengths, a key and a value
-	entries []sortpartition.Entry
-	count   int
-	lines   lineReader
-	input   lineWriter
-	record  recordBuffer
+	sorter      *sortpartition.Sorter
+	held, limit int
+	lines       lineReader
+	input       lineWriter
+	record      recordBuffer
 }
 
 func newCombiner(t *thread) *combiner {
-	size := int(max(min(t.Memory().Limit()/8, largestBuffer), blockSize))
-	return &combiner{
-		thread:  t,
-		records: memory.Alloc[byte](t.Memory(), size)[:0],
-		entries: memory.Alloc[sortpartition.Entry](t.Memory(), 2*(size/bytesPerRecord)),
-		input:   lineWriter{joiner: t.job.reduceJoiner},
-	}
+	limit := int(max(min(t.Memory().Limit()/8, largestBuffer), blockSize))
+	return &combiner{thread: t, sorter: t.NewSorter(), limit: limit, input: lineWriter{joiner: t.job.reduceJoiner}}
 }
 
 func (c *combiner) add(of task, record recordBuffer) error {
-	size := 8 + len(record.key) + len(record.value)
-	if len(c.records)+size > cap(c.records) || 2*c.count == len(c.entries) {
+	size := placeSize + len(record.key) + len(record.value)
+	if c.held+size > c.limit {
 		if err := c.flush(of); err != nil {
 			return err
 		}
 	}
-	if size > cap(c.records) { // as in Hadoop, a record too big for the buffer is not combined
+	if size > c.limit { // as in Hadoop, a record too big for the buffer is not combined
 		c.Emit(record.key, record.value)
 		return nil
 	}
-	c.entries[c.count] = sortpartition.Entry{Window: sortpartition.KeyWindow(record.key), Ref: uint64(len(c.records))}
-	c.count++
-	c.records = binary.LittleEndian.AppendUint64(c.records, uint64(len(record.key))|uint64(len(record.value))<<32)
-	c.records = append(append(c.records, record.key...), record.value...)
+	c.sorter.AddPlaced(record.key, uint64(c.held), record.value)
+	c.held += size
 	return nil
 }
 
-func (c *combiner) at(offset uint64) (key, value []byte) {
-	lengths, rest := binary.LittleEndian.Uint64(c.records[offset:]), c.records[offset+8:]
-	return rest[:uint32(lengths)], rest[uint32(lengths):][:lengths>>32]
-}
-
 func (c *combiner) flush(of task) error {
-	if c.count == 0 {
+	if c.held == 0 {
 		return nil
 	}
-	defer func() { c.records, c.count = c.records[:0], 0 }()
-	entries := c.entries[:c.count]
-	sortpartition.Sort(entries, c.entries[c.count:], func(offset uint64) []byte {
-		key, _ := c.at(offset)
-		return key
-	})
+	c.held = 0
+	sorted, err := c.sorter.TakeRuns()
+	if err != nil {
+		return err
+	}
+	records := sortpartition.NewMerger(c.Context(), sorted, nil)
+	defer records.Close()
 	return c.run(c.job.combiner, of, &c.lines, func(write func([]byte) error) error {
 		c.input.write = write
-		for _, entry := range entries {
-			if err := c.input.add(c.job.layout.pair(c.at(entry.Ref))); err != nil {
+		for records.Next() {
+			if err := c.input.add(c.job.layout.pair(records.Key[:len(records.Key)-placeSize], records.Value)); err != nil {
 				return err
 			}
+		}
+		if err := records.Err(); err != nil {
+			return err
 		}
 		return c.input.flush()
 	}, c.take)
@@ -96,7 +85,4 @@ func (c *combiner) take(block []byte) error {
 	return c.Err()
 }
 
-func (c *combiner) close() {
-	memory.Free(c.Memory(), c.records)
-	memory.Free(c.Memory(), c.entries)
-}
+func (c *combiner) close() { c.sorter.Close() }

@@ -1,5 +1,6 @@
-// Package sortpartition keeps records in sorted runs, in memory or spilled,
-// merges them, and chooses with the other ranks where to cut them into slices.
+// Package runs keeps records in sorted runs, in memory or spilled, and searches
+// and merges them. Package sortpartition makes Run, List, Store and Merger public,
+// so what only the engine needs of them is a function here, and no method.
 //
 // A run is a list of blocks, and a block is a row of records:
 //
@@ -10,7 +11,7 @@
 // all that follows it. A block whose two lengths differ is compressed with S2.
 //
 //	| CRC-32C (4) | stored length (4) | block length (4) | stored bytes |
-package sortpartition
+package runs
 
 import (
 	"encoding/binary"

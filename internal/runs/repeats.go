@@ -1,4 +1,4 @@
-package sortpartition
+package runs
 
 import (
 	"bytes"
@@ -9,20 +9,21 @@ import (
 
 // RepeatedShare estimates the share of the runs' records that combining would
 // remove, by looking for a few of the longest run's keys in the others.
-func RepeatedShare(ctx context.Context, runs []Run) (float64, error) {
+func RepeatedShare(ctx context.Context, runs List) (float64, error) {
 	const probes = 64
 	longest := slices.MaxFunc(runs, func(a, b Run) int { return cmp.Compare(a.records, b.records) })
 	var bounds []Bound
-	c := newCursor(longest)
+	c := NewCursor(longest)
 	for ordinal := int64(0); ordinal < longest.records; ordinal += longest.records/probes + 1 {
-		if err := c.moveTo(inRecords, ordinal); err != nil {
+		key, err := c.KeyAt(InRecords, ordinal)
+		if err != nil {
 			return 0, err
 		}
-		if key := c.key(); len(key) <= longestSample && (bounds == nil || !bytes.Equal(key, bounds[len(bounds)-2].Key)) {
+		if len(key) <= blockSize && (bounds == nil || !bytes.Equal(key, bounds[len(bounds)-2].Key)) {
 			bounds = append(bounds, Bound{Key: bytes.Clone(key)}, AfterKey(key))
 		}
 	}
-	byRun, err := locate(ctx, runs, 1, inRecords, bounds)
+	byRun, err := Locate(ctx, runs, 1, InRecords, bounds)
 	if err != nil || len(bounds) == 0 {
 		return 0, err
 	}

@@ -1,4 +1,4 @@
-package sortpartition
+package runs
 
 import "io"
 
@@ -10,7 +10,7 @@ type Spool struct {
 }
 
 // NewSpool returns an empty spool for one goroutine.
-func (s *Store) NewSpool() *Spool { return &Spool{store: s} }
+func NewSpool(s *Store) *Spool { return &Spool{store: s} }
 
 func (s *Spool) Write(data []byte) (int, error) {
 	for rest := data; len(rest) > 0; {

@@ -1,4 +1,4 @@
-package sortpartition
+package runs
 
 import (
 	"fmt"
@@ -56,38 +56,46 @@ func (r Run) Len() int64 { return r.records }
 // Bytes returns the size of the records, before any compression.
 func (r Run) Bytes() int64 { return r.bytes }
 
+// Release gives back the memory and disk that no other run shares.
+func (r Run) Release() {
+	for _, s := range r.segments {
+		s.block.release()
+	}
+}
+
+// List is several runs, whose keys may overlap.
+type List []Run
+
 // Len returns the number of records in all the runs.
-func Len(runs []Run) (records int64) {
-	for _, run := range runs {
+func (l List) Len() (records int64) {
+	for _, run := range l {
 		records += run.records
 	}
 	return records
 }
 
 // Bytes returns the size of all the runs.
-func Bytes(runs []Run) (size int64) {
-	for _, run := range runs {
+func (l List) Bytes() (size int64) {
+	for _, run := range l {
 		size += run.bytes
 	}
 	return size
 }
 
 // Share returns the runs for a second holder, who releases them too.
-func Share(runs []Run) []Run {
-	for _, run := range runs {
+func (l List) Share() List {
+	for _, run := range l {
 		for _, s := range run.segments {
 			s.block.users.Add(1)
 		}
 	}
-	return slices.Clone(runs)
+	return slices.Clone(l)
 }
 
-// Release gives back the memory and disk that no other run shares.
-func Release(runs ...Run) {
-	for _, run := range runs {
-		for _, s := range run.segments {
-			s.block.release()
-		}
+// Release releases each run.
+func (l List) Release() {
+	for _, run := range l {
+		run.Release()
 	}
 }
 
@@ -103,11 +111,12 @@ func Concat(runs ...Run) (whole Run) {
 
 // Chunks yields the run in consecutive parts of about size bytes. Releasing
 // every part is the same as releasing the run.
-func (r Run) Chunks(size int64) iter.Seq[Run] {
+func Chunks(r Run, size int64) iter.Seq[Run] {
 	return func(yield func(Run) bool) {
 		var chunk Run
 		for i, s := range r.segments {
-			if chunk.add(s); chunk.bytes >= size || i == len(r.segments)-1 {
+			chunk.add(s)
+			if chunk.bytes >= size || i == len(r.segments)-1 {
 				if !yield(chunk) {
 					return
 				}
@@ -117,8 +126,8 @@ func (r Run) Chunks(size int64) iter.Seq[Run] {
 	}
 }
 
-// AppendFrames appends the run in the form that Store.ReadFrames reads.
-func (r Run) AppendFrames(frames []byte, compress bool) ([]byte, error) {
+// AppendFrames appends the run in the form that ReadFrames reads.
+func AppendFrames(frames []byte, r Run, compress bool) ([]byte, error) {
 	var buffer []byte
 	frames = slices.Grow(frames, int(r.bytes)+frameHeader*len(r.segments))
 	for _, s := range r.segments {
@@ -132,7 +141,7 @@ func (r Run) AppendFrames(frames []byte, compress bool) ([]byte, error) {
 }
 
 // ReadFrames checks frames and keeps them as a run.
-func (s *Store) ReadFrames(frames []byte) (run Run, err error) {
+func ReadFrames(s *Store, frames []byte) (run Run, err error) {
 	var buffer, data []byte
 	for len(frames) > 0 && err == nil {
 		var records int
@@ -144,7 +153,7 @@ func (s *Store) ReadFrames(frames []byte) (run Run, err error) {
 		}
 	}
 	if err != nil {
-		Release(run)
+		run.Release()
 		return Run{}, err
 	}
 	return run, nil
@@ -168,14 +177,15 @@ type Writer struct {
 }
 
 // NewWriter returns a writer for one goroutine.
-func (s *Store) NewWriter() *Writer { return &Writer{store: s} }
+func NewWriter(s *Store) *Writer { return &Writer{store: s} }
 
 // Add copies a record to the end of the run. Err and Finish report failures.
 func (w *Writer) Add(key, value []byte) {
 	const lengths = 6 // of a record that fits a block
 	if size := len(key) + len(value); len(w.block)+size+lengths > blockSize {
-		if w.endBlock(); size > LargestRecord {
-			w.err = tooLarge(size)
+		w.endBlock()
+		if size > LargestRecord {
+			w.err = TooLarge(size)
 			return
 		}
 	}
@@ -183,7 +193,8 @@ func (w *Writer) Add(key, value []byte) {
 	w.records++
 }
 
-func tooLarge(size int) error {
+// TooLarge refuses a record of more than LargestRecord bytes.
+func TooLarge(size int) error {
 	return fmt.Errorf("a key and its value take %s, which is over the limit of %s; emit smaller values",
 		memory.Size(size), memory.Size(LargestRecord))
 }
@@ -192,7 +203,8 @@ func (w *Writer) endBlock() {
 	if w.records > 0 && w.err == nil {
 		w.err = w.store.extend(&w.run, w.block, w.records)
 	}
-	if w.block, w.records = w.block[:0], 0; cap(w.block) > 2*blockSize {
+	w.block, w.records = w.block[:0], 0
+	if cap(w.block) > 2*blockSize {
 		w.block = nil
 	}
 }

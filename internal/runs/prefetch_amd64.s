@@ -1,7 +1,7 @@
 #include "textflag.h"
 
-// func prefetchAt(data []byte, offset int)
-TEXT ·prefetchAt(SB), NOSPLIT, $0-32
+// func Prefetch(data []byte, offset int)
+TEXT ·Prefetch(SB), NOSPLIT, $0-32
 	MOVQ data_base+0(FP), AX
 	ADDQ offset+24(FP), AX
 	PREFETCHT0 (AX)

@@ -1,4 +1,4 @@
-package sortpartition
+package runs
 
 import (
 	"bytes"
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -15,8 +14,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
 func drawRecords(t *rapid.T) (records []record) {
@@ -53,19 +50,19 @@ func TestRunsAreSearchedAndCut(t *testing.T) {
 				at, _ := slices.BinarySearchFunc(records, record{key: key}, byKey)
 				bounds, want = append(bounds, Bound{Key: []byte(key)}), append(want, int64(at))
 			}
-			if got := must(run.CountBefore(bounds...)); !slices.Equal(got, want) {
+			if got := must(Positions(run, InRecords, bounds...)); !slices.Equal(got, want) {
 				t.Fatalf("counted %v, want %v", got, want)
 			}
-			parts := must(run.Between(want...))
-			Release(run)
+			parts := must(Between(run, want...))
+			run.Release()
 			for i, part := range parts {
-				if got := read(t, []Run{part}, nil); !slices.Equal(got, records[want[i]:want[i+1]]) {
+				if got := read(t, List{part}, nil); !slices.Equal(got, records[want[i]:want[i+1]]) {
 					t.Fatalf("part %d is %q", i, got)
 				}
 			}
 			run, records = Concat(parts...), records[want[0]:want[len(want)-1]]
 		}
-		if Release(run); store.budget.Used() != 0 {
+		if run.Release(); store.budget.Used() != 0 {
 			t.Fatalf("%d bytes are still held", store.budget.Used())
 		}
 	})
@@ -74,7 +71,7 @@ func TestRunsAreSearchedAndCut(t *testing.T) {
 func TestMergeGivesEveryRecordInOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		store := newStore(t, storeLimits.Draw(t, "limit"))
-		var runs []Run
+		var runs List
 		var all []record
 		for range rapid.IntRange(0, 7).Draw(t, "runs") {
 			records := drawRecords(t)
@@ -95,34 +92,9 @@ func TestRepeatedShare(t *testing.T) {
 		}
 		return writeRun(store, records, 50)
 	}
-	for want, runs := range map[float64][]Run{0: {keys("a"), keys("b")}, 0.75: {keys("a"), keys("a"), keys("a"), keys("a")}} {
+	for want, runs := range map[float64]List{0: {keys("a"), keys("b")}, 0.75: {keys("a"), keys("a"), keys("a"), keys("a")}} {
 		if got := must(RepeatedShare(t.Context(), runs)); got != want {
 			t.Errorf("got %v, want %v", got, want)
-		}
-	}
-}
-
-func TestCollectorCombinesUnderAnyBudget(t *testing.T) {
-	for _, limit := range []int64{0, 300 << 10, 1 << 30} {
-		store, budget, random := newStore(t, limit), memory.NewBudget(limit), rand.New(rand.NewPCG(1, 2))
-		collector, sums := store.NewCollector(budget, sumVarints), map[string]uint64{}
-		for range 100_000 {
-			key, value := fmt.Sprint(random.IntN(1+random.IntN(20_000))), random.Uint64N(100)
-			if random.IntN(20_000) == 0 {
-				key = strings.Repeat("long", 50_000)
-			}
-			collector.Add([]byte(key), binary.AppendUvarint(nil, value))
-			sums[key] += value
-		}
-		var want []record
-		for _, key := range slices.Sorted(maps.Keys(sums)) {
-			want = append(want, record{key, string(binary.AppendUvarint(nil, sums[key]))})
-		}
-		if got := read(t, must(collector.TakeRuns()), sumVarints); !slices.Equal(got, want) {
-			t.Errorf("budget %d: the %d sums differ from the %d wanted", limit, len(got), len(want))
-		}
-		if collector.Close(); budget.Used() != 0 {
-			t.Errorf("budget %d: %d bytes are still held", limit, budget.Used())
 		}
 	}
 }
@@ -140,7 +112,7 @@ func TestSpillsAreCompressedNamelessAndChecked(t *testing.T) {
 		t.Errorf("the spill folder holds %v", names)
 	}
 	must(file.WriteAt([]byte("?"), 20))
-	if _, err := run.Key(0); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), folder) {
+	if _, err := Key(run, 0); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), folder) {
 		t.Errorf("reading a changed spill gave %v", err)
 	}
 }
@@ -148,12 +120,12 @@ func TestSpillsAreCompressedNamelessAndChecked(t *testing.T) {
 func TestDiscardingSpillsSparesWhatIsStillNeeded(t *testing.T) {
 	store, noise := newStore(t, 0), make([]byte, 1<<20)
 	must(rand.NewChaCha8([32]byte{}).Read(noise))
-	var runs []Run
+	var runs List
 	for range 2*region/len(noise) + 2 {
 		runs = append(runs, writeRun(store, []record{{"key", string(noise)}}, 1))
 	}
 	straddling := 2*region/len(noise) - 1 // the second and third regions
-	Release(slices.Delete(slices.Clone(runs), straddling, straddling+1)...)
+	slices.Delete(slices.Clone(runs), straddling, straddling+1).Release()
 	store.spill.punching.Wait()
 	if got := read(t, runs[straddling:straddling+1], nil); got[0].value != string(noise) {
 		t.Error("the run that is left has changed")
@@ -166,7 +138,7 @@ func TestDiscardingSpillsSparesWhatIsStillNeeded(t *testing.T) {
 func TestAMergeGivesBackWhatItHasRead(t *testing.T) {
 	store, large := newStore(t, 1<<30), strings.Repeat("x", 2*blockSize)
 	run := writeRun(store, []record{{"a", large}, {"b", large}, {"c", large}, {"d", large}}, 1)
-	full, merger := store.budget.Used(), NewMerger(t.Context(), []Run{run}, nil)
+	full, merger := store.budget.Used(), NewMerger(t.Context(), List{run}, nil)
 	for range 3 {
 		merger.Next()
 	}
@@ -181,7 +153,7 @@ func TestAMergeGivesBackWhatItHasRead(t *testing.T) {
 func TestSpoolReturnsWhatWasWritten(t *testing.T) {
 	want := make([]byte, 500_000)
 	must(rand.NewChaCha8([32]byte{}).Read(want))
-	spool := newStore(t, 200_000).NewSpool()
+	spool := NewSpool(newStore(t, 200_000))
 	for part := range slices.Chunk(want, 90_000) {
 		must(spool.Write(part))
 	}
@@ -194,40 +166,22 @@ func TestSpoolReturnsWhatWasWritten(t *testing.T) {
 // FuzzReadFrames mends the first checksum, so that the fuzzer gets past it.
 func FuzzReadFrames(f *testing.F) {
 	run := writeRun(newStore(f, 1<<20), []record{{"a", "1"}, {"b", strings.Repeat("2", 200)}, {"c", ""}}, 2)
-	f.Add(must(run.AppendFrames(nil, false)))
-	f.Add(must(run.AppendFrames(nil, true)))
+	f.Add(must(AppendFrames(nil, run, false)))
+	f.Add(must(AppendFrames(nil, run, true)))
 	f.Fuzz(func(t *testing.T, frames []byte) {
 		if len(frames) >= frameHeader {
 			end := min(len(frames), frameHeader+int(binary.LittleEndian.Uint32(frames[4:])))
 			binary.LittleEndian.PutUint32(frames, crc32.Checksum(frames[4:end], castagnoli()))
 		}
 		store := newStore(t, 1<<30)
-		run, err := store.ReadFrames(frames)
+		run, err := ReadFrames(store, frames)
 		if err != nil {
 			return
 		}
-		records := read(t, []Run{run}, nil)
-		again := must(store.ReadFrames(must(run.AppendFrames(nil, true))))
-		if int64(len(records)) != run.Len() || !slices.Equal(records, read(t, []Run{again}, nil)) {
+		records := read(t, List{run}, nil)
+		again := must(ReadFrames(store, must(AppendFrames(nil, run, true))))
+		if int64(len(records)) != run.Len() || !slices.Equal(records, read(t, List{again}, nil)) {
 			t.Errorf("%q do not survive being framed again", records)
 		}
 	})
-}
-
-func BenchmarkCollectAndMerge(b *testing.B) {
-	const records = 2_000_000
-	store, value := newStore(b, 1<<30), make([]byte, 20)
-	for b.Loop() {
-		collector, random := store.NewCollector(memory.NewBudget(1<<30), nil), rand.New(rand.NewPCG(1, 2))
-		key := []byte("station 00\x00")
-		for place := range uint64(records) {
-			key[8], key[9] = byte('a'+random.IntN(20)), byte('a'+random.IntN(20))
-			key = binary.BigEndian.AppendUint64(key[:11], random.Uint64N(1<<32))
-			collector.AddPlaced(key, place, value)
-		}
-		runs := must(collector.TakeRuns())
-		Release(must(store.Merge(b.Context(), runs, nil)))
-		collector.Close()
-	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/records, "ns/record")
 }

@@ -1,4 +1,4 @@
-package sortpartition
+package runs
 
 import (
 	"bytes"
@@ -7,9 +7,7 @@ import (
 	"math/bits"
 )
 
-// Combine folds value into total, the two being values of one key, and returns
-// the new total. It may change total or append to it, and must not keep or
-// return value. The result may not depend on the order or grouping of values.
+// Combine is described at sortpartition.Combine.
 type Combine func(key, total, value []byte) []byte
 
 // reader walks through one run.
@@ -55,7 +53,7 @@ type Merger struct {
 }
 
 // NewMerger returns a merger that gives each key once, if combine is not nil.
-func NewMerger(ctx context.Context, runs []Run, combine Combine) *Merger {
+func NewMerger(ctx context.Context, runs List, combine Combine) *Merger {
 	m := &Merger{ctx: ctx, combine: combine, leaves: make([]reader, max(len(runs), 1))}
 	m.losers = make([]contender, len(m.leaves))
 	for i, run := range runs {
@@ -93,7 +91,7 @@ func (m *Merger) step(leaf uint64) contender {
 	}
 	key, value, end := recordAt(r.data, r.offset)
 	r.key, r.value, r.offset = r.data[key:value], r.data[value:end:end], end
-	prefetchAt(r.data, end+64) // the processor follows only a few runs by itself
+	Prefetch(r.data, end+64) // the processor follows only a few runs by itself
 	if len(r.key) <= 8 {
 		return contender{keyStart(r.key), 0, leaf}
 	}
@@ -101,7 +99,8 @@ func (m *Merger) step(leaf uint64) contender {
 }
 
 func (m *Merger) refill(r *reader) bool {
-	if r.leaveBlock(); len(r.segments) == 0 || m.err != nil {
+	r.leaveBlock()
+	if len(r.segments) == 0 || m.err != nil {
 		return false
 	}
 	if m.ctx.Err() != nil {
@@ -173,14 +172,14 @@ func (m *Merger) Close() {
 	for i := range m.leaves {
 		r := &m.leaves[i]
 		r.leaveBlock()
-		Release(Run{segments: r.segments})
+		Run{segments: r.segments}.Release()
 		r.segments, r.ended = nil, true
 	}
 }
 
 // Merge takes over runs, and returns their records as one.
-func (s *Store) Merge(ctx context.Context, runs []Run, combine Combine) (Run, error) {
-	merger, writer := NewMerger(ctx, runs, combine), s.NewWriter()
+func Merge(ctx context.Context, s *Store, runs List, combine Combine) (Run, error) {
+	merger, writer := NewMerger(ctx, runs, combine), NewWriter(s)
 	defer merger.Close()
 	for writer.err == nil && merger.Next() {
 		writer.Add(merger.Key, merger.Value)

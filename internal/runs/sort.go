@@ -1,4 +1,4 @@
-package sortpartition
+package runs
 
 import (
 	"encoding/binary"

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package sortpartition
+package runs
 
 import (
 	"errors"

@@ -1,8 +1,11 @@
-package sortpartition
+package runs
 
 import (
 	"bytes"
+	"context"
 	"sort"
+
+	"github.com/rankfold/rankfold/internal/base/parallel"
 )
 
 // Bound is a place in the order of keys: just before Key, or after every key.
@@ -14,8 +17,8 @@ type Bound struct {
 // AfterKey returns the place just after key.
 func AfterKey(key []byte) Bound { return Bound{Key: append(key[:len(key):len(key)], 0)} }
 
-// afterPrefix returns the place after every key that starts with prefix.
-func afterPrefix(prefix []byte) Bound {
+// AfterPrefix returns the place after every key that starts with prefix.
+func AfterPrefix(prefix []byte) Bound {
 	for last := len(prefix) - 1; last >= 0; last-- {
 		if prefix[last] != 0xff {
 			return Bound{Key: append(prefix[:last:last], prefix[last]+1)}
@@ -24,8 +27,8 @@ func afterPrefix(prefix []byte) Bound {
 	return Bound{End: true}
 }
 
-// cursor moves forward through a run, and loads each block at most once.
-type cursor struct {
+// Cursor moves forward through a run, and loads each block at most once.
+type Cursor struct {
 	run     Run
 	segment int
 	ordinal int64
@@ -34,43 +37,45 @@ type cursor struct {
 	buffer  []byte
 }
 
-func newCursor(run Run) *cursor {
-	c := &cursor{run: run}
+// NewCursor returns a cursor at the start of a run.
+func NewCursor(run Run) *Cursor {
+	c := &Cursor{run: run}
 	c.enter(0)
 	return c
 }
 
-func (c *cursor) enter(segment int) {
+func (c *Cursor) enter(segment int) {
 	c.segment, c.data, c.ordinal = segment, nil, c.run.records
 	if segment < len(c.run.segments) {
 		c.ordinal, c.offset = c.run.segments[segment].before, int(c.run.segments[segment].from)
 	}
 }
 
-func (c *cursor) load() (err error) {
+func (c *Cursor) load() (err error) {
 	if c.data == nil {
 		c.data, err = c.run.segments[c.segment].block.load(&c.buffer)
 	}
 	return err
 }
 
-// measure says whether a run is measured in records or in bytes.
-type measure bool
+// Measure says whether a run is measured in records or in bytes.
+type Measure bool
 
+// The measures.
 const (
-	inRecords measure = false
-	inBytes   measure = true
+	InRecords Measure = false
+	InBytes   Measure = true
 )
 
-func (m measure) choose(records, bytes int64) int64 {
-	if m == inBytes {
+func (m Measure) choose(records, bytes int64) int64 {
+	if m == InBytes {
 		return bytes
 	}
 	return records
 }
 
 // position returns how much of the run lies before the cursor.
-func (c *cursor) position(m measure) int64 {
+func (c *Cursor) position(m Measure) int64 {
 	if c.segment == len(c.run.segments) {
 		return m.choose(c.run.records, c.run.bytes)
 	}
@@ -79,7 +84,7 @@ func (c *cursor) position(m measure) int64 {
 }
 
 // moveTo goes to the record that covers a position, which must lie in the run.
-func (c *cursor) moveTo(m measure, position int64) error {
+func (c *Cursor) moveTo(m Measure, position int64) error {
 	segments := c.run.segments
 	next := sort.Search(len(segments), func(i int) bool { return m.choose(segments[i].before, segments[i].offset) > position })
 	if next-1 > c.segment {
@@ -97,13 +102,18 @@ func (c *cursor) moveTo(m measure, position int64) error {
 	}
 }
 
-func (c *cursor) key() []byte {
+// KeyAt returns the key of the record that covers a position, which must lie in
+// the run and not before the last one. The key is valid until the next call.
+func (c *Cursor) KeyAt(m Measure, position int64) ([]byte, error) {
+	if err := c.moveTo(m, position); err != nil {
+		return nil, err
+	}
 	key, value, _ := recordAt(c.data, c.offset)
-	return c.data[key:value]
+	return c.data[key:value], nil
 }
 
 // skipBefore goes past the records that come before bound.
-func (c *cursor) skipBefore(bound Bound) (err error) {
+func (c *Cursor) skipBefore(bound Bound) (err error) {
 	segments := c.run.segments
 	if bound.End || c.segment == len(segments) {
 		c.enter(len(segments))
@@ -149,11 +159,18 @@ func (s segment) startsBefore(bound []byte) (bool, error) {
 	return bytes.Compare(data[key:value], bound) < 0, nil
 }
 
-// CountBefore returns how many records come before each of the ascending bounds.
-func (r Run) CountBefore(bounds ...Bound) ([]int64, error) { return r.positions(inRecords, bounds) }
+// Locate returns, for each run, how much of it lies before each of the ascending bounds.
+func Locate(ctx context.Context, runs List, threads int, m Measure, bounds []Bound) ([][]int64, error) {
+	byRun := make([][]int64, len(runs))
+	return byRun, parallel.Each(ctx, max(threads, 1), len(runs), func(_ context.Context, _, i int) (err error) {
+		byRun[i], err = Positions(runs[i], m, bounds...)
+		return err
+	})
+}
 
-func (r Run) positions(m measure, bounds []Bound) ([]int64, error) {
-	c := newCursor(r)
+// Positions is Locate for one run.
+func Positions(r Run, m Measure, bounds ...Bound) ([]int64, error) {
+	c := NewCursor(r)
 	counts := make([]int64, len(bounds))
 	for i, bound := range bounds {
 		if err := c.skipBefore(bound); err != nil {
@@ -165,19 +182,16 @@ func (r Run) positions(m measure, bounds []Bound) ([]int64, error) {
 }
 
 // Key returns the key of the record with the given ordinal, which must exist.
-func (r Run) Key(ordinal int64) ([]byte, error) {
-	c := newCursor(r)
-	if err := c.moveTo(inRecords, ordinal); err != nil {
-		return nil, err
-	}
-	return bytes.Clone(c.key()), nil
+func Key(r Run, ordinal int64) ([]byte, error) {
+	key, err := NewCursor(r).KeyAt(InRecords, ordinal)
+	return bytes.Clone(key), err
 }
 
 // Between returns the records from each of the ascending ordinals up to the
 // next, as runs that share r's blocks. The caller still holds r.
-func (r Run) Between(ordinals ...int64) ([]Run, error) {
-	c := newCursor(r)
-	parts := make([]Run, len(ordinals)-1)
+func Between(r Run, ordinals ...int64) (List, error) {
+	c := NewCursor(r)
+	parts := make(List, len(ordinals)-1)
 	for i := range parts {
 		for from := ordinals[i]; from < ordinals[i+1]; from = ordinals[i] + parts[i].records {
 			s, err := c.take(from, ordinals[i+1])
@@ -192,12 +206,12 @@ func (r Run) Between(ordinals ...int64) ([]Run, error) {
 }
 
 // take returns as many of the records in [from, to) as lie in one segment.
-func (c *cursor) take(from, to int64) (segment, error) {
+func (c *Cursor) take(from, to int64) (segment, error) {
 	if s := c.run.segments[c.segment]; from == s.before && to >= s.before+int64(s.records) {
 		c.enter(c.segment + 1)
 		return s, nil
 	}
-	if err := c.moveTo(inRecords, from); err != nil {
+	if err := c.moveTo(InRecords, from); err != nil {
 		return segment{}, err
 	}
 	s, start := c.run.segments[c.segment], c.offset
@@ -206,7 +220,7 @@ func (c *cursor) take(from, to int64) (segment, error) {
 		c.enter(c.segment + 1)
 		return s, nil
 	}
-	if err := c.moveTo(inRecords, to); err != nil {
+	if err := c.moveTo(InRecords, to); err != nil {
 		return segment{}, err
 	}
 	return newSegment(s.block, c.data, start, c.offset, int(to-from)), nil
