@@ -50,6 +50,7 @@ func (s *Settings) flags() *pflag.FlagSet {
 	flags.DurationVar(&s.CheckpointEvery, "checkpoint-every", 30*time.Second, "save work at least once in this `TIME`")
 	flags.DurationVar(&s.StallTimeout, "stall-timeout", time.Minute, "end the job when a rank is silent for this `TIME`; 0 never does")
 	flags.StringVar(&s.Report, "report", "", "write the run's figures to `FILE`, as JSON")
+	flags.StringVar(&s.Profile, "profile", "", "write each rank's processor and heap profiles and a trace to `DIR`")
 	flags.BoolVar(&s.explain, "explain", false, "show each rank's keys, before and after the fixup")
 	flags.BoolVar(&s.Progress, "progress", false, "log how far the job is")
 	flags.BoolVarP(&s.quiet, "quiet", "q", false, "log only errors")

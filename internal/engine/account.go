@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"context"
+	"runtime/trace"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +22,7 @@ type account struct {
 	mutex     sync.Mutex // the rest is read by the progress log
 	phase     string
 	since     time.Time
+	region    *trace.Region // the phase, in the trace of --profile
 	seconds   map[string]float64
 	passStart int64 // the ranks' progress before this pass over the input
 	passBytes int64
@@ -49,6 +52,10 @@ func (a *account) switchTo(phase string) (before string) {
 	}
 	if before != "" {
 		a.seconds[before] += now.Sub(a.since).Seconds()
+		a.region.End()
+	}
+	if phase != "" {
+		a.region = trace.StartRegion(context.Background(), phase)
 	}
 	a.phase, a.since = phase, now
 	return before

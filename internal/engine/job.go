@@ -50,6 +50,7 @@ type Options struct {
 	Progress bool
 	Explain  io.Writer // nil: no explanation
 	Report   string
+	Profile  string    // a folder; only for a rank that is the whole process
 	Started  time.Time // when the command started; zero is now
 
 	// OwnsProcess says that this rank is the whole process. It may then tune the
@@ -127,6 +128,9 @@ func (j *Job) run(work Work) error {
 	j.destination.Store(destination)
 	if err := destination.Alongside("--report", j.options.Report); err != nil {
 		return err
+	}
+	if j.options.Profile != "" {
+		work = profiled(work)
 	}
 	if err := j.openCheckpoint(); err != nil {
 		return err
