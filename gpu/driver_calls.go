@@ -38,7 +38,8 @@ func startDriver() error {
 		}
 		return errors.New("the NVIDIA driver finds no GPU; in a batch job, ask for one (--gpus-per-node)")
 	case C.CUDA_ERROR_STUB_LIBRARY:
-		return errors.New("libcuda.so.1 is the toolkit's stub, not the NVIDIA driver; take its folder out of LD_LIBRARY_PATH")
+		return errors.New("libcuda.so.1 is the toolkit's stub, not the NVIDIA driver; " +
+			"take its folder out of LD_LIBRARY_PATH")
 	default:
 		return describe("start the NVIDIA driver", result)
 	}

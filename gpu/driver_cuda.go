@@ -16,7 +16,8 @@ import (
 // Linked reports whether this program was built with CUDA.
 const Linked = true
 
-var errDeviceFull = errors.New("the GPU is out of memory; use fewer ranks or --threads on it, or end the programs that nvidia-smi lists")
+var errDeviceFull = errors.New("the GPU is out of memory; " +
+	"use fewer ranks or --threads on it, or end the programs that nvidia-smi lists")
 
 type cudaDriver struct {
 	context cu.CUContext
@@ -47,7 +48,8 @@ func open(localRank int) (*Device, error) {
 	if errors.Is(err, cu.OutOfMemory) {
 		return nil, errDeviceFull
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot use %s: %w; if nvidia-smi shows it in exclusive mode, run one rank for each GPU", name, err)
+		return nil, fmt.Errorf("cannot use %s: %w; "+
+			"if nvidia-smi shows it in exclusive mode, run one rank for each GPU", name, err)
 	}
 	return &Device{&cudaDriver{context: context, modules: map[string]cu.Module{}}, name, processors}, nil
 }
@@ -60,7 +62,8 @@ func explain(err error) error {
 	case errors.Is(err, cu.OutOfMemory):
 		return errDeviceFull
 	case errors.Is(err, cu.InvalidPtx), errors.Is(err, cu.NoBinaryForGpu), err.Error() == unsupportedPTXVersion:
-		return fmt.Errorf("the GPU cannot load the kernels (%w); they need compute capability 7.0 and driver 530 or later", err)
+		return fmt.Errorf("the GPU cannot load the kernels (%w); "+
+			"they need compute capability 7.0 and driver 530 or later", err)
 	}
 	return fmt.Errorf("the GPU failed: %w", err)
 }

@@ -1,9 +1,12 @@
-// Package gpu runs rankfold's kernels on an NVIDIA device: counting tokens,
-// summing the rows of a count matrix, and summing a formula.
+// Package gpu runs rankfold's kernels on an NVIDIA device. [Open] gives a [Device],
+// and each goroutine then makes from it what it needs:
 //
-// It is the only package that knows CUDA, and links it only under the build tag
-// cuda; without the tag Open fails. The kernels are embedded as PTX, so a run
-// needs the driver and no toolkit.
+//   - a [TokenCounter], to count the tokens of a text
+//   - a [RowSummer], to sum the rows of a sparse matrix of counts
+//   - a [SeriesSummer], to sum a formula over a range of integers, exactly
+//
+// CUDA is linked only under the build tag cuda; without the tag Open fails. The
+// kernels are embedded as PTX, so a run needs the driver and no toolkit.
 package gpu
 
 import "unsafe"

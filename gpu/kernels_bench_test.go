@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/rankfold/rankfold/internal/harness"
-	"github.com/rankfold/rankfold/internal/value/expression"
 )
 
 // prose returns the 40 MB of Debian's dict-gcide, without its three bytes that
@@ -118,10 +117,10 @@ func BenchmarkSeries(b *testing.B) {
 	for name, formula := range map[string]string{"roots": "sqrt(i)", "alternating": "(-1)^(i+1)/i"} {
 		b.Run(name, func(b *testing.B) {
 			peer, peerErr := exec.Command("python3", "-W", "ignore", besideTests(b, "cupy_sums.py"), name).CombinedOutput()
-			summer := must(device(b).NewSeriesSummer(must(expression.Compile(formula, 1, 1e8))(b).PTX()))(b)
+			summer := must(device(b).NewSeriesSummer(formula, 1, 1e8))(b)
 			defer summer.Close()
 			for b.Loop() {
-				_, _, err := summer.Sum(1, 1e8)
+				_, err := summer.Sum(1, 1e8)
 				check(b, err)
 			}
 			if peerErr != nil {

@@ -2,7 +2,7 @@ package gpu
 
 import (
 	_ "embed"
-	"math"
+	"fmt"
 	"unsafe"
 )
 
@@ -10,10 +10,8 @@ import (
 var matrixPTX string
 
 // Cell is an entry of a sparse matrix. Row sums do not need its column.
+// A count beyond 32 bits takes several cells.
 type Cell struct{ Row, Count uint32 }
-
-// MaxCount is the most that a Cell holds; a larger count takes several.
-const MaxCount = math.MaxUint32
 
 const cellBytes = int(unsafe.Sizeof(Cell{}))
 
@@ -22,6 +20,7 @@ const cellBytes = int(unsafe.Sizeof(Cell{}))
 type RowSummer struct {
 	ring
 	tile, sums address
+	rows       int
 	filled     int // cells in the buffer
 }
 
@@ -33,11 +32,17 @@ func (d *Device) NewRowSummer(rows int, hostBytes int64) (*RowSummer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &RowSummer{ring: ring{queue: q, pinned: pinned}, tile: memory, sums: memory + address(size/ringBuffers)}, nil
+	sums := memory + address(size/ringBuffers)
+	return &RowSummer{ring: ring{queue: q, pinned: pinned}, tile: memory, sums: sums, rows: rows}, nil
 }
 
 // AddColumn adds a column's cells to their rows.
 func (s *RowSummer) AddColumn(cells []Cell) error {
+	for _, cell := range cells {
+		if int(cell.Row) >= s.rows {
+			return fmt.Errorf("a cell is in row %d, but the summer has %d rows", cell.Row, s.rows)
+		}
+	}
 	for len(cells) > 0 {
 		tile := view[Cell](s.buffer())
 		n := copy(tile[s.filled:], cells)
@@ -66,6 +71,9 @@ func (s *RowSummer) sumTile() error {
 // Flush calls use with the sum of each of the first rows, in order, and sets
 // those sums to zero.
 func (s *RowSummer) Flush(rows int, use func(row int, sum uint64)) error {
+	if rows < 0 || rows > s.rows {
+		return fmt.Errorf("cannot flush %d of the summer's %d rows", rows, s.rows)
+	}
 	if err := s.sumTile(); err != nil || rows == 0 {
 		return err
 	}

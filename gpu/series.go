@@ -2,11 +2,13 @@ package gpu
 
 import (
 	_ "embed"
+	"fmt"
 	"math/big"
 	"strings"
 	"unsafe"
 
 	"github.com/rankfold/rankfold/internal/value/exactsum"
+	"github.com/rankfold/rankfold/internal/value/expression"
 )
 
 //go:embed kernels/series.ptx
@@ -30,28 +32,45 @@ type SeriesSummer struct {
 	total  address
 	pinned []byte
 	blocks int
+
+	program     *expression.Program
+	first, last int64
 }
 
-// NewSeriesSummer compiles a formula: PTX instructions that set the 64-bit
-// register term from the register i, both of which hold a float64.
-func (d *Device) NewSeriesSummer(formula string) (*SeriesSummer, error) {
-	const size = int(unsafe.Sizeof(seriesTotal{}))
-	q, memory, pinned, err := d.newQueue(seriesKernel(formula), size, size)
+// NewSeriesSummer compiles a formula in i, for i from first to last, both within
+// ±2⁵³. It may hold numbers, + - * / ^, brackets, sqrt and abs, as in "(-1)^(i+1)/i".
+// Each term is computed in float64.
+func (d *Device) NewSeriesSummer(formula string, first, last int64) (*SeriesSummer, error) {
+	if min(first, last) < -expression.MaxIndex || max(first, last) > expression.MaxIndex {
+		return nil, fmt.Errorf("i goes from %d to %d, but must stay within ±2^53", first, last)
+	}
+	program, err := expression.Compile(formula, first, last)
 	if err != nil {
 		return nil, err
 	}
-	return &SeriesSummer{q, memory, pinned, blocksPerProcessor * d.processors}, nil
+	const size = int(unsafe.Sizeof(seriesTotal{}))
+	q, memory, pinned, err := d.newQueue(seriesKernel(program), size, size)
+	if err != nil {
+		return nil, err
+	}
+	return &SeriesSummer{
+		queue: q, total: memory, pinned: pinned, blocks: blocksPerProcessor * d.processors,
+		program: program, first: first, last: last,
+	}, nil
 }
 
-func seriesKernel(formula string) string {
+func seriesKernel(program *expression.Program) string {
 	const marker = "// FORMULA\n"
-	return strings.ReplaceAll(seriesPTX, marker, marker+formula)
+	return strings.ReplaceAll(seriesPTX, marker, marker+program.PTX())
 }
 
-// Sum returns the exact sum of count terms, starting at i = first. If a term is
-// not finite, the sum is nil and bad is the first such i.
-func (s *SeriesSummer) Sum(first, count int64) (sum *big.Float, bad int64, err error) {
-	sum = new(big.Float).SetPrec(exactsum.Precision)
+// Sum returns the exact sum of count terms, starting at i = first. A term that is
+// not finite is an error that names i and the part of the formula at fault.
+func (s *SeriesSummer) Sum(first, count int64) (*big.Float, error) {
+	if first < s.first || first > s.last+1 || count > s.last+1-first {
+		return nil, fmt.Errorf("%d terms from i = %d do not lie in the range %d to %d", count, first, s.first, s.last)
+	}
+	sum := new(big.Float).SetPrec(exactsum.Precision)
 	total := &view[seriesTotal](s.pinned)[0]
 	for end := first + count; first < end; first += termsPerLaunch {
 		terms := min(termsPerLaunch, end-first)
@@ -59,14 +78,14 @@ func (s *SeriesSummer) Sum(first, count int64) (sum *big.Float, bad int64, err e
 		s.launch("sumTerms", s.blocks, seriesThreads, uint64(first), uint64(terms), s.total)
 		s.download(s.pinned, s.total)
 		if err := s.wait(); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 		if total.termsFromBad > 0 {
-			return nil, first + terms - total.termsFromBad, nil
+			return nil, s.program.NotFinite(first + terms - total.termsFromBad)
 		}
 		sum.Add(sum, total.limbs.Value())
 	}
-	return sum, 0, nil
+	return sum, nil
 }
 
 // Close frees the summer's memory.

@@ -3,6 +3,7 @@
 package gpu
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -51,15 +52,29 @@ func TestSeriesSumsEqualTheCPUsToTheLastBit(t *testing.T) {
 		program := must(expression.Compile(formula, first, first+count))(t)
 		onCPU := program.NewSummer()
 		defer onCPU.Close()
-		onGPU := must(device(t).NewSeriesSummer(program.PTX()))(t)
+		onGPU := must(device(t).NewSeriesSummer(formula, first, first+count))(t)
 		defer onGPU.Close()
 		for _, count := range []int64{count, 1} {
-			want, wantBad := onCPU.Sum(first, count)
-			got, bad, err := onGPU.Sum(first, count)
-			check(t, err)
-			if bad != wantBad || (got == nil) != (want == nil) || got != nil && got.Cmp(want) != 0 {
-				t.Errorf("%d terms of %s: got %.20g (bad term %d), want %.20g (%d)", count, formula, got, bad, want, wantBad)
+			want, wantErr := onCPU.Sum(first, count)
+			got, err := onGPU.Sum(first, count)
+			if fmt.Sprint(err) != fmt.Sprint(wantErr) || err == nil && got.Cmp(want) != 0 {
+				t.Errorf("%d terms of %s: got %.20g, %v, want %.20g, %v", count, formula, got, err, want, wantErr)
 			}
+		}
+	}
+}
+
+func TestWhatLiesOutsideTheRangeIsRefused(t *testing.T) {
+	series := must(device(t).NewSeriesSummer("i", 1, 10))(t)
+	defer series.Close()
+	matrix := must(device(t).NewRowSummer(10, 0))(t)
+	defer matrix.Close()
+	_, before := series.Sum(0, 5)
+	_, after := series.Sum(2, 10)
+	_, tooFar := device(t).NewSeriesSummer("i", 1, 1<<53+1)
+	for k, err := range []error{before, after, tooFar, matrix.AddColumn([]Cell{{10, 1}}), matrix.Flush(11, nil)} {
+		if err == nil {
+			t.Errorf("case %d was accepted", k)
 		}
 	}
 }
@@ -72,7 +87,7 @@ func TestFormulasAssemble(t *testing.T) {
 	}
 	program := must(expression.Compile("sqrt(i)^(1/i) - (-1)^i", 1, 9))(t)
 	source := filepath.Join(t.TempDir(), "series.ptx")
-	check(t, os.WriteFile(source, []byte(seriesKernel(program.PTX())), 0o666))
+	check(t, os.WriteFile(source, []byte(seriesKernel(program)), 0o666))
 	if output, err := exec.Command(assembler, "-arch=sm_70", "-o", os.DevNull, source).CombinedOutput(); err != nil {
 		t.Errorf("%v: %s", err, output)
 	}

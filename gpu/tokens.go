@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed"
 	"unsafe"
 )
@@ -42,10 +41,12 @@ type TokenSink interface {
 	Add(text []byte) error
 }
 
-// TokenCounter splits text into tokens and counts them on the device. A token
-// holds whole words, but may hold several or none: see kernels/tokens.cu.
+// TokenCounter splits text into tokens and counts them on the device. White space
+// and most ASCII punctuation end a token; any byte beyond ASCII is part of one. So
+// no word is cut, but a token may hold several words or none. The sink may get a
+// token more than once, and adds up its counts.
 //
-// Text goes through the ring into a batch on the device. Each full batch is
+// Text goes through pinned buffers into a batch on the device. Each full batch is
 // counted while the host fills the next buffer.
 type TokenCounter struct {
 	ring
@@ -234,7 +235,8 @@ func (c *TokenCounter) drain() error {
 	const threads = 256
 	step := min(c.slots, 2*c.batchBytes/slotBytes)
 	for first := 0; first < c.slots; first += step {
-		c.launch("drainSlots", divideUp(step, 4*threads), threads, c.table+address(first*slotBytes), uint64(step), c.output, c.status)
+		c.launch("drainSlots", divideUp(step, 4*threads), threads,
+			c.table+address(first*slotBytes), uint64(step), c.output, c.status)
 		c.download(c.latestBytes, c.status)
 		if err := c.wait(); err != nil {
 			return err
@@ -259,7 +261,10 @@ func (c *TokenCounter) addSlots(piece []byte) (int, error) {
 
 // Flush hands the sink everything that has been added.
 func (c *TokenCounter) Flush() error {
-	if err := cmp.Or(c.roomErr, c.countBatch()); err != nil {
+	if c.roomErr != nil {
+		return c.roomErr
+	}
+	if err := c.countBatch(); err != nil {
 		return err
 	}
 	return c.settle(0)

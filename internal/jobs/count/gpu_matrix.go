@@ -2,6 +2,7 @@ package count
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/engine"
@@ -72,8 +73,8 @@ func (s *matrixSink) Add(word []byte, n uint64) {
 		s.rows[s.words[row]] = row
 		s.heap += heapPerRow + 2*int64(len(word))
 	}
-	for ; n > 0; n -= min(n, gpu.MaxCount) {
-		s.column = append(s.column, gpu.Cell{Row: row, Count: uint32(min(n, gpu.MaxCount))})
+	for ; n > 0; n -= min(n, math.MaxUint32) {
+		s.column = append(s.column, gpu.Cell{Row: row, Count: uint32(min(n, math.MaxUint32))})
 	}
 	if len(s.column) >= columnCells {
 		s.End()

@@ -20,8 +20,9 @@ const partialsStage engine.StageID = 1
 
 // Series is a formula and the range that it is summed over.
 type Series struct {
-	program      *expression.Program
-	first, terms int64
+	program            *expression.Program
+	formula            string
+	first, last, terms int64
 }
 
 // NewSeries compiles formula, for i from first to last.
@@ -30,7 +31,7 @@ func NewSeries(formula string, first, last Index) (*Series, error) {
 	if err != nil {
 		return nil, fault.Usagef("%w", err)
 	}
-	return &Series{program, int64(first), max(0, int64(last-first)+1)}, nil
+	return &Series{program, formula, int64(first), int64(last), max(0, int64(last-first)+1)}, nil
 }
 
 // Work returns what the sum would cost on the CPU.
@@ -46,7 +47,7 @@ func (s *Series) splitTerms() int64 {
 }
 
 func (s *Series) openOnGPU(device *gpu.Device) (*gpu.SeriesSummer, error) {
-	return device.NewSeriesSummer(s.program.PTX())
+	return device.NewSeriesSummer(s.formula, s.first, s.last)
 }
 
 // Job returns the work of summing the series.
@@ -102,21 +103,20 @@ func (m *mapper) Map(split int) error {
 	end := min(start+m.splitTerms(), m.terms)
 	for start < end && m.task.Err() == nil {
 		var sum *big.Float
-		var terms, bad int64
+		var terms int64
 		summer, ready, err := m.onGPU.Get()
-		if ready {
+		switch {
+		case err != nil:
+		case ready:
 			terms = min(gpuPiece, end-start)
-			sum, bad, err = summer.Sum(m.first+start, terms)
+			sum, err = summer.Sum(m.first+start, terms)
 			m.task.Count("gpu_terms", terms)
-		} else {
+		default:
 			terms = min(cpuPiece, end-start)
-			sum, bad = m.onCPU.Sum(m.first+start, terms)
+			sum, err = m.onCPU.Sum(m.first+start, terms)
 		}
 		if err != nil {
 			return err
-		}
-		if sum == nil {
-			return m.program.NotFinite(m.first, bad)
 		}
 		m.total.Add(m.total, sum)
 		start += terms

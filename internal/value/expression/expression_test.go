@@ -21,7 +21,7 @@ func compile(t testing.TB, formula string, first, last int64) *Program {
 
 func termAt(p *Program, i int64) float64 { return p.term(i, make([]float64, len(p.steps))) }
 
-func sum(t testing.TB, formula string, first, last int64) (*big.Float, int64) {
+func sum(t testing.TB, formula string, first, last int64) (*big.Float, error) {
 	t.Helper()
 	s := compile(t, formula, first, last).NewSummer()
 	defer s.Close()
@@ -99,11 +99,9 @@ func TestTermsThatAreNotFiniteSayWhere(t *testing.T) {
 		"(-i)^1.5":        "i = 1 is not finite: (-i)^1.5 is not a real number",
 	} {
 		// Start late, as a thread with a later split would.
-		total, bad := sum(t, formula, 65536, 1e5)
-		if total != nil {
-			t.Fatalf("%s has the sum %v", formula, total)
-		}
-		if err := compile(t, formula, 1, 1e5).NotFinite(1, bad); !strings.Contains(err.Error(), want) {
+		summer := compile(t, formula, 1, 1e5).NewSummer()
+		defer summer.Close()
+		if _, err := summer.Sum(65536, 1e5-65535); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %q, want %q", formula, err, want)
 		}
 	}
@@ -184,14 +182,14 @@ func FuzzSum(f *testing.F) {
 		if err != nil {
 			return
 		}
-		got, bad := sum(t, formula, first, last)
+		got, err := sum(t, formula, first, last)
 		want := new(big.Float).SetPrec(exactsum.Precision)
 		values := make([]float64, len(p.steps))
 		for i := first; i <= last; i++ {
 			term := p.term(i, values)
 			if !isFinite(term) {
-				if got != nil || bad != i {
-					t.Fatalf("got %v and i = %d, want a failure at i = %d", got, bad, i)
+				if err == nil || err.Error() != p.NotFinite(i).Error() {
+					t.Fatalf("got %v and %v, want a failure at i = %d", got, err, i)
 				}
 				return
 			}
@@ -206,7 +204,7 @@ func FuzzSum(f *testing.F) {
 var plainSum float64
 
 // BenchmarkSum times a million terms on one core, beside a plain Go loop.
-func BenchmarkSum(b *testing.B) {
+func BenchmarkSumBesideInterpreter(b *testing.B) {
 	const n = 1 << 20
 	for _, c := range []struct {
 		name, formula string
@@ -231,9 +229,16 @@ func BenchmarkSum(b *testing.B) {
 			return s
 		}},
 	} {
-		b.Run(c.name+"/exact", func(b *testing.B) {
+		b.Run(c.name+"/compiled", func(b *testing.B) {
 			for b.Loop() {
-				sum(b, c.formula, 1, n)
+				_, _ = sum(b, c.formula, 1, n)
+			}
+		})
+		b.Run(c.name+"/interpreted", func(b *testing.B) {
+			program := compile(b, c.formula, 1, n)
+			interpreter := Summer{program: program, values: make([]float64, len(program.steps))}
+			for b.Loop() {
+				_, _ = interpreter.Sum(1, n)
 			}
 		})
 		b.Run(c.name+"/loop", func(b *testing.B) {

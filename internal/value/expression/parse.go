@@ -45,7 +45,7 @@ func Compile(formula string, first, last int64) (*Program, error) {
 	if len(p.steps) > maxSteps {
 		return nil, errors.New("the expression has too many powers; sum its parts one at a time")
 	}
-	return &Program{steps: p.steps, needed: p.needed(result), result: result, parts: p.parts}, nil
+	return &Program{first: first, steps: p.steps, needed: p.needed(result), result: result, parts: p.parts}, nil
 }
 
 // parser keeps its first error, and from then on sees the end of the formula.

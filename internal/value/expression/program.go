@@ -15,6 +15,7 @@ const MaxIndex = 1 << 53
 
 // Program is a compiled formula. It is safe for concurrent use.
 type Program struct {
+	first  int64 // the least i
 	steps  []step
 	needed []value // the steps that result depends on, in order
 	result value
@@ -132,15 +133,15 @@ func (p *Program) term(i int64, values []float64) float64 {
 }
 
 // NotFinite describes a term that is not finite. Given that the term for bad
-// is one, it looks back towards from for the place where the trouble starts,
+// is one, it looks back towards the first i for where the trouble starts,
 // so that the message does not depend on which thread met it first.
-func (p *Program) NotFinite(from, bad int64) error {
+func (p *Program) NotFinite(bad int64) error {
 	const scanned = 1 << 12
 	values := make([]float64, len(p.steps))
-	good := from - 1
+	good := p.first - 1
 	for good+1 < bad {
 		next := good + 1
-		if next-from >= scanned {
+		if next-p.first >= scanned {
 			next = good + (bad-good)/2
 		}
 		if isFinite(p.term(next, values)) {

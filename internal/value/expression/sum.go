@@ -22,9 +22,9 @@ func (p *Program) NewSummer() *Summer {
 	return &Summer{program: p, vector: newVectorCode(p), values: make([]float64, len(p.steps))}
 }
 
-// Sum returns the exact sum of count terms, starting at i = first. If a term is
-// not finite, the sum is nil and bad is its i.
-func (s *Summer) Sum(first, count int64) (sum *big.Float, bad int64) {
+// Sum returns the exact sum of count terms, starting at i = first. A term that is
+// not finite is an error.
+func (s *Summer) Sum(first, count int64) (*big.Float, error) {
 	var total exactsum.Accumulator
 	for end := first + count; first < end; first += blockTerms {
 		terms := s.terms[:min(blockTerms, end-first)]
@@ -37,12 +37,12 @@ func (s *Summer) Sum(first, count int64) (sum *big.Float, bad int64) {
 		}
 		for k, term := range terms {
 			if !isFinite(term) {
-				return nil, first + int64(k)
+				return nil, s.program.NotFinite(first + int64(k))
 			}
 			total.Add(term)
 		}
 	}
-	return total.Value(), 0
+	return total.Value(), nil
 }
 
 // Close frees the vector code.
