@@ -115,8 +115,8 @@ func unsnap(s *Snappy, block []byte) ([]byte, error) {
 	return io.ReadAll(s)
 }
 
-// snappyInSteps packs as Google's compressor does, 64 KiB at a time.
-func snappyInSteps(data []byte) []byte {
+// SnappyInSteps packs as Google's compressor does, 64 KiB at a time.
+func SnappyInSteps(data []byte) []byte {
 	block := binary.AppendUvarint(nil, uint64(len(data)))
 	for step := range slices.Chunk(data, snappyHistory) {
 		packed := s2.EncodeSnappy(nil, step)
@@ -130,7 +130,7 @@ func TestSnappyGivesBackWhatWasPacked(t *testing.T) {
 	var s Snappy
 	for seed := range 20 {
 		data := mixture(uint64(seed), []int{0, 1, 300, 70_000, 600_000}[seed%5])
-		block := snappyInSteps(data)
+		block := SnappyInSteps(data)
 		if got, err := unsnap(&s, block); err != nil || !bytes.Equal(got, data) {
 			t.Errorf("seed %d: got %d bytes of %d, %v", seed, len(got), len(data), err)
 		}
@@ -147,8 +147,8 @@ func TestSnappyGivesBackWhatWasPacked(t *testing.T) {
 // FuzzSnappy demands the library's bytes from whatever it accepts. The library
 // accepts more, since it also reads S2.
 func FuzzSnappy(f *testing.F) {
-	f.Add(snappyInSteps(mixture(1, 400)))
-	f.Add(snappyInSteps(mixture(4, 400)))
+	f.Add(SnappyInSteps(mixture(1, 400)))
+	f.Add(SnappyInSteps(mixture(4, 400)))
 	var s Snappy
 	f.Fuzz(func(t *testing.T, block []byte) {
 		if got, err := unsnap(&s, block); err == nil && len(got) > 0 {
@@ -156,7 +156,7 @@ func FuzzSnappy(f *testing.F) {
 				t.Errorf("got %q, want %q, %v", got, want, err)
 			}
 		}
-		if got, err := unsnap(&s, snappyInSteps(block)); err != nil || !bytes.Equal(got, block) {
+		if got, err := unsnap(&s, SnappyInSteps(block)); err != nil || !bytes.Equal(got, block) {
 			t.Errorf("%q came back as %q, %v", block, got, err)
 		}
 	})
