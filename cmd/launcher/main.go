@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/base/version"
 	"github.com/rankfold/rankfold/internal/launcher/launch"
 )
@@ -79,7 +80,7 @@ func explainFlagError(command *cobra.Command, err error) error {
 	if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
 		help += " (the worker's flags go after --)"
 	}
-	return fault.Usagef("%w; %s", fault.Flag(err), help)
+	return fault.Usagef("%w; %s", usage.FlagError(err), help)
 }
 
 // addClusterFlags adds the flags of the commands that start processes on hosts.

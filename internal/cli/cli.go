@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/base/version"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
@@ -133,7 +134,7 @@ func Main(root *cobra.Command) {
 	}
 	log := newLog(wantsJSON(os.Args))
 	// Cobra spreads its suggestions over several lines.
-	message := strings.NewReplacer("\n\n", ". ", "\n\t", " ").Replace(strings.TrimSpace(fault.Flag(err).Error()))
+	message := strings.NewReplacer("\n\n", ". ", "\n\t", " ").Replace(strings.TrimSpace(usage.FlagError(err).Error()))
 	log.Error().Msgf("%s (see %s --help)", message, command.CommandPath())
 	os.Exit(2)
 }

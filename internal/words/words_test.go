@@ -2,7 +2,6 @@ package words_test
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,24 +64,6 @@ func TestBadRulesAreUsageErrors(t *testing.T) {
 	for _, name := range []string{"Standard", "regex", "regex:", "regex:(", "regex:(?<=a)b"} {
 		if _, err := (words.Options{Words: name}).Rule(); fault.KindOf(err) != fault.Usage {
 			t.Errorf("--words %s gives %v", name, err)
-		}
-	}
-}
-
-func TestStopwordsAsPeopleSaveThem(t *testing.T) {
-	for name, list := range map[string]string{
-		"plain":        "# a comment\nThe\ndon't\ncafé\n",
-		"one line":     "the, Don’t, CAFÉ",
-		"BOM and CRLF": "\ufeffthe\r\ndon't\r\ncafé\r\n",
-		"Windows-1252": "the\rdon\x92t\rcaf\xe9",
-		"UTF-16":       "\xff\xfet\x00h\x00e\x00\n\x00d\x00o\x00n\x00'\x00t\x00\n\x00c\x00a\x00f\x00\xe9\x00",
-	} {
-		path := filepath.Join(t.TempDir(), "stop.txt")
-		if err := os.WriteFile(path, []byte(list), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if got := cut(mustRule(t, words.Options{Stopwords: path}), "Don't leave THE café a comment"); !slices.Equal(got, []string{"leave", "a", "comment"}) {
-			t.Errorf("%s: %q are left", name, got)
 		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/count"
 	"github.com/rankfold/rankfold/internal/jobs/groups"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/value/codec"
 	"github.com/rankfold/rankfold/internal/words"
@@ -51,7 +51,7 @@ const (
 // Run attributes the inputs or, with LeaveOneOut, each training document.
 func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	a := &attribution{Options: options, job: job}
-	if err := count.AgreeOnRule(job, a.Rule); err != nil {
+	if err := wordcount.AgreeOnRule(job, a.Rule); err != nil {
 		return err
 	}
 	training := a.Input

@@ -7,7 +7,6 @@ import (
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
-	"github.com/rankfold/rankfold/internal/words"
 )
 
 const mostFeatures = 1_000_000
@@ -24,7 +23,7 @@ The score runs from -1 to 1, and the margin is its lead over the runner-up's.`,
   worker attribute --train speeches/ --leave-one-out`,
 	}
 	var options Options
-	var rule words.Options
+	var rule wordcount.RuleFlags
 	flags := command.Flags()
 	flags.StringArrayVar(&options.Train, "train", nil, "learn the authors from `DIR`, or from NAME=PATH given once for each")
 	flags.IntVar(&options.Features, "features", 500, "use the `N` most frequent words")
@@ -48,7 +47,7 @@ The score runs from -1 to 1, and the margin is its lead over the runner-up's.`,
 		case options.Evidence < 0:
 			return nil, fault.Usagef("--evidence takes a number of words")
 		}
-		options.Rule, err = wordcount.NewRule(rule)
+		options.Rule, err = rule.Rule()
 		return func(job *engine.Job) error { return Run(job, inputs, options) }, err
 	})
 }

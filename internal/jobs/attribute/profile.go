@@ -6,8 +6,9 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/value/codec"
+	"github.com/rankfold/rankfold/internal/words/ngram"
 )
 
 // profile is a document's counts of the frequent words. As a record its key is
@@ -59,7 +60,7 @@ func (a *attribution) profiles(
 	for rank, word := range words {
 		ranks[word] = rank
 	}
-	return count.MapDocuments(a.job, stage, plan, a.Rule, engine.Order{}, func(t *engine.Task) count.DocumentSink {
+	return wordcount.MapDocuments(a.job, stage, plan, a.Rule, ngram.Options{}, engine.Order{}, func(t *engine.Task) wordcount.DocumentSink {
 		return &profileSink{task: t, ranks: ranks, authorOf: authorOf, byRank: make([]uint64, len(words))}
 	})
 }

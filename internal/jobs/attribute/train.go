@@ -9,9 +9,9 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/count"
 	"github.com/rankfold/rankfold/internal/jobs/groups"
-	"github.com/rankfold/rankfold/internal/words/segment"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
+	"github.com/rankfold/rankfold/internal/words/ngram"
 )
 
 // model holds sums over the training documents, from which one can be taken out
@@ -50,7 +50,7 @@ func (a *attribution) train() (*model, *engine.Dataset, error) {
 	}
 	for round := 0; ; round++ {
 		m := &model{round: round, byName: map[string]int{}}
-		err := count.BroadcastRanked(inRound(rankedStage, round), counts, 1, int64(size)+1, func(word []byte, n uint64) error {
+		err := wordcount.BroadcastRanked(inRound(rankedStage, round), counts, 1, int64(size)+1, func(word []byte, n uint64) error {
 			if len(m.words) == size {
 				m.beyond = n
 			} else {
@@ -138,10 +138,10 @@ func (m *model) sufficesWithout(p *profile, n int) bool {
 // all have, and then they need not be counted one by one.
 func (a *attribution) countWords() *engine.Dataset {
 	if !a.corpus.LeavesOut() {
-		return count.Words(a.job, wordsStage, a.corpus.Plan, a.Rule, segment.Document)
+		return wordcount.Words(a.job, wordsStage, a.corpus.Plan, a.Rule, ngram.Options{})
 	}
-	newSink := func(t *engine.Task) count.DocumentSink { return &totalSink{task: t, corpus: a.corpus} }
-	return count.MapDocuments(a.job, wordsStage, a.corpus.Plan, a.Rule, count.Summed, newSink)
+	newSink := func(t *engine.Task) wordcount.DocumentSink { return &totalSink{task: t, corpus: a.corpus} }
+	return wordcount.MapDocuments(a.job, wordsStage, a.corpus.Plan, a.Rule, ngram.Options{}, wordcount.Summed, newSink)
 }
 
 type totalSink struct {
@@ -157,7 +157,7 @@ func (s *totalSink) Close()                  {}
 
 func (s *totalSink) Add(word []byte, n uint64) {
 	if s.wanted {
-		s.value = count.AppendAmount(s.value[:0], n)
+		s.value = wordcount.AppendAmount(s.value[:0], n)
 		s.task.Emit(word, s.value)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/groups"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
-	"github.com/rankfold/rankfold/internal/words"
 )
 
 // Command returns "worker compare".
@@ -27,7 +26,7 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
   mpirun -np 8 worker compare --group-field party --min-documents 5 debates.jsonl`,
 	}
 	var options Options
-	var rule words.Options
+	var rule wordcount.RuleFlags
 	flags := command.Flags()
 	flags.IntVar(&options.Top, "top", 20, "write the `N` strongest words of each group; 0 writes all")
 	flags.StringSliceVar(&options.Words, "word", nil, "write these `WORDS` for each group, such as iran,god")
@@ -51,7 +50,7 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
 		case options.HTML == "-":
 			return nil, fault.Usagef("--html takes the name of a file, since the table goes to standard output")
 		}
-		options.Rule, err = wordcount.NewRule(rule)
+		options.Rule, err = rule.Rule()
 		return func(job *engine.Job) error { return Run(job, arguments, options) }, err
 	})
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/count"
 	"github.com/rankfold/rankfold/internal/jobs/groups"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
 )
@@ -45,7 +45,7 @@ type group struct {
 // Run compares the groups that the arguments name, and writes the result.
 func Run(job *engine.Job, arguments []string, options Options) (err error) {
 	c := &comparison{Options: options, job: job}
-	if err := count.AgreeOnRule(job, c.Rule); err != nil {
+	if err := wordcount.AgreeOnRule(job, c.Rule); err != nil {
 		return err
 	}
 	if c.HTML != "" {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/value/codec"
 	"github.com/rankfold/rankfold/internal/words"
 )
@@ -41,7 +41,7 @@ func sightingGroup(key []byte) int {
 
 // surveyText reads the corpus again, for contexts and for single documents.
 func (c *comparison) surveyText(s *survey) error {
-	order := engine.Order{Combine: count.Summed.Combine, Group: sightingGroup}
+	order := engine.Order{Combine: wordcount.Summed.Combine, Group: sightingGroup}
 	sightings := c.job.Map(sightingsStage, c.corpus.Plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		return newRereader(c, s, t), nil
 	})
@@ -51,9 +51,9 @@ func (c *comparison) surveyText(s *survey) error {
 		p := s.byName[string(group)]
 		if len(word) == 0 {
 			name, _ := codec.CutText(key[idSize:])
-			d := document{name: string(name), words: count.Amount(value)}
+			d := document{name: string(name), words: wordcount.Amount(value)}
 			for value = value[8:]; len(value) > 0; value = value[8:] {
-				d.chosen = append(d.chosen, count.Amount(value))
+				d.chosen = append(d.chosen, wordcount.Amount(value))
 			}
 			p.sample = append(p.sample, d)
 		} else if len(p.contexts[string(word)]) < shownContexts {
@@ -136,7 +136,7 @@ func (r *rereader) Map(split int) error {
 		if listed[group]++; listed[group] <= shownDocuments {
 			var value []byte
 			for _, n := range counts {
-				value = count.AppendAmount(value, n)
+				value = wordcount.AppendAmount(value, n)
 			}
 			r.task.Emit(appendTexts(appendID(appendTexts(nil, []byte(group), nil), d.ID), []byte(d.Name())), value)
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
@@ -89,12 +89,12 @@ func (c *comparison) surveyWords(s *survey) error {
 }
 
 func (c *comparison) surveySpectra(s *survey) error {
-	one := count.AppendAmount(nil, 1)
-	return c.uses.Then(spectraStage, count.Summed, func(t *engine.Task, in *engine.Records) error {
+	one := wordcount.AppendAmount(nil, 1)
+	return c.uses.Then(spectraStage, wordcount.Summed, func(t *engine.Task, in *engine.Records) error {
 		var key []byte
 		for in.Next() {
 			if word, group := useKey(in.Key()); len(word) > 0 && s.byName[string(group)] != nil {
-				key = binary.BigEndian.AppendUint64(codec.AppendText(key[:0], group), ^count.Amount(in.Value()))
+				key = binary.BigEndian.AppendUint64(codec.AppendText(key[:0], group), ^wordcount.Amount(in.Value()))
 				t.Emit(key, one)
 			}
 		}
@@ -102,7 +102,7 @@ func (c *comparison) surveySpectra(s *survey) error {
 	}).Broadcast(nil, func(key, value []byte) error {
 		group, key := codec.CutText(key)
 		p := s.byName[string(group)]
-		p.spectrum = append(p.spectrum, band{^binary.BigEndian.Uint64(key), count.Amount(value)})
+		p.spectrum = append(p.spectrum, band{^binary.BigEndian.Uint64(key), wordcount.Amount(value)})
 		return nil
 	})
 }

@@ -5,9 +5,10 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/count"
 	"github.com/rankfold/rankfold/internal/jobs/groups"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/value/codec"
+	"github.com/rankfold/rankfold/internal/words/ngram"
 )
 
 // use is how one group uses one word. The empty word stands for all of them, so
@@ -23,11 +24,11 @@ type amounts struct {
 }
 
 func (a amounts) append(value []byte) []byte {
-	return count.AppendAmount(count.AppendAmount(count.AppendAmount(value, a.count), a.documents), a.everywhere)
+	return wordcount.AppendAmount(wordcount.AppendAmount(wordcount.AppendAmount(value, a.count), a.documents), a.everywhere)
 }
 
 func readAmounts(value []byte) amounts {
-	return amounts{count.Amount(value), count.Amount(value[8:]), count.Amount(value[16:])}
+	return amounts{wordcount.Amount(value), wordcount.Amount(value[8:]), wordcount.Amount(value[16:])}
 }
 
 // useKey reads the key of a record of comparison.uses.
@@ -39,10 +40,10 @@ func useKey(key []byte) (word, group []byte) {
 
 // countUses returns a record for each word and group that uses it.
 func (c *comparison) countUses() *engine.Dataset {
-	newSink := func(t *engine.Task) count.DocumentSink {
-		return &useSink{SpreadSink: count.NewSpreadSink(t), corpus: c.corpus}
+	newSink := func(t *engine.Task) wordcount.DocumentSink {
+		return &useSink{SpreadSink: wordcount.NewSpreadSink(t), corpus: c.corpus}
 	}
-	counted := count.MapDocuments(c.job, spreadStage, c.corpus.Plan, c.Rule, count.ByWord, newSink)
+	counted := wordcount.MapDocuments(c.job, spreadStage, c.corpus.Plan, c.Rule, ngram.Options{}, wordcount.ByWord, newSink)
 	return counted.Then(usesStage, engine.Order{Cut: engine.CutAnywhere}, func(t *engine.Task, in *engine.Records) error {
 		var keys, value []byte
 		var ends []int
@@ -57,7 +58,7 @@ func (c *comparison) countUses() *engine.Dataset {
 					start, keys = len(keys), append(keys, pair...)
 					ends, byGroup = append(ends, len(keys)), append(byGroup, amounts{})
 				}
-				n, documents := count.ReadSpread(key[len(pair):], in.Value())
+				n, documents := wordcount.ReadSpread(key[len(pair):], in.Value())
 				last := &byGroup[len(byGroup)-1]
 				last.count += n
 				last.documents += documents
@@ -78,7 +79,7 @@ func (c *comparison) countUses() *engine.Dataset {
 // useSink labels each document's words with its group, and counts them all under
 // the empty word.
 type useSink struct {
-	*count.SpreadSink
+	*wordcount.SpreadSink
 	corpus *groups.Corpus
 	group  string
 	words  uint64

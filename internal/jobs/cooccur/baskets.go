@@ -10,7 +10,7 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/input/table"
-	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 )
 
 // basketReader reads each line as the set of its cells.
@@ -91,7 +91,7 @@ func (r *basketReader) distinctItems(cells [][]byte) [][]byte {
 type itemCounter struct{ *basketReader }
 
 func (m *matrixJob) newItemCounter(t *engine.Task) (engine.Mapper, error) {
-	one := count.AppendAmount(nil, 1)
+	one := wordcount.AppendAmount(nil, 1)
 	return itemCounter{m.newBasketReader(t, func(items [][]byte) error {
 		for _, item := range items {
 			t.Emit(item, one)

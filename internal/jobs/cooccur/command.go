@@ -10,7 +10,6 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
-	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
@@ -18,7 +17,7 @@ import (
 type ownFlags struct {
 	Options
 	command *cobra.Command
-	rule    words.Options
+	rule    wordcount.RuleFlags
 	weight  string
 }
 
@@ -67,7 +66,7 @@ func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine
 		f.Window = 0
 		f.Separator, f.Input.Table.Separator = f.Input.Table.Separator, 0
 	}
-	if f.Rule, err = wordcount.NewRule(f.rule); err != nil {
+	if f.Rule, err = f.rule.Rule(); err != nil {
 		return nil, err
 	}
 	return func(job *engine.Job) error { return Run(job, inputs, f.Options) }, nil

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 )
 
@@ -49,7 +49,7 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	defer job.Memory().Charge(-m.window.bytes())
 	m.vocabulary = newVocabulary(job.Memory(), job.MemoryLimit())
 	defer m.vocabulary.close()
-	if err := count.AgreeOnRule(job, m.Rule); err != nil {
+	if err := wordcount.AgreeOnRule(job, m.Rule); err != nil {
 		return err
 	}
 	if err := m.readVocabFile(); err != nil {

@@ -2,7 +2,8 @@ package cooccur
 
 import (
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
+	"github.com/rankfold/rankfold/internal/words/ngram"
 )
 
 // countWords fills the vocabulary, in the order of the result: by word, or for a
@@ -13,9 +14,9 @@ func (m *matrixJob) countWords() (err error) {
 	case m.VocabFile != "":
 		err = m.countListedWords(counts)
 	case m.ranksWords():
-		err = count.BroadcastRanked(rankedStage, counts, m.MinCount, m.MaxVocab, v.add)
+		err = wordcount.BroadcastRanked(rankedStage, counts, m.MinCount, m.MaxVocab, v.add)
 	default:
-		err = counts.Broadcast(m.isFrequent, func(word, n []byte) error { return v.add(word, count.Amount(n)) })
+		err = counts.Broadcast(m.isFrequent, func(word, n []byte) error { return v.add(word, wordcount.Amount(n)) })
 	}
 	if err != nil {
 		return err
@@ -27,11 +28,11 @@ func (m *matrixJob) countWords() (err error) {
 	return nil
 }
 
-func (m *matrixJob) isFrequent(_, n []byte) bool { return count.Amount(n) >= m.MinCount }
+func (m *matrixJob) isFrequent(_, n []byte) bool { return wordcount.Amount(n) >= m.MinCount }
 
 func (m *matrixJob) wordCounts() *engine.Dataset {
 	if m.Baskets {
-		return m.job.Map(wordsStage, m.plan, count.Summed, m.newItemCounter)
+		return m.job.Map(wordsStage, m.plan, wordcount.Summed, m.newItemCounter)
 	}
-	return count.Words(m.job, wordsStage, m.plan, m.Rule, m.Context)
+	return wordcount.Words(m.job, wordsStage, m.plan, m.Rule, ngram.Options{N: 1, Context: m.Context})
 }

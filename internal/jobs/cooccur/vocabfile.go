@@ -9,7 +9,7 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/input/source"
-	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 )
 
@@ -96,7 +96,7 @@ func (m *matrixJob) countListedWords(counts *engine.Dataset) error {
 	}
 	err := counts.Broadcast(wanted, func(word, n []byte) error {
 		id, _ := v.find(word)
-		v.entries[id].count = count.Amount(n)
+		v.entries[id].count = wordcount.Amount(n)
 		found++
 		return nil
 	})

@@ -3,6 +3,7 @@ package count
 import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/value/codec"
 )
@@ -27,7 +28,7 @@ func (s *cellSink) Begin(document *input.Document) {
 }
 
 func (s *cellSink) Add(word []byte, n uint64) {
-	s.key, s.value = codec.AppendText(s.key[:0], word), AppendAmount(s.value[:0], n)
+	s.key, s.value = codec.AppendText(s.key[:0], word), wordcount.AppendAmount(s.value[:0], n)
 	if s.totals {
 		s.task.Emit(s.key, s.value)
 	}
@@ -43,7 +44,7 @@ func (*cellSink) Close() {}
 func (c counting) nextWord(in *engine.Records) (word []byte, found bool) {
 	for in.NextGroup() {
 		word, _ = codec.CutText(in.Group())
-		if c.MinCount <= 1 || in.NextInGroup() && (Amount(in.Value()) >= c.MinCount || len(word) == 0) {
+		if c.MinCount <= 1 || in.NextInGroup() && (wordcount.Amount(in.Value()) >= c.MinCount || len(word) == 0) {
 			return word, true
 		}
 	}
@@ -54,7 +55,7 @@ func documentName(in *engine.Records) []byte { return in.Key()[len(in.Group())+1
 
 func (c counting) writeByDocument() error {
 	matrix := c.job.Output().Format() == output.MatrixMarket
-	cells := c.mapDocuments(cellsStage, ByWord, func(t *engine.Task) DocumentSink {
+	cells := wordcount.MapDocuments(c.job, cellsStage, c.plan, c.Rule, c.Ngram, wordcount.ByWord, func(t *engine.Task) wordcount.DocumentSink {
 		return &cellSink{task: t, totals: c.MinCount > 1, listsAll: matrix}
 	})
 	if matrix {

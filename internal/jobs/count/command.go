@@ -9,14 +9,13 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/offload"
 	"github.com/rankfold/rankfold/internal/output"
-	"github.com/rankfold/rankfold/internal/words"
 )
 
 // ownFlags are the flags that only this job has.
 type ownFlags struct {
 	Options
 	command *cobra.Command
-	rule    words.Options
+	rule    wordcount.RuleFlags
 	sort    string
 }
 
@@ -53,7 +52,7 @@ func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine
 		return Work(offload.EstimateBytes(inputs) * float64(settings.Copies))
 	})
 	f.ByCount = f.sort == "count"
-	if f.Rule, err = wordcount.NewRule(f.rule); err != nil {
+	if f.Rule, err = f.rule.Rule(); err != nil {
 		return nil, err
 	}
 	if len(inputs) > 0 {

@@ -1,20 +1,15 @@
-// Package count is the word count, and the first pass of other word jobs.
+// Package count is the word count.
 package count
 
 import (
-	"errors"
-	"slices"
-
-	"github.com/zeebo/xxh3"
-
-	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/offload"
 	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/value/codec"
 	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/ngram"
-	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
 // Options say what is counted and which rows are written.
@@ -34,7 +29,7 @@ type Options struct {
 
 // Run counts the words of the inputs and writes the result.
 func Run(job *engine.Job, inputs []string, options Options) error {
-	if err := AgreeOnRule(job, options.Rule); err != nil {
+	if err := wordcount.AgreeOnRule(job, options.Rule); err != nil {
 		return err
 	}
 	plan, err := job.List(inputs, options.Input)
@@ -53,15 +48,7 @@ func (c counting) run() error {
 		columns = append(columns, output.Column{Name: "documents", Type: output.Int})
 		return c.write(c.wordsWithDocuments(), spreadRankedStage, columns)
 	}
-	return c.write(c.words(wordsStage), rankedStage, columns)
-}
-
-// Words returns each word of a plan's contexts with its amount, in the order Summed.
-func Words(
-	job *engine.Job, stage engine.StageID, plan *input.Plan, rule *words.Rule, context segment.Kind,
-) *engine.Dataset {
-	options := Options{Rule: rule, Ngram: ngram.Options{N: 1, Context: context}}
-	return counting{job: job, plan: plan, Options: options}.words(stage)
+	return c.write(c.words(), rankedStage, columns)
 }
 
 // counting is one run of the job.
@@ -72,13 +59,36 @@ type counting struct {
 	Options
 }
 
-// AgreeOnRule catches a list of stop words that is not the same on every rank.
-func AgreeOnRule(job *engine.Job, rule *words.Rule) error {
-	rules, err := cluster.AllGatherValues(job.Context(), job.Comm(), xxh3.HashString(rule.Fingerprint()))
-	if err == nil && len(slices.Compact(rules)) > 1 {
-		return errors.New("the ranks read different words from --stopwords; name a regular file that is the same on every host")
+// words returns each word with its count.
+func (c counting) words() *engine.Dataset {
+	switch {
+	case c.GPU.Mode() == offload.Sum:
+		return c.job.Map(wordsStage, c.plan, wordcount.Summed, c.newMatrixMapper)
+	case c.device != nil:
+		return c.job.Map(wordsStage, c.plan, wordcount.Summed, c.newDeviceMapper)
 	}
-	return err
+	return wordcount.Words(c.job, wordsStage, c.plan, c.Rule, c.Ngram)
+}
+
+// wordsWithDocuments returns each word with its count and its number of documents.
+func (c counting) wordsWithDocuments() *engine.Dataset {
+	spread := wordcount.MapDocuments(c.job, spreadStage, c.plan, c.Rule, c.Ngram, wordcount.ByWord, func(t *engine.Task) wordcount.DocumentSink { return wordcount.NewSpreadSink(t) })
+	return spread.Then(spreadTotalsStage, wordcount.Summed, func(t *engine.Task, in *engine.Records) error {
+		run := t.NewRun()
+		defer run.Close()
+		var value []byte
+		for in.NextGroup() {
+			var count, documents uint64
+			for in.NextInGroup() {
+				n, more := wordcount.ReadSpread(in.Key()[len(in.Group()):], in.Value())
+				count, documents = count+n, documents+more
+			}
+			word, _ := codec.CutText(in.Group())
+			value = wordcount.AppendAmount(wordcount.AppendAmount(value[:0], count), documents)
+			run.Add(word, value)
+		}
+		return nil
+	})
 }
 
 // write makes a row of each word and its amounts.
@@ -87,17 +97,17 @@ func (c counting) write(counts *engine.Dataset, ranking engine.StageID, columns 
 	if c.Top == 0 && !c.ByCount {
 		return counts.Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
 			for in.Next() {
-				if Amount(in.Value()) >= c.MinCount {
+				if wordcount.Amount(in.Value()) >= c.MinCount {
 					writeRow(out, in.Key(), in.Value())
 				}
 			}
 			return nil
 		})
 	}
-	byCount := ranked(ranking, counts, c.MinCount, c.Top)
+	byCount := wordcount.Ranked(ranking, counts, c.MinCount, c.Top)
 	return byCount.Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
 		for place := in.Before(); (c.Top == 0 || place < c.Top) && in.Next(); place++ {
-			writeRow(out, rankedWord(in.Key()), in.Value())
+			writeRow(out, wordcount.RankedWord(in.Key()), in.Value())
 		}
 		return nil
 	})
@@ -105,8 +115,8 @@ func (c counting) write(counts *engine.Dataset, ranking engine.StageID, columns 
 
 func writeRow(out *output.Rows, word, amounts []byte) {
 	out.Text(word)
-	for ; len(amounts) > 0; amounts = amounts[amountSize:] {
-		out.Int(int64(Amount(amounts)))
+	for ; len(amounts) > 0; amounts = amounts[wordcount.AmountSize:] {
+		out.Int(int64(wordcount.Amount(amounts)))
 	}
 	out.EndRow()
 }

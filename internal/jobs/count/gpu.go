@@ -3,6 +3,8 @@ package count
 import (
 	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/offload"
 )
 
@@ -38,13 +40,20 @@ func (c counting) withGPU(run func(counting) error) error {
 // deviceCounter counts tokens on the GPU, once that has started. The processor's
 // counter takes the text until then, and turns the GPU's tokens into words.
 type deviceCounter struct {
-	finisher processorCounter
+	task     *engine.Task
+	finisher wordcount.ProcessorCounter
 	lane     *offload.Lane[*gpu.TokenCounter]
 }
 
-func (c counting) newDeviceCounter(t *engine.Task, emit func(word []byte, n uint64)) deviceCounter {
-	finisher := newProcessorCounter(t, c.Rule, emit)
-	return deviceCounter{finisher, offload.NewLane(c.device, t, func(d *gpu.Device) (*gpu.TokenCounter, error) {
+func (c counting) newDeviceMapper(t *engine.Task) (engine.Mapper, error) {
+	reader, counter := input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t), c.newDeviceCounter(t)
+	reader.ReadInto(counter.room)
+	return wordcount.NewMapper(reader, counter), nil
+}
+
+func (c counting) newDeviceCounter(t *engine.Task) deviceCounter {
+	finisher := wordcount.NewProcessorCounter(t, c.Rule, wordcount.Emitter(t))
+	return deviceCounter{t, finisher, offload.NewLane(c.device, t, func(d *gpu.Device) (*gpu.TokenCounter, error) {
 		counter, err := d.NewTokenCounter(finisher, c.Rule.KeepsCase(), t.Memory().Limit()/pinnedShare)
 		if err == nil {
 			t.Memory().Charge(counter.HostBytes())
@@ -69,11 +78,11 @@ func (c deviceCounter) Add(text []byte) error {
 	if !ready {
 		return c.finisher.Add(text)
 	}
-	c.finisher.task.Count("gpu_bytes", int64(len(text)))
+	c.task.Count("gpu_bytes", int64(len(text)))
 	if err := counter.Add(text); err != nil {
 		return err
 	}
-	return c.finisher.task.Err()
+	return c.task.Err()
 }
 
 func (c deviceCounter) Flush() error {

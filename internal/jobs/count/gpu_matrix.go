@@ -7,6 +7,7 @@ import (
 	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/offload"
 )
 
@@ -21,7 +22,7 @@ const (
 // matrixMapper is --gpu=sum: the CPU counts each document, which makes a column
 // of the word × document matrix, and the GPU sums the rows.
 type matrixMapper struct {
-	*documentMapper
+	engine.Mapper
 	matrix *matrixSink
 }
 
@@ -34,14 +35,14 @@ func (c counting) newMatrixMapper(t *engine.Task) (engine.Mapper, error) {
 		return nil, err
 	}
 	t.Memory().Charge(summer.HostBytes() + share)
-	matrix := &matrixSink{task: t, summer: summer, emit: emitter(t), rows: map[string]uint32{}, mostHeap: share}
-	return &matrixMapper{c.newDocumentMapper(t, matrix), matrix}, nil
+	matrix := &matrixSink{task: t, summer: summer, emit: wordcount.Emitter(t), rows: map[string]uint32{}, mostHeap: share}
+	return &matrixMapper{wordcount.NewDocumentMapper(t, c.plan, c.Rule, matrix), matrix}, nil
 }
 
-func (m *matrixMapper) Map(split int) error { return cmp.Or(m.documentMapper.Map(split), m.matrix.err) }
+func (m *matrixMapper) Map(split int) error { return cmp.Or(m.Mapper.Map(split), m.matrix.err) }
 
 func (m *matrixMapper) Flush() error {
-	err := m.documentMapper.Flush()
+	err := m.Mapper.Flush()
 	m.matrix.takeSums()
 	return cmp.Or(err, m.matrix.err)
 }

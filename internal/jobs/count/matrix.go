@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/value/codec"
 )
@@ -47,7 +48,7 @@ func (c counting) writeMatrix(cells *engine.Dataset) error {
 				if column := binary.BigEndian.Uint64(in.Key()[len(in.Group()):]); column > 0 {
 					out.Int(row)
 					out.Int(int64(column))
-					out.Int(int64(Amount(in.Value())))
+					out.Int(int64(wordcount.Amount(in.Value())))
 					out.EndRow()
 				}
 			}

@@ -1,10 +1,13 @@
-package fault
+// Package usage words the errors in a command line.
+package usage
 
 import (
 	"errors"
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 // flagForms says what the flags of each type take.
@@ -17,13 +20,13 @@ var flagForms = map[string]string{
 	"duration": "a time, such as 30s or 2m",
 }
 
-// Flag says what a flag takes, where pflag's error would quote Go's parser. It
+// FlagError says what a flag takes, where pflag's error would quote Go's parser. It
 // returns any other error as it is.
-func Flag(err error) error {
+func FlagError(err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 		flag := invalid.GetFlag()
 		if form, known := flagForms[strings.TrimSuffix(flag.Value.Type(), "64")]; known {
-			return Usagef("--%s takes %s, not %q", flag.Name, form, invalid.GetValue())
+			return fault.Usagef("--%s takes %s, not %q", flag.Name, form, invalid.GetValue())
 		}
 	}
 	return err

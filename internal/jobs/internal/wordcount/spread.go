@@ -1,4 +1,4 @@
-package count
+package wordcount
 
 import (
 	"github.com/rankfold/rankfold/internal/engine"
@@ -66,26 +66,5 @@ func ReadSpread(id, value []byte) (count, documents uint64) {
 	if len(id) > 0 {
 		return Amount(value), 1
 	}
-	return Amount(value), Amount(value[amountSize:])
-}
-
-// wordsWithDocuments returns each word with its count and its number of documents.
-func (c counting) wordsWithDocuments() *engine.Dataset {
-	spread := c.mapDocuments(spreadStage, ByWord, func(t *engine.Task) DocumentSink { return NewSpreadSink(t) })
-	return spread.Then(spreadTotalsStage, Summed, func(t *engine.Task, in *engine.Records) error {
-		run := t.NewRun()
-		defer run.Close()
-		var value []byte
-		for in.NextGroup() {
-			var count, documents uint64
-			for in.NextInGroup() {
-				n, more := ReadSpread(in.Key()[len(in.Group()):], in.Value())
-				count, documents = count+n, documents+more
-			}
-			word, _ := codec.CutText(in.Group())
-			value = AppendAmount(AppendAmount(value[:0], count), documents)
-			run.Add(word, value)
-		}
-		return nil
-	})
+	return Amount(value), Amount(value[AmountSize:])
 }

@@ -1,4 +1,4 @@
-package count
+package wordcount
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/value/codec"
 	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/ngram"
 )
 
 // ByWord is Summed for keys that start with a word as a codec field, which is their group.
@@ -25,21 +26,14 @@ type DocumentSink interface {
 
 // MapDocuments returns the records that each thread's sink makes of a plan.
 func MapDocuments(
-	job *engine.Job, stage engine.StageID, plan *input.Plan, rule *words.Rule,
+	job *engine.Job, stage engine.StageID, plan *input.Plan, rule *words.Rule, grams ngram.Options,
 	order engine.Order, newSink func(*engine.Task) DocumentSink,
 ) *engine.Dataset {
-	return counting{job: job, plan: plan, Options: Options{Rule: rule}}.mapDocuments(stage, order, newSink)
-}
-
-func (c counting) mapDocuments(
-	stage engine.StageID, order engine.Order, newSink func(*engine.Task) DocumentSink,
-) *engine.Dataset {
-	return c.job.Map(stage, c.plan, order, func(t *engine.Task) (engine.Mapper, error) {
-		sink := newSink(t)
-		if c.Ngram.N > 1 {
-			return c.newDocumentGramMapper(t, sink), nil
+	return job.Map(stage, plan, order, func(t *engine.Task) (engine.Mapper, error) {
+		if grams.N > 1 {
+			return newDocumentGramMapper(t, plan, rule, grams, newSink(t)), nil
 		}
-		return c.newDocumentMapper(t, sink), nil
+		return NewDocumentMapper(t, plan, rule, newSink(t)), nil
 	})
 }
 
@@ -47,16 +41,17 @@ func (c counting) mapDocuments(
 // one together, for as long as no other document comes between them.
 type documentMapper struct {
 	reader  *input.Reader
-	counter wordCounter
+	counter Counter
 	sink    DocumentSink
 
 	current input.ID
 	begun   bool // the sink has begun the current document, and not ended it
 }
 
-func (c counting) newDocumentMapper(t *engine.Task, sink DocumentSink) *documentMapper {
-	reader := input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t)
-	return &documentMapper{reader: reader, counter: newProcessorCounter(t, c.Rule, sink.Add), sink: sink}
+// NewDocumentMapper returns a mapper that hands the words of each document to a sink.
+func NewDocumentMapper(t *engine.Task, plan *input.Plan, rule *words.Rule, sink DocumentSink) engine.Mapper {
+	reader := input.NewReader(plan, rule.Boundary(), t.Memory(), t)
+	return &documentMapper{reader: reader, counter: NewProcessorCounter(t, rule, sink.Add), sink: sink}
 }
 
 func (m *documentMapper) Map(split int) error {

@@ -1,4 +1,4 @@
-package count
+package wordcount
 
 import (
 	"container/heap"
@@ -21,17 +21,17 @@ func BroadcastRanked(
 		sent++
 		return top == 0 || sent <= top
 	}
-	return ranked(stage, counts, minCount, top).Broadcast(wanted, func(key, value []byte) error {
+	return Ranked(stage, counts, minCount, top).Broadcast(wanted, func(key, value []byte) error {
 		if received++; top > 0 && received > top {
 			return nil
 		}
-		return receive(rankedWord(key), Amount(value))
+		return receive(RankedWord(key), Amount(value))
 	})
 }
 
-// ranked orders words by falling count, then by word. It holds at least the top
+// Ranked orders words by falling count, then by word. It holds at least the top
 // words, and leaves the final cut to its reader.
-func ranked(stage engine.StageID, counts *engine.Dataset, minCount uint64, top int64) *engine.Dataset {
+func Ranked(stage engine.StageID, counts *engine.Dataset, minCount uint64, top int64) *engine.Dataset {
 	return counts.Then(stage, engine.Order{Cut: engine.CutAnywhere}, func(t *engine.Task, in *engine.Records) error {
 		var key []byte
 		var best shortlist
@@ -45,8 +45,9 @@ func ranked(stage engine.StageID, counts *engine.Dataset, minCount uint64, top i
 	})
 }
 
-func rankedWord(key []byte) []byte {
-	word, _ := codec.CutText(key[amountSize:])
+// RankedWord returns the word in a key of Ranked.
+func RankedWord(key []byte) []byte {
+	word, _ := codec.CutText(key[AmountSize:])
 	return word
 }
 

@@ -1,4 +1,4 @@
-package count
+package wordcount
 
 import (
 	"encoding/binary"
@@ -6,7 +6,8 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 )
 
-const amountSize = 8
+// AmountSize is the length of an amount.
+const AmountSize = 8
 
 // Summed is the order of records whose values are rows of amounts, which are
 // added up column by column.
@@ -19,15 +20,15 @@ func AppendAmount(value []byte, n uint64) []byte { return binary.LittleEndian.Ap
 func Amount(value []byte) uint64 { return binary.LittleEndian.Uint64(value) }
 
 func addAmounts(_, total, value []byte) []byte {
-	for at := 0; at < len(total); at += amountSize {
+	for at := 0; at < len(total); at += AmountSize {
 		binary.LittleEndian.PutUint64(total[at:], Amount(total[at:])+Amount(value[at:]))
 	}
 	return total
 }
 
-// emitter returns a function that emits a word's count. A counter has already brought
+// Emitter returns a function that emits a word's count. A counter has already brought
 // nearly all equal words together, so Task.Emit would hash them again for nothing.
-func emitter(t *engine.Task) func(word []byte, n uint64) {
+func Emitter(t *engine.Task) func(word []byte, n uint64) {
 	var value []byte
 	return func(word []byte, n uint64) {
 		value = AppendAmount(value[:0], n)

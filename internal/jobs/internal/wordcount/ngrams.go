@@ -1,8 +1,9 @@
-package count
+package wordcount
 
 import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/ngram"
 	"github.com/rankfold/rankfold/internal/words/tokens"
 )
@@ -14,10 +15,10 @@ type gramMapper struct {
 	emit    func(gram []byte, n uint64)
 }
 
-func (c counting) newGramMapper(t *engine.Task) *gramMapper {
-	m := &gramMapper{emit: emitter(t)}
+func newGramMapper(t *engine.Task, plan *input.Plan, rule *words.Rule, grams ngram.Options) *gramMapper {
+	m := &gramMapper{emit: Emitter(t)}
 	m.tally = tokens.NewTally(t.Memory(), m.emit)
-	m.scanner = ngram.NewScanner(c.plan, c.Rule, c.Ngram, t, func(_ *input.Document, gram []byte) { m.tally.Add(gram, 1) })
+	m.scanner = ngram.NewScanner(plan, rule, grams, t, func(_ *input.Document, gram []byte) { m.tally.Add(gram, 1) })
 	return m
 }
 
@@ -42,9 +43,9 @@ type documentGramMapper struct {
 	begun   bool
 }
 
-func (c counting) newDocumentGramMapper(t *engine.Task, sink DocumentSink) *documentGramMapper {
+func newDocumentGramMapper(t *engine.Task, plan *input.Plan, rule *words.Rule, grams ngram.Options, sink DocumentSink) *documentGramMapper {
 	m := &documentGramMapper{sink: sink}
-	m.scanner = ngram.NewScanner(c.plan, c.Rule, c.Ngram, t, func(document *input.Document, gram []byte) {
+	m.scanner = ngram.NewScanner(plan, rule, grams, t, func(document *input.Document, gram []byte) {
 		if !m.begun || document.ID != m.current {
 			m.endDocument()
 			m.current, m.begun = document.ID, true

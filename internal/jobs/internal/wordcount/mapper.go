@@ -1,0 +1,83 @@
+package wordcount
+
+import (
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/ngram"
+	"github.com/rankfold/rankfold/internal/words/segment"
+	"github.com/rankfold/rankfold/internal/words/tokens"
+)
+
+// Counter counts words for one thread.
+type Counter interface {
+	// Add counts text that starts and ends at a cut, and does not keep it.
+	Add(text []byte) error
+	// Flush emits all that has been counted, and reports the warnings.
+	Flush() error
+	Close()
+}
+
+// ProcessorCounter is the Counter that needs no device.
+type ProcessorCounter struct {
+	*tokens.Counter
+	task *engine.Task
+}
+
+// NewProcessorCounter returns a counter that hands its counts to emit.
+func NewProcessorCounter(t *engine.Task, rule *words.Rule, emit func(word []byte, n uint64)) ProcessorCounter {
+	return ProcessorCounter{tokens.NewCounter(rule, t.Memory(), emit), t}
+}
+
+func (c ProcessorCounter) Add(text []byte) error {
+	c.Counter.Add(text)
+	return c.task.Err()
+}
+
+func (c ProcessorCounter) Flush() error {
+	c.Drain()
+	c.Report(c.task)
+	return nil
+}
+
+// Words returns each word of a plan's contexts, or each n-gram, with its amount, in
+// the order Summed.
+func Words(job *engine.Job, stage engine.StageID, plan *input.Plan, rule *words.Rule, grams ngram.Options) *engine.Dataset {
+	return job.Map(stage, plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
+		// A sentence can end inside what would be one word.
+		if grams.N > 1 || grams.Context == segment.Sentence {
+			return newGramMapper(t, plan, rule, grams), nil
+		}
+		return NewMapper(input.NewReader(plan, rule.Boundary(), t.Memory(), t), NewProcessorCounter(t, rule, Emitter(t))), nil
+	})
+}
+
+// NewMapper returns a mapper that gives a counter all of a reader's text, and closes both.
+func NewMapper(reader *input.Reader, counter Counter) engine.Mapper {
+	return &wordMapper{reader, counter}
+}
+
+// wordMapper counts text without regard to documents.
+type wordMapper struct {
+	reader  *input.Reader
+	counter Counter
+}
+
+func (m *wordMapper) Map(split int) error {
+	for chunk, err := range m.reader.Chunks(split) {
+		if err == nil {
+			err = m.counter.Add(chunk)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *wordMapper) Flush() error { return m.counter.Flush() }
+
+func (m *wordMapper) Close() {
+	m.reader.Close()
+	m.counter.Close()
+}
