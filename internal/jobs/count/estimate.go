@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/input/source"
-	"github.com/rankfold/rankfold/internal/offload"
+	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/text"
 )
 

@@ -4,8 +4,8 @@ import (
 	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
-	"github.com/rankfold/rankfold/internal/offload"
 )
 
 // pinnedShare is the part of a thread's memory that it may pin.

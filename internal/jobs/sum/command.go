@@ -10,7 +10,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/offload"
+	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 )
 
 // Command returns "worker sum".

@@ -9,7 +9,7 @@ import (
 	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/offload"
+	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/value/exactsum"
 	"github.com/rankfold/rankfold/internal/value/expression"
