@@ -54,7 +54,10 @@ func TestPublicNamesAreKept(t *testing.T) {
 // publicNames returns a line for each exported name, field and method, from what
 // the compiler has recorded of the public packages.
 func publicNames(t *testing.T) (names nameList) {
-	public := []string{module + "/mapreduce", module + "/mapreduce/mapreducetest", module + "/text"}
+	var public, aliases []string
+	for _, folder := range []string{"mapreduce", "mapreduce/mapreducetest", "text", "sortpartition", "shuffle", "gpu"} {
+		public = append(public, module+"/"+folder)
+	}
 	listed, err := exec.Command("go", append([]string{"list", "-export", "-f", "{{.Export}}"}, public...)...).Output()
 	if err != nil {
 		t.Fatal(err)
@@ -69,8 +72,18 @@ func publicNames(t *testing.T) (names nameList) {
 			t.Fatal(err)
 		}
 		for _, name := range pkg.Scope().Names() {
-			names.addObject(pkg.Name(), pkg.Scope().Lookup(name))
+			object := pkg.Scope().Lookup(name)
+			names.addObject(pkg.Name(), object)
+			if alias, isAlias := object.Type().(*types.Alias); isAlias && object.Exported() {
+				if target := typeText(types.Unalias(alias)); strings.Contains(target, "/internal/") {
+					aliases = append(aliases, target, pkg.Name()+"."+name)
+				}
+			}
 		}
+	}
+	// An internal type goes by the name of its public alias.
+	for i := range names {
+		names[i] = strings.NewReplacer(aliases...).Replace(names[i])
 	}
 	return names
 }
