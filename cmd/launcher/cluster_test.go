@@ -228,12 +228,12 @@ func TestClusterMPICH(t *testing.T) {
 
 	// This mpirun reports a dead rank on standard output.
 	diesOnce := `[ "$PMI_RANK" = 0 ] || exit 0; cat; mkdir died && kill -KILL $$; echo result`
-	if got := launcher(t, s.dir, "run", "-n", "2", "--retries", "1", "--mpirun", "mpirun.mpich", "--program", "sh", "--", "-c", diesOnce).Output(t); got != "result\n" {
+	if got := launcherCommand(t, s.dir, "run", "-n", "2", "--retries", "1", "--mpirun", "mpirun.mpich", "--program", "sh", "--", "-c", diesOnce).Output(t); got != "result\n" {
 		t.Errorf("the output is %q", got)
 	}
 
-	wantText(t, launcher(t, s.dir, "run", "-n", "2", "--program", worker, "--mpirun", "mpirun.openmpi").Run(t).Stderr, "was built for MPICH")
-	wantText(t, launcher(t, s.dir, "doctor", "--program", worker, "--mpirun", "mpirun.openmpi").Run(t).Stdout, "was built for MPICH", "cure: load MPICH")
+	wantText(t, launcherCommand(t, s.dir, "run", "-n", "2", "--program", worker, "--mpirun", "mpirun.openmpi").Run(t).Stderr, "was built for MPICH")
+	wantText(t, launcherCommand(t, s.dir, "doctor", "--program", worker, "--mpirun", "mpirun.openmpi").Run(t).Stdout, "was built for MPICH", "cure: load MPICH")
 	if result := s.in(harness.Command{Program: worker, Ranks: 2, Args: []string{"count", "corpus"}}).Run(t); result.Status == 0 || result.Stdout != "" {
 		t.Errorf("unconnected ranks ran: status %d", result.Status)
 	}

@@ -17,7 +17,7 @@ func TestScripts(t *testing.T) {
 	harness.Scripts(t, "testdata", "cmd/launcher")
 }
 
-func launcher(t *testing.T, dir string, args ...string) harness.Command {
+func launcherCommand(t *testing.T, dir string, args ...string) harness.Command {
 	harness.Worker(t)
 	return harness.Command{Program: harness.Launcher(t), Args: args, Dir: dir}
 }
@@ -49,7 +49,7 @@ func isSuspended(id int) bool { return strings.Contains(processStatus(id), ") T 
 // startSleepers starts ranks that only wait, and returns their process ids.
 func startSleepers(t *testing.T, ranks int) (job *harness.Process, ids []int) {
 	dir := t.TempDir()
-	job = launcher(t, dir, "run", "-n", strconv.Itoa(ranks), "--program", "sh", "--", "-c", "echo $$ >>ranks; exec sleep 600").Start(t)
+	job = launcherCommand(t, dir, "run", "-n", strconv.Itoa(ranks), "--program", "sh", "--", "-c", "echo $$ >>ranks; exec sleep 600").Start(t)
 	job.Await("the ranks", func() bool { return strings.Count(readFile(dir, "ranks"), "\n") == ranks })
 	for word := range strings.FieldsSeq(readFile(dir, "ranks")) {
 		id, _ := strconv.Atoi(word)
@@ -87,7 +87,7 @@ func TestSuspensionReachesTheRanks(t *testing.T) {
 
 func TestInterruptedJobNamesTheUsersSignal(t *testing.T) {
 	t.Parallel()
-	job := launcher(t, t.TempDir(), "run", "--", "sum", "sqrt(i)", "--to", "1e15", "--threads", "1", "--progress").Start(t)
+	job := launcherCommand(t, t.TempDir(), "run", "--", "sum", "sqrt(i)", "--to", "1e15", "--threads", "1", "--progress").Start(t)
 	job.AwaitStderr("map")
 	send(t, job, os.Interrupt)
 	if result := job.Wait(); result.Status != 1 || !strings.Contains(result.Stderr, "stopped by SIGINT") {
@@ -115,7 +115,7 @@ func TestInterruptedExperimentKeepsItsRuns(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	writeFile(t, filepath.Join(dir, "a.txt"), "one two")
-	job := launcher(t, dir, "scale", "--ranks", "1", "--repeat", "100000", "-o", "out", "--", "count", "a.txt").Start(t)
+	job := launcherCommand(t, dir, "scale", "--ranks", "1", "--repeat", "100000", "-o", "out", "--", "count", "a.txt").Start(t)
 	job.AwaitStderr("run 2 of")
 	send(t, job, os.Interrupt)
 	if result := job.Wait(); result.Status != 1 {

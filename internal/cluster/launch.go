@@ -11,10 +11,10 @@ import (
 // Launch is what mpirun or srun told this process through its environment.
 type Launch struct {
 	Rank int
-	Size int // 1 for a process started alone; 0 if the launcher does not say
+	Size int // 1 for a process started alone; 0 if mpirun does not say
 }
 
-// Launched reads the launcher's environment without starting MPI.
+// Launched reads that environment without starting MPI.
 func Launched() Launch {
 	// Slurm's step comes last: mpirun's daemons are themselves tasks of a step.
 	for _, names := range [][2]string{
@@ -49,8 +49,8 @@ func Join(timeout time.Duration) (*Comm, error) {
 	if launch.Size != 0 && comm.size != launch.Size {
 		comm.Close()
 		return nil, fmt.Errorf("%d ranks were started, but MPI connected only %d: this program was built for %s; "+
-			"start it with that MPI's mpirun (under srun, add --mpi=pmix or --mpi=pmi2), or rebuild it with make MPICC=…",
-			launch.Size, comm.size, Library())
+			"start it with that MPI's mpirun (under srun, add --mpi=pmix or --mpi=pmi2), "+
+			"or rebuild it with make MPICC=…", launch.Size, comm.size, Library())
 	}
 	return comm, nil
 }

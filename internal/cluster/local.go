@@ -23,7 +23,7 @@ func InProcess(size int) []*Comm {
 // Alone returns the only rank of a job.
 func Alone() *Comm { return InProcess(1)[0] }
 
-type letter struct {
+type message struct {
 	sender int
 	tag    Tag
 	data   []byte
@@ -31,9 +31,9 @@ type letter struct {
 }
 
 type mailbox struct {
-	mutex   sync.Mutex
-	letters []letter
-	arrival chan struct{} // closed when a letter arrives
+	mutex    sync.Mutex
+	messages []message
+	arrival  chan struct{} // closed when a message arrives
 }
 
 type localTransport struct {
@@ -45,10 +45,10 @@ func (t localTransport) send(ctx context.Context, to int, tag Tag, data []byte) 
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	sent := letter{t.rank, tag, slices.Clone(data), make(chan struct{})}
+	sent := message{t.rank, tag, slices.Clone(data), make(chan struct{})}
 	box := &t.boxes[to]
 	box.mutex.Lock()
-	box.letters = append(box.letters, sent)
+	box.messages = append(box.messages, sent)
 	if box.arrival != nil {
 		close(box.arrival)
 		box.arrival = nil
@@ -82,18 +82,18 @@ func (t localTransport) receive(ctx context.Context, from int, tag Tag, buffer [
 
 func (localTransport) close(bool) {}
 
-// take removes the first matching letter, or else returns a channel to wait on.
-func (m *mailbox) take(from int, tag Tag) (letter, <-chan struct{}) {
+// take removes the first matching message, or else returns a channel to wait on.
+func (m *mailbox) take(from int, tag Tag) (message, <-chan struct{}) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	for i, found := range m.letters {
+	for i, found := range m.messages {
 		if found.tag == tag && (from == AnyRank || from == found.sender) {
-			m.letters = slices.Delete(m.letters, i, i+1)
+			m.messages = slices.Delete(m.messages, i, i+1)
 			return found, nil
 		}
 	}
 	if m.arrival == nil {
 		m.arrival = make(chan struct{})
 	}
-	return letter{}, m.arrival
+	return message{}, m.arrival
 }

@@ -59,7 +59,8 @@ func startMPI(timeout time.Duration) (*Comm, error) {
 	started := make(chan error, 1)
 	go func() {
 		runtime.LockOSThread()
-		startQuickly(func() { keepingSignals(func() { mpi.Start(false) }) })
+		initMPI()
+		disableNagleOnAllSockets()
 		comm.rank, comm.size = mpi.WorldRank(), mpi.WorldSize()
 		started <- returnErrors()
 		unfinished := t.poll(mpi.NewCommunicator(nil))
@@ -108,7 +109,7 @@ func (t *mpiTransport) perform(op *operation) error {
 }
 
 // close stops MPI. Without every rank that would hang, so then the process just
-// exits, which makes the launcher end the rest.
+// exits, which makes mpirun end the rest.
 func (t *mpiTransport) close(orderly bool) {
 	if orderly {
 		close(t.stop)
@@ -118,7 +119,7 @@ func (t *mpiTransport) close(orderly bool) {
 		case <-time.After(t.timeout):
 		}
 	}
-	endStuckMPIRun()
+	startMPIRunWatchdog()
 }
 
 // poll drives operations until close, and returns those that are left.
@@ -183,7 +184,8 @@ func (op *operation) advance(world *mpi.Communicator) (finished bool, err error)
 		if len(op.data) > 0 {
 			op.pinner.Pin(&op.data[0])
 		}
-		if op.request, err = start(op.data, op.peer, op.tag); err != nil {
+		op.request, err = start(op.data, op.peer, op.tag)
+		if err != nil {
 			return true, err
 		}
 	}

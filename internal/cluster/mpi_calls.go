@@ -82,12 +82,7 @@ func (r *request) finished() (bool, error) {
 	return done != 0 || err != nil, err
 }
 
-func address(data []byte) unsafe.Pointer {
-	if len(data) == 0 {
-		return nil
-	}
-	return unsafe.Pointer(&data[0])
-}
+func address(data []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(data)) }
 
 func mpiError(code C.int) error {
 	if code == C.MPI_SUCCESS {

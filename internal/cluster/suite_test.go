@@ -54,7 +54,7 @@ func checkCollectives(ctx context.Context, c *Comm) error {
 	if got, err := c.SumBefore(ctx, rank, 1); err != nil || !slices.Equal(got, []int64{rank * (rank - 1) / 2, rank}) {
 		return fmt.Errorf("the sums before are %v: %w", got, err)
 	}
-	if got, err := c.Broadcast(ctx, bytes.Repeat([]byte{byte(rank + 7)}, pieceSize)); err != nil || bytes.Count(got, []byte{7}) != pieceSize {
+	if got, err := c.Broadcast(ctx, bytes.Repeat([]byte{byte(rank + 7)}, fragmentSize)); err != nil || bytes.Count(got, []byte{7}) != fragmentSize {
 		return fmt.Errorf("a broadcast gave %d bytes: %w", len(got), err)
 	}
 	got, err := AllGatherValues(ctx, c, c.rank)

@@ -58,8 +58,8 @@ type notice struct {
 	sender   int
 }
 
-// lastWordTimeout bounds the wait for a rank to take the job's outcome.
-const lastWordTimeout = time.Second
+// outcomeTimeout bounds the wait for a rank to take the job's outcome.
+const outcomeTimeout = time.Second
 
 // Run calls job on this rank and returns the outcome of the whole job: nil if
 // it succeeded everywhere, and otherwise the first *Failure. A failure on any
@@ -151,7 +151,8 @@ func (s *supervisor) await(ctx context.Context) *Failure {
 		switch {
 		case !heard.Ended:
 		case leader:
-			if running--; heard.Failure != nil || running == 0 {
+			running--
+			if heard.Failure != nil || running == 0 {
 				return s.conclude(heard.Failure)
 			}
 		case own:
@@ -213,15 +214,16 @@ func (s *supervisor) note(heard notice) {
 // long. Silence is counted in ticks, so a job that is suspended as a whole does
 // not take itself for dead when it wakes.
 func (s *supervisor) beat(interval time.Duration) *Failure {
-	patience := s.patience()
+	timeout := s.longestSilence()
 	if s.comm.rank > 1 {
-		patience += s.StallTimeout/2 + lastWordTimeout // rank 1 speaks for a lost rank 0
+		timeout += s.StallTimeout/2 + outcomeTimeout // rank 1 speaks for a lost rank 0
 	}
 	for rank, other := range s.peers {
 		if rank == s.comm.rank {
 			continue
 		}
-		if other.silence += interval; s.StallTimeout > 0 && other.silence > patience {
+		other.silence += interval
+		if s.StallTimeout > 0 && other.silence > timeout {
 			return s.lost(rank)
 		}
 		if other.beating.CompareAndSwap(false, true) {
@@ -234,9 +236,9 @@ func (s *supervisor) beat(interval time.Duration) *Failure {
 	return nil
 }
 
-// patience keeps in hand the time that ending the job takes, so that it is over
+// longestSilence keeps in hand the time that ending the job takes, so that it is over
 // within the timeout.
-func (s *supervisor) patience() time.Duration {
+func (s *supervisor) longestSilence() time.Duration {
 	return s.StallTimeout - min(s.StallTimeout/4, 6*time.Second)
 }
 
@@ -246,7 +248,7 @@ func (s *supervisor) lost(rank int) *Failure {
 		host = (*hosts)[rank]
 	}
 	message := fmt.Sprintf("no answer for %v: the rank is dead or frozen, or the link to it is cut; "+
-		"check the host, or raise --stall-timeout", s.patience())
+		"check the host, or raise --stall-timeout", s.longestSilence())
 	return &Failure{Rank: rank, Host: host, Message: message, Kind: fault.Retry, Lost: true}
 }
 
@@ -266,11 +268,11 @@ func (s *supervisor) conclude(failure *Failure) *Failure {
 	if failure != nil && s.Report != nil {
 		s.Report(failure)
 	}
-	patience := cmp.Or(s.StallTimeout, math.MaxInt64)
+	timeout := cmp.Or(s.StallTimeout, math.MaxInt64)
 	if failure != nil && failure.Lost {
-		patience = lastWordTimeout
+		timeout = outcomeTimeout
 	}
-	ctx, cancel := context.WithTimeout(s.control, patience)
+	ctx, cancel := context.WithTimeout(s.control, timeout)
 	defer cancel()
 	var sending sync.WaitGroup
 	for rank := 1; rank < len(s.peers); rank++ {

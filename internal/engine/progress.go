@@ -79,12 +79,11 @@ func (j *Job) showProgress() (stop func()) {
 			show()
 		}
 	}
-	ticker, stopped := time.NewTicker(progressInterval), make(chan struct{})
+	ticks, stopped := time.Tick(progressInterval), make(chan struct{})
 	go func() {
-		defer ticker.Stop()
 		for {
 			select {
-			case <-ticker.C:
+			case <-ticks:
 				a.mutex.Lock()
 				if a.phase != "" {
 					show()
@@ -104,6 +103,7 @@ func (j *Job) logSummary(inputBytes int64, seconds float64) {
 	if j.options.Progress {
 		event = j.Log().Info()
 	}
-	event.Str("event", report.EventDone).Msgf("done in %.2f s (input: %v, rows: %d, ranks: %d, threads on rank 0: %d)",
+	event.Str("event", report.EventDone)
+	event.Msgf("done in %.2f s (input: %v, rows: %d, ranks: %d, threads on rank 0: %d)",
 		seconds, memory.Size(inputBytes), j.account.outputRecords, j.comm.Size(), j.Threads())
 }

@@ -2,6 +2,11 @@
 // JSON of --report and the lines of --log-format json.
 package report
 
+import (
+	"encoding/json"
+	"os"
+)
+
 // FormatVersion changes only when a field is removed or changes its meaning.
 const FormatVersion = 1
 
@@ -49,3 +54,12 @@ const (
 
 // Phases lists the phases in the order in which they run.
 var Phases = []string{PhaseList, PhaseMap, PhaseSplitters, PhaseExchange, PhaseFixup, PhaseReduce, PhaseWrite}
+
+// Read returns what --report wrote to path.
+func Read(path string) (report Report, err error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, &report)
+	}
+	return report, err
+}

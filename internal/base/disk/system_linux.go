@@ -34,3 +34,10 @@ func InMemory(path string) bool {
 func openUnnamed(folder string) (*os.File, error) {
 	return os.OpenFile(folder, unix.O_TMPFILE|os.O_RDWR, 0o600)
 }
+
+// Evict drops a file from the page cache, which any reader of it may do, and
+// reports whether that works on its file system.
+func Evict(file *os.File) bool {
+	_ = Sync(file) // pages that are not yet written back would stay
+	return !InMemory(file.Name()) && unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED) == nil
+}

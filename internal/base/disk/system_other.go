@@ -16,3 +16,6 @@ func uncache(*os.File, int64) {}
 func InMemory(string) bool { return false }
 
 func openUnnamed(string) (*os.File, error) { return nil, errors.ErrUnsupported }
+
+// Evict reports that it cannot drop a file from the page cache: macOS lets only root do so.
+func Evict(*os.File) bool { return false }

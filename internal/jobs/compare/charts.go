@@ -34,7 +34,8 @@ const pointStep = 1.15
 func zipfChart(s *survey) chart.SVG {
 	lines := chart.Lines{
 		Title: "Frequency against rank",
-		X:     chart.Axis{Label: "the word's rank", Log: true}, Y: chart.Axis{Label: "uses in a million words", Log: true},
+		X:     chart.Axis{Label: "the word's rank", Log: true},
+		Y:     chart.Axis{Label: "uses in a million words", Log: true},
 	}
 	var longest, highest float64
 	for _, p := range s.profiles {
@@ -51,13 +52,15 @@ func zipfChart(s *survey) chart.SVG {
 		lines.Series = append(lines.Series, series)
 	}
 	lines.Series = append(lines.Series, chart.Series{
-		Name: "Zipf's law", Style: chart.Guide, Points: []chart.Point{{X: 1, Y: highest}, {X: longest, Y: highest / longest}},
+		Name: "Zipf's law", Style: chart.Guide,
+		Points: []chart.Point{{X: 1, Y: highest}, {X: longest, Y: highest / longest}},
 	})
 	return lines.SVG()
 }
 
 func vocabularyChart(s *survey) chart.SVG {
-	lines := chart.Lines{Title: "Vocabulary against length", X: chart.Axis{Label: "words read"}, Y: chart.Axis{Label: "distinct words"}}
+	lines := chart.Lines{Title: "Vocabulary against length", X: chart.Axis{Label: "words read"},
+		Y: chart.Axis{Label: "distinct words"}}
 	shortest, longest := uint64(math.MaxUint64), uint64(0)
 	for _, p := range s.profiles {
 		shortest, longest = min(shortest, p.words), max(longest, p.words)
@@ -67,7 +70,8 @@ func vocabularyChart(s *survey) chart.SVG {
 	for _, p := range s.profiles {
 		series := chart.Series{Name: p.name, Style: chart.Plain}
 		for n := float64(p.words); n >= max(1, float64(shortest)/100); n /= pointStep {
-			series.Points = append(series.Points, chart.Point{X: n, Y: expectedVocabulary(p.spectrum, n/float64(p.words))})
+			words := expectedVocabulary(p.spectrum, n/float64(p.words))
+			series.Points = append(series.Points, chart.Point{X: n, Y: words})
 		}
 		lines.Series = append(lines.Series, series)
 	}

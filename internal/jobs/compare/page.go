@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"bytes"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -54,15 +53,15 @@ type view struct {
 	MinDocuments     uint64
 	Chosen           []string
 	ChosenByUser     bool
-	ChosenCharts     []template.HTML
+	ChosenCharts     []chart.SVG
 	Frequent         [][]wordView // by rank, then group
-	Zipf, Vocabulary template.HTML
+	Zipf, Vocabulary chart.SVG
 }
 
 type groupView struct {
 	Name                               string
 	Documents, Words, Vocabulary, Once uint64
-	Chart                              template.HTML
+	Chart                              chart.SVG
 	KeyWords                           []wordView
 	Sample                             []documentView
 }
@@ -99,34 +98,22 @@ func (c *comparison) render(s *survey) ([]byte, error) {
 		}
 	}
 	for i := range s.chosen {
-		v.ChosenCharts = append(v.ChosenCharts, markup(c.chosenChart(s, i)))
+		v.ChosenCharts = append(v.ChosenCharts, c.chosenChart(s, i))
 	}
-	v.Zipf, v.Vocabulary = markup(zipfChart(s)), markup(vocabularyChart(s))
+	v.Zipf, v.Vocabulary = zipfChart(s), vocabularyChart(s)
 
-	body, err := template.New("page").Funcs(template.FuncMap{"whole": whole, "next": func(n int) int { return n + 1 }}).Parse(pageBody)
-	if err != nil {
-		return nil, err
-	}
-	var text bytes.Buffer
-	if err := body.Execute(&text, v); err != nil {
-		return nil, err
-	}
 	title := fmt.Sprintf("What sets %d groups apart", len(c.groups))
 	if len(names) <= 5 {
 		title = fmt.Sprintf("What sets %s and %s apart", strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
 	}
-	page := chart.NewPage(title)
-	page.Markup(text.String())
-	return page.Bytes(), nil
+	return chart.Page(title, pageBody, v, template.FuncMap{"whole": whole, "next": func(n int) int { return n + 1 }})
 }
 
-// markup passes on a chart, in which package chart has escaped all text.
-func markup(svg chart.SVG) template.HTML { return template.HTML(svg) } //nolint:gosec // see above
-
 func (c *comparison) groupView(s *survey, p *profile, colour int) groupView {
-	g := groupView{Name: p.name, Documents: p.documents, Words: p.words, Chart: markup(c.keyWordChart(p, colour))}
+	g := groupView{Name: p.name, Documents: p.documents, Words: p.words, Chart: c.keyWordChart(p, colour)}
 	for _, b := range p.spectrum {
-		if g.Vocabulary += b.words; b.count == 1 {
+		g.Vocabulary += b.words
+		if b.count == 1 {
 			g.Once = b.words
 		}
 	}
@@ -134,7 +121,8 @@ func (c *comparison) groupView(s *survey, p *profile, colour int) groupView {
 		w := wordView{Word: u.word, Count: u.count, Documents: u.documents, Ratio: ratio(c.table(u))}
 		for _, at := range p.contexts[u.word] {
 			w.Contexts = append(w.Contexts, contextView{
-				excerpt(at.before, true), at.word, excerpt(at.after, false), filepath.Base(at.document), at.document, direction(at),
+				excerpt(at.before, true), at.word, excerpt(at.after, false),
+				filepath.Base(at.document), at.document, direction(at),
 			})
 		}
 		g.KeyWords = append(g.KeyWords, w)

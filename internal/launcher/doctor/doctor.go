@@ -10,16 +10,15 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/base/memory"
-	"github.com/rankfold/rankfold/internal/launcher/launch"
+	"github.com/rankfold/rankfold/internal/launcher/run"
 )
 
-// Options say what the job will need.
-type Options struct {
+// options say what the job will need.
+type options struct {
 	Paths       []string
 	LocalInputs bool // each host has its own files at those paths
 	GPU         bool
-	Patience    time.Duration
+	Timeout     time.Duration
 }
 
 // finding is one problem, with all the hosts that have it.
@@ -29,22 +28,26 @@ type finding struct {
 	warning       bool // a job can run in spite of it
 }
 
-type examination struct {
-	Options
-	cluster  *launch.Cluster
+type checker struct {
+	options
+	runner   *run.Runner
 	findings []finding
 }
 
-func (e *examination) add(host launch.Host, found finding) {
-	i := slices.IndexFunc(e.findings, func(f finding) bool { return f.problem == found.problem })
-	if i < 0 {
-		i, e.findings = len(e.findings), append(e.findings, found)
+// add notes a finding, unless it is empty, for one host or several.
+func (c *checker) add(host fmt.Stringer, found finding) {
+	if found.problem == "" {
+		return
 	}
-	e.findings[i].hosts = append(e.findings[i].hosts, host.String())
+	i := slices.IndexFunc(c.findings, func(f finding) bool { return f.problem == found.problem })
+	if i < 0 {
+		i, c.findings = len(c.findings), append(c.findings, found)
+	}
+	c.findings[i].hosts = append(c.findings[i].hosts, host.String())
 }
 
-func (e *examination) problems() (count int) {
-	for _, found := range e.findings {
+func (c *checker) problems() (count int) {
+	for _, found := range c.findings {
 		if !found.warning {
 			count++
 		}
@@ -52,41 +55,42 @@ func (e *examination) problems() (count int) {
 	return count
 }
 
-// Run examines every host and prints what it finds. It fails if a job would.
-func Run(ctx context.Context, cluster *launch.Cluster, options Options, out io.Writer) error {
-	e := &examination{Options: options, cluster: cluster}
-	fmt.Fprintln(out, "program:", cluster.Program.Path)
-	if e.checkMPI(out) {
+// examine checks every host and prints what it finds. It fails if a job would.
+func examine(ctx context.Context, runner *run.Runner, options options, out io.Writer) error {
+	c := &checker{options: options, runner: runner}
+	fmt.Fprintln(out, "program:", runner.Program.Path)
+	if c.checkMPI(out) {
 		// What this machine sees is the measure for the others.
-		here, err := cluster.Here().Survey(ctx, launch.Hosts{{}}, options.Patience, options.Paths...)
+		here, err := runner.Here().Survey(ctx, run.Hosts{{}}, options.Timeout, options.Paths...)
 		if err != nil {
 			return err
 		}
-		hosts, err := cluster.Survey(ctx, cluster.Hosts, options.Patience, options.Paths...)
+		hosts, err := runner.Survey(ctx, runner.Hosts, options.Timeout, options.Paths...)
 		if err != nil {
 			return err
 		}
 		printHosts(out, hosts)
 		for _, facts := range hosts {
-			e.checkHost(facts, here[0])
+			c.checkHost(facts, here[0])
 		}
-		e.checkTogether(ctx, out)
+		c.checkTogether(ctx, out)
 	}
-	for _, found := range e.findings {
+	for _, found := range c.findings {
 		kind := "problem"
 		if found.warning {
 			kind = "warning"
 		}
-		fmt.Fprintf(out, "\n%s on %s: %s\n  cure: %s\n", kind, strings.Join(found.hosts, ", "), found.problem, found.cure)
+		fmt.Fprintf(out, "\n%s on %s: %s\n  cure: %s\n",
+			kind, strings.Join(found.hosts, ", "), found.problem, found.cure)
 	}
-	if count := e.problems(); count > 0 {
-		return fmt.Errorf("found %s", launch.Counted(count, "problem"))
+	if count := c.problems(); count > 0 {
+		return fmt.Errorf("found %s", run.Counted(count, "problem"))
 	}
 	_, err := fmt.Fprintln(out, "\nNo problem found.")
 	return err
 }
 
-func printHosts(out io.Writer, hosts []launch.Facts) {
+func printHosts(out io.Writer, hosts []run.Answer) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	defer table.Flush()
 	fmt.Fprintln(table, "\nhost\tcores\tmemory\tGPUs\tspill space\tversion")
@@ -95,7 +99,7 @@ func printHosts(out io.Writer, hosts []launch.Facts) {
 			fmt.Fprintf(table, "%v\t-\t-\t-\t-\t-\n", facts.Host)
 			continue
 		}
-		fmt.Fprintf(table, "%v\t%d\t%v\t%d\t%v in %s\t%s\n", facts.Host, facts.Number("cores"), memory.Size(facts.Number("memory_kb")<<10),
-			facts.Number("gpus"), memory.Size(facts.Number("tmp_free_kb")<<10), facts.Text("tmp"), facts.Text("version"))
+		fmt.Fprintf(table, "%v\t%d\t%v\t%d\t%v in %s\t%s\n", facts.Host, facts.Number("cores"), facts.Size("memory_kb"),
+			facts.Number("gpus"), facts.Size("tmp_free_kb"), facts.Text("tmp"), facts.Text("version"))
 	}
 }

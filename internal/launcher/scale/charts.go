@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/launcher/launch"
+	"github.com/rankfold/rankfold/internal/launcher/run"
 	"github.com/rankfold/rankfold/internal/report"
 	"github.com/rankfold/rankfold/internal/report/chart"
 )
@@ -14,11 +14,11 @@ import (
 // figure is a chart and its file's name.
 type figure struct {
 	name string
-	svg  chart.SVG
+	SVG  chart.SVG
 }
 
 func (e *experiment) charts() []figure {
-	baseTime := e.settings[0].spread(seconds).median
+	baseTime := e.settings[0].spread(seconds).Median
 	idealTime := func(s *setting) float64 {
 		if e.Weak {
 			return baseTime * float64(e.settings[0].job.Threads) / float64(s.job.Threads)
@@ -43,38 +43,34 @@ func (e *experiment) charts() []figure {
 // sweep is the list that the horizontal axis follows. Each value of the other
 // lists gets a curve.
 type sweep struct {
-	label string
-	x     func(*setting) int
+	label  string
+	values []int
+	x      func(*setting) int
 }
 
 func (e *experiment) sweeps() (along sweep, others []sweep) {
-	ranks := sweep{"rank", (*setting).ranks}
-	threads := sweep{"thread", func(s *setting) int { return s.job.Threads }}
-	hosts := sweep{"host", func(s *setting) int { return len(s.job.Hosts) }}
-	if len(e.Ranks) > 1 {
-		others = append(others, ranks)
+	all := []sweep{
+		{"rank", e.Ranks, (*setting).ranks},
+		{"host", e.Hosts, func(s *setting) int { return len(s.job.Hosts) }},
+		{"thread", e.Threads, func(s *setting) int { return s.job.Threads }},
 	}
-	if len(e.Hosts) > 1 {
-		others = append(others, hosts)
+	varied := slices.DeleteFunc(slices.Clone(all), func(s sweep) bool { return len(s.values) < 2 })
+	if len(varied) == 0 {
+		return all[0], nil
 	}
-	if len(e.Threads) > 1 {
-		others = append(others, threads)
-	}
-	if len(others) == 0 {
-		return ranks, nil
-	}
-	return others[0], others[1:]
+	return varied[0], varied[1:]
 }
 
 func describe(s *setting, sweeps ...sweep) string {
 	var parts []string
 	for _, swept := range sweeps {
-		parts = append(parts, launch.Counted(swept.x(s), swept.label))
+		parts = append(parts, run.Counted(swept.x(s), swept.label))
 	}
 	return strings.Join(parts, ", ")
 }
 
-func (e *experiment) curves(title string, y chart.Axis, measure func(*setting) spread, ideal func(*setting) float64) chart.SVG {
+func (e *experiment) curves(title string, y chart.Axis, measured func(*setting) spread,
+	ideal func(*setting) float64) chart.SVG {
 	along, others := e.sweeps()
 	lines := chart.Lines{Title: title, X: chart.Axis{Label: along.label + "s", Log: true}, Y: y}
 	position := along.x
@@ -87,17 +83,15 @@ func (e *experiment) curves(title string, y chart.Axis, measure func(*setting) s
 	}
 	var ideals []chart.Point
 	for _, s := range e.measured() {
-		name := describe(s, others...)
-		if name == "" {
-			name = "measured"
-		}
+		name := cmp.Or(describe(s, others...), "measured")
 		i := slices.IndexFunc(lines.Series, func(series chart.Series) bool { return series.Name == name })
 		if i < 0 {
 			i, lines.Series = len(lines.Series), append(lines.Series, chart.Series{Name: name})
 		}
-		x, value := float64(position(s)), measure(s)
+		x, value := float64(position(s)), measured(s)
 		lines.Series[i].Points = append(lines.Series[i].Points,
-			chart.Point{X: x, Y: value.median, Low: value.low, High: value.high, Hollow: s.oversubscribed, Name: s.String()})
+			chart.Point{X: x, Y: value.Median, Low: value.Low, High: value.High, Hollow: s.oversubscribed,
+				Name: s.String()})
 		if !slices.Contains(lines.X.Ticks, x) {
 			lines.X.Ticks = append(lines.X.Ticks, x)
 		}
@@ -129,13 +123,14 @@ func guides(ideals []chart.Point) []chart.Series {
 
 func (e *experiment) phases() chart.SVG {
 	along, others := e.sweeps()
-	bars := chart.Bars{Title: "Time by phase", Unit: "seconds, mean over the ranks", Parts: slices.Concat(report.Phases, []string{"start-up"})}
+	bars := chart.Bars{Title: "Time by phase", Unit: "seconds, mean over the ranks",
+		Parts: slices.Concat(report.Phases, []string{"start-up"})}
 	for _, s := range e.measured() {
 		bar := chart.Bar{Label: describe(s, append([]sweep{along}, others...)...)}
 		for _, phase := range report.Phases {
-			bar.Values = append(bar.Values, s.spread(phaseSeconds(phase)).median)
+			bar.Values = append(bar.Values, s.spread(phaseSeconds(phase)).Median)
 		}
-		bar.Values = append(bar.Values, s.spread(startUp).median)
+		bar.Values = append(bar.Values, s.spread(startUp).Median)
 		bars.Bars = append(bars.Bars, bar)
 	}
 	return bars.SVG()
@@ -151,9 +146,10 @@ func (e *experiment) shares() chart.SVG {
 	}
 	for rank := range largest.ranks() {
 		for i, amount := range []func(report.Rank) float64{inputOf, receivedBy} {
-			value := largest.spread(func(_ *setting, r run) float64 { return share(r, rank, amount) })
+			value := largest.spread(func(_ *setting, r trial) float64 { return share(r, rank, amount) })
 			lines.Series[i].Points = append(lines.Series[i].Points,
-				chart.Point{X: float64(rank), Y: value.median, Low: value.low, High: value.high, Name: fmt.Sprint("rank ", rank)})
+				chart.Point{X: float64(rank), Y: value.Median, Low: value.Low, High: value.High,
+					Name: fmt.Sprint("rank ", rank)})
 		}
 		lines.Series[2].Points = append(lines.Series[2].Points, chart.Point{X: float64(rank), Y: 1})
 		if largest.ranks() <= 16 {

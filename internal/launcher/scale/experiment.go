@@ -2,7 +2,6 @@ package scale
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,8 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/launcher/launch"
+	"github.com/rankfold/rankfold/internal/launcher/run"
 	"github.com/rankfold/rankfold/internal/report"
 )
 
@@ -26,27 +26,27 @@ const (
 )
 
 type experiment struct {
-	Options
-	cluster  *launch.Cluster
+	options
+	runner   *run.Runner
 	settings []*setting
-	hosts    []launch.Facts
+	used     run.Hosts
+	hosts    []run.Answer
 	started  time.Time
 	warmed   []string // the inputs that are in the page cache
 	notCold  bool     // some host could not empty its cache
-	first    *answer  // of strong scaling
 }
 
-// run is one finished run.
-type run struct {
+// trial is one finished run.
+type trial struct {
 	report.Report
 	wall time.Duration // of the whole mpirun
 }
 
-// Run runs the experiment. It writes the results again after every run, so
+// runExperiment writes the results again after every run, so
 // whatever ends it keeps those that finished.
-func Run(ctx context.Context, cluster *launch.Cluster, options Options) (err error) {
-	e := &experiment{Options: options, cluster: cluster, started: time.Now()}
-	if e.settings, err = options.plan(cluster.Hosts); err != nil {
+func runExperiment(ctx context.Context, runner *run.Runner, options options) (err error) {
+	e := &experiment{options: options, runner: runner, started: time.Now()}
+	if e.settings, err = options.plan(runner.Hosts); err != nil {
 		return err
 	}
 	if err := e.survey(ctx); err != nil {
@@ -59,7 +59,8 @@ func Run(ctx context.Context, cluster *launch.Cluster, options Options) (err err
 	done, total := 0, e.Repeat*len(e.settings)
 	for done < total && err == nil {
 		s := e.settings[done%len(e.settings)]
-		if err = e.measure(ctx, s); err != nil {
+		err = e.measure(ctx, s)
+		if err != nil {
 			break
 		}
 		done++
@@ -67,30 +68,28 @@ func Run(ctx context.Context, cluster *launch.Cluster, options Options) (err err
 		if s.oversubscribed {
 			mark = " (more threads than cores)"
 		}
-		launch.Say("run %d of %d: %v: %.2f s%s", done, total, s, s.runs[len(s.runs)-1].Seconds, mark)
+		run.Say("run %d of %d: %v: %.2f s%s", done, total, s, s.runs[len(s.runs)-1].Seconds, mark)
 		err = e.save()
 	}
 	if done > 0 {
-		launch.Say("%d of %d runs are in %s and %s", done, total, filepath.Join(e.Folder, tableFile), filepath.Join(e.Folder, pageFile))
+		run.Say("%d of %d runs are in %s and %s",
+			done, total, filepath.Join(e.Folder, tableFile), filepath.Join(e.Folder, pageFile))
 	}
 	return err
 }
 
 // survey checks the hosts that will be used, and marks the oversubscribed settings.
 func (e *experiment) survey(ctx context.Context) (err error) {
-	used := slices.DeleteFunc(slices.Clone(e.cluster.Hosts), func(host launch.Host) bool {
-		return !slices.ContainsFunc(e.settings, func(s *setting) bool {
-			return slices.ContainsFunc(s.job.Hosts, func(h launch.Host) bool { return h.Name == host.Name })
-		})
-	})
-	// The largest setting shows whether the program and the starter fit.
-	if _, err := e.cluster.Command(e.settings[len(e.settings)-1].job); err != nil {
+	most := slices.MaxFunc(e.settings, func(a, b *setting) int { return len(a.job.Hosts) - len(b.job.Hosts) })
+	e.used = most.job.Hosts // every setting takes its hosts from the front of the list
+	// The largest setting shows whether the program and mpirun fit.
+	if _, err := e.runner.CommandLine(e.settings[len(e.settings)-1].job); err != nil {
 		return err
 	}
-	if e.hosts, err = e.cluster.Survey(ctx, used, launch.DefaultPatience); err != nil {
+	if e.hosts, err = e.runner.Survey(ctx, e.used, run.DefaultTimeout); err != nil {
 		return err
 	}
-	byName := map[string]launch.Facts{}
+	byName := map[string]run.Answer{}
 	for _, facts := range e.hosts {
 		if facts.Err != nil {
 			return fmt.Errorf("cannot use %v: %w; `launcher doctor` checks the hosts", facts.Host, facts.Err)
@@ -104,7 +103,7 @@ func (e *experiment) survey(ctx context.Context) (err error) {
 }
 
 func (e *experiment) prepareFolder() error {
-	if _, err := os.Stat(filepath.Join(e.Folder, tableFile)); err == nil && !e.Overwrite {
+	if disk.Exists(filepath.Join(e.Folder, tableFile)) && !e.Overwrite {
 		return fmt.Errorf("%s holds an earlier experiment; name another folder, or add --overwrite", e.Folder)
 	}
 	runs := filepath.Join(e.Folder, runsFolder)
@@ -134,32 +133,42 @@ func (e *experiment) measure(ctx context.Context, s *setting) error {
 	}
 	job := s.job
 	output := freshOutput(scratch, job.Args)
-	job.Args = job.Args.Set(output, launch.OutputFlags...).Set(reportPath, "--report")
+	job.Args = job.Args.Set(output, run.OutputFlags...).Set(reportPath, "--report")
 	if job.Args.Has("--checkpoint") {
 		job.Args = job.Args.Set(filepath.Join(scratch, "checkpoint"), "--checkpoint")
 	}
 
+	finished, err := e.runOnce(ctx, job, reportPath)
+	if base := e.settings[0]; err == nil && !e.Weak && len(base.runs) > 0 {
+		first := base.runs[0]
+		if finished.OutputRecords != first.OutputRecords || finished.OutputDigest != first.OutputDigest {
+			return fmt.Errorf("%v gave another answer than %v (%d rows against %d); its output is kept in %s",
+				s, base, finished.OutputRecords, first.OutputRecords, output)
+		}
+	}
+	if err := errors.Join(err, os.RemoveAll(scratch)); err != nil {
+		return err
+	}
+	s.runs = append(s.runs, finished)
+	return nil
+}
+
+func (e *experiment) runOnce(ctx context.Context, job run.Job, reportPath string) (finished trial, err error) {
 	start := time.Now()
-	err = e.cluster.Run(ctx, job, io.Discard)
-	finished := run{wall: time.Since(start)}
-	if err == nil {
-		err = readReport(reportPath, &finished.Report)
+	if err := e.runner.Run(ctx, job, io.Discard); err != nil {
+		return finished, err
 	}
-	if err == nil && !e.Weak {
-		err = e.compareAnswer(s, output)
+	finished.wall = time.Since(start)
+	if finished.Report, err = report.Read(reportPath); err != nil {
+		return finished, fmt.Errorf("%w; the results' folder must be on a file system that all hosts share",
+			fault.File("read the run's report", reportPath, err))
 	}
-	if !errors.Is(err, errOtherAnswer) {
-		err = errors.Join(err, os.RemoveAll(scratch))
-	}
-	if err == nil {
-		s.runs = append(s.runs, finished)
-	}
-	return err
+	return finished, nil
 }
 
 // freshOutput keeps the form of the user's output: a folder, or a format.
-func freshOutput(scratch string, args launch.Arguments) string {
-	given := args.Value(launch.OutputFlags...)
+func freshOutput(scratch string, args run.Arguments) string {
+	given := args.Value(run.OutputFlags...)
 	if info, err := os.Stat(given); strings.HasSuffix(given, "/") || err == nil && info.IsDir() {
 		return filepath.Join(scratch, "output") + "/"
 	}
@@ -169,32 +178,20 @@ func freshOutput(scratch string, args launch.Arguments) string {
 	return filepath.Join(scratch, "output")
 }
 
-func readReport(path string, into *report.Report) error {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, into)
-	}
-	if err != nil {
-		return fmt.Errorf("%w; the results' folder must be on a file system that all hosts share", fault.File("read the run's report", path, err))
-	}
-	return nil
-}
-
 // save replaces each file whole.
 func (e *experiment) save() error {
-	files := map[string][]byte{tableFile: e.table()}
-	charts := e.charts()
-	for _, figure := range charts {
-		files[figure.name+".svg"] = []byte(figure.svg)
+	figures := e.charts()
+	page, err := e.page(figures)
+	if err != nil {
+		return err
 	}
-	files[pageFile] = e.page(charts)
+	files := map[string][]byte{tableFile: e.table(), pageFile: page}
+	for _, figure := range figures {
+		files[figure.name+".svg"] = []byte(figure.SVG)
+	}
 	for name, content := range files {
 		path := filepath.Join(e.Folder, name)
-		err := os.WriteFile(path+".new", content, 0o666)
-		if err == nil {
-			err = os.Rename(path+".new", path)
-		}
-		if err != nil {
+		if err := disk.WriteFile(path, content); err != nil {
 			return fault.File("write", path, err)
 		}
 	}

@@ -1,125 +1,105 @@
 package scale
 
 import (
+	_ "embed"
 	"fmt"
+	"html/template"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
+	"time"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
-	"github.com/rankfold/rankfold/internal/launcher/launch"
+	"github.com/rankfold/rankfold/internal/launcher/run"
 	"github.com/rankfold/rankfold/internal/launcher/shell"
+	"github.com/rankfold/rankfold/internal/report"
 	"github.com/rankfold/rankfold/internal/report/chart"
 )
 
-func (e *experiment) page(figures []figure) []byte {
+//go:embed page.html
+var pageBody string
+
+// view is what the template is given.
+type view struct {
+	options
+	Command                 string
+	Started                 time.Time
+	Report                  report.Report // of the first run
+	Figures                 []figure
+	Results                 []*result
+	Baseline, Largest       *result // Largest is nil if every other one is oversubscribed
+	Runs, Planned           int
+	Oversubscribed, NotCold bool
+	Hardware                []hardware
+	SharedMachines          string // "" if each host is a machine
+}
+
+// result sums up the runs of one setting.
+type result struct {
+	run.Job
+	Name                                    string
+	Input                                   memory.Size
+	Runs                                    int
+	Seconds, Speedup, Efficiency, Imbalance spread
+	Oversubscribed                          bool
+}
+
+func (e *experiment) page(figures []figure) ([]byte, error) {
+	v := view{
+		options: e.options, Command: shell.Join(append([]string{filepath.Base(os.Args[0])}, os.Args[1:]...)...),
+		Started: e.started, Report: e.settings[0].runs[0].Report, Figures: figures,
+		Planned: e.Repeat * len(e.settings), NotCold: e.notCold,
+	}
+	for i, s := range e.measured() {
+		v.Results = append(v.Results, &result{
+			Job: s.job, Name: s.String(), Input: memory.Size(s.runs[0].InputBytes), Runs: len(s.runs),
+			Seconds: s.spread(seconds), Speedup: s.rateSpread(e.speedup), Efficiency: s.rateSpread(e.efficiency),
+			Imbalance: s.spread(imbalance(inputOf)), Oversubscribed: s.oversubscribed,
+		})
+		v.Runs += len(s.runs)
+		if s.oversubscribed {
+			v.Oversubscribed = true
+		} else if i > 0 {
+			v.Largest = v.Results[i]
+		}
+	}
+	v.Baseline = v.Results[0]
+	v.addHardware(e.hosts)
+
 	kind := "Strong scaling"
 	if e.Weak {
 		kind = "Weak scaling"
 	}
-	page := chart.NewPage(kind + " of " + filepath.Base(e.cluster.Program.Path) + " " + e.Args[0])
-	page.Paragraph(e.headline())
-	var charts []chart.SVG
-	for _, figure := range figures {
-		charts = append(charts, figure.svg)
-	}
-	page.Charts(charts...)
-
-	page.Heading("Results")
-	page.Table([]string{"ranks", "hosts", "threads", "input", "runs", "seconds", "speed-up", "efficiency", "imbalance", ""}, e.resultRows())
-	page.Heading("Method")
-	page.Code(shell.Join(append([]string{filepath.Base(os.Args[0])}, os.Args[1:]...)...))
-	page.Paragraph(e.method())
-	page.Heading("Machine")
-	page.Table([]string{"hosts", "processor", "cores", "memory", "system"}, e.machineRows())
-	first := e.settings[0].runs[0]
-	page.Paragraph(fmt.Sprintf("rankfold %s, %s. Started on %s.", first.Version, first.MPI, e.started.UTC().Format("2 January 2006 at 15:04 UTC")))
-	return page.Bytes()
+	title := kind + " of " + filepath.Base(e.runner.Program.Path) + " " + e.Args[0]
+	percent := func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+	return chart.Page(title, pageBody, v, template.FuncMap{"percent": percent})
 }
 
-func (e *experiment) headline() string {
-	measured, runs := e.measured(), 0
-	text := fmt.Sprintf("The baseline (%v) took %.3g s.", measured[0], measured[0].spread(seconds).median)
-	largest, crowded := measured[0], false
-	for _, s := range measured {
-		runs += len(s.runs)
-		if s.oversubscribed {
-			crowded = true
+// hardware is one kind of host.
+type hardware struct {
+	Hosts, Processor, Cores, System string
+	Memory                          memory.Size
+}
+
+func (v *view) addHardware(hosts []run.Answer) {
+	machines := map[string]bool{}
+	for _, facts := range hosts {
+		machines[facts.Text("machine")] = true
+		own := hardware{
+			Hosts: facts.Host.String(), Processor: facts.Text("processor"), Cores: facts.Text("cores"),
+			System: facts.Text("system"), Memory: facts.Size("memory_kb"),
+		}
+		alike := func(other hardware) bool {
+			other.Hosts = own.Hosts
+			return other == own
+		}
+		if i := slices.IndexFunc(v.Hardware, alike); i >= 0 {
+			v.Hardware[i].Hosts += ", " + own.Hosts
 		} else {
-			largest = s
+			v.Hardware = append(v.Hardware, own)
 		}
 	}
-	if largest != measured[0] {
-		text += fmt.Sprintf(" With %v, the speed-up was %.2f and the efficiency %.0f%%.",
-			largest, largest.rateSpread(e.speedup).median, 100*largest.rateSpread(e.efficiency).median)
+	if len(machines) < len(hosts) {
+		v.SharedMachines = run.Counted(len(machines), "machine")
 	}
-	text += " Marks are medians, and whiskers span all runs."
-	if crowded {
-		text += " Hollow marks are oversubscribed: they had more threads than cores, and say nothing about scaling."
-	}
-	if planned := e.Repeat * len(e.settings); runs < planned {
-		text += fmt.Sprintf(" The experiment is unfinished: this is %d of its %d runs.", runs, planned)
-	}
-	return text
-}
-
-func (e *experiment) resultRows() (rows [][]string) {
-	for _, s := range e.measured() {
-		remark := ""
-		if s.oversubscribed {
-			remark = "oversubscribed"
-		}
-		rows = append(rows, []string{
-			strconv.Itoa(s.ranks()), strconv.Itoa(len(s.job.Hosts)), strconv.Itoa(s.job.Threads),
-			memory.Size(s.runs[0].InputBytes).String(), strconv.Itoa(len(s.runs)),
-			s.spread(seconds).format(3), s.rateSpread(e.speedup).format(2), s.rateSpread(e.efficiency).format(2),
-			fmt.Sprintf("%.2f", s.spread(imbalance(inputOf)).median),
-			remark,
-		})
-	}
-	return rows
-}
-
-func (e *experiment) method() string {
-	sentences := []string{"The settings took turns, and each run wrote a fresh output."}
-	switch {
-	case e.Cache == Warm:
-		sentences = append(sentences, "Each host read the input into its page cache beforehand.")
-	case e.notCold:
-		sentences = append(sentences, "The page cache could not be emptied, so the runs were not cold.")
-	default:
-		sentences = append(sentences, "Before each run the input was dropped from each host's page cache, but not from any file server's.")
-	}
-	if e.Weak {
-		sentences = append(sentences, "The input grew with the ranks, and speed-up is the input done in a second, against the baseline's median.")
-	} else {
-		sentences = append(sentences, "Every run gave the same rows. Speed-up is the baseline's median time divided by the run's.")
-	}
-	return strings.Join(append(sentences,
-		"Efficiency is speed-up divided by the growth in ranks × threads.",
-		"Imbalance is the input of the busiest rank divided by the mean.",
-		"Times run from rank 0's start, so they include MPI's start-up; "+tableFile+" also has the whole command's. Sizes are in powers of 1,024."), " ")
-}
-
-// machineRows has one row for each kind of host.
-func (e *experiment) machineRows() (rows [][]string) {
-	var machines []string
-	for _, facts := range e.hosts {
-		row := []string{facts.Host.String(), facts.Text("processor"), facts.Text("cores"),
-			memory.Size(facts.Number("memory_kb") << 10).String(), facts.Text("system")}
-		if i := slices.IndexFunc(rows, func(other []string) bool { return slices.Equal(other[1:], row[1:]) }); i >= 0 {
-			rows[i][0] += ", " + row[0]
-		} else {
-			rows = append(rows, row)
-		}
-		if !slices.Contains(machines, facts.Text("machine")) {
-			machines = append(machines, facts.Text("machine"))
-		}
-	}
-	if len(machines) < len(e.hosts) {
-		rows = append(rows, []string{"These hosts share the cores of " + launch.Counted(len(machines), "machine") + "."})
-	}
-	return rows
 }

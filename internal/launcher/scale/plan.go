@@ -8,36 +8,37 @@ import (
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/launcher/launch"
+	"github.com/rankfold/rankfold/internal/launcher/run"
 )
 
 const ranksPlaceholder = "{ranks}"
 
-// Options describe an experiment. Every combination of the lists is run.
-type Options struct {
+// options describe an experiment. Every combination of the lists is run.
+type options struct {
 	Ranks, Hosts, Threads []int
 	Weak                  bool
 	Repeat                int
-	Cache                 string // Warm or Cold
+	Cache                 string // warm or cold
 	Folder                string
 	Overwrite             bool
-	Args                  launch.Arguments
+	Args                  run.Arguments
 }
 
-// Check refuses what is wrong on any cluster.
-func (o Options) Check() error {
-	outside := func(n int) bool { return n < 1 || n > launch.MostRanks }
+// check refuses what is wrong on any cluster.
+func (o options) check() error {
+	outside := func(n int) bool { return n < 1 || n > run.MostRanks }
 	switch {
 	case o.Folder == "":
 		return fault.Usagef("name a folder for the results with -o DIR")
 	case len(o.Args) == 0:
-		return fault.Usagef("say what to measure after --, as in: launcher scale --ranks 1,2,4 -o results -- count corpus/")
+		return fault.Usagef("say what to measure after --, " +
+			"as in: launcher scale --ranks 1,2,4 -o results -- count corpus/")
 	case len(o.Ranks)+len(o.Hosts) == 0 && len(o.Threads) < 2:
 		return fault.Usagef("say what to vary, as in --ranks 1,2,4")
 	case slices.ContainsFunc(slices.Concat(o.Ranks, o.Hosts, o.Threads, []int{o.Repeat}), outside):
-		return fault.Usagef("--ranks, --hosts, --threads and --repeat take numbers from 1 to %d", launch.MostRanks)
-	case o.Cache != Warm && o.Cache != Cold:
-		return fault.Usagef("--cache is %s or %s, not %q", Warm, Cold, o.Cache)
+		return fault.Usagef("--ranks, --hosts, --threads and --repeat take numbers from 1 to %d", run.MostRanks)
+	case o.Cache != warm && o.Cache != cold:
+		return fault.Usagef("--cache is %s or %s, not %q", warm, cold, o.Cache)
 	case o.Args.ReadsStdin():
 		return fault.Usagef("every run must read the input again, so it cannot be standard input; save it to a file")
 	case o.Args.Has("--threads"):
@@ -55,15 +56,15 @@ func (o Options) Check() error {
 	return nil
 }
 
-func (o Options) hasPlaceholder() bool {
+func (o options) hasPlaceholder() bool {
 	return slices.ContainsFunc(o.Args, func(word string) bool { return strings.Contains(word, ranksPlaceholder) })
 }
 
 // setting is one size of the job, with the runs that it has had.
 type setting struct {
-	job            launch.Job
+	job            run.Job
 	oversubscribed bool
-	runs           []run
+	runs           []trial
 }
 
 func (s *setting) ranks() int { return s.job.Hosts.Ranks() }
@@ -72,14 +73,15 @@ func (s *setting) ranks() int { return s.job.Hosts.Ranks() }
 func (s *setting) cores() int { return s.ranks() * s.job.Threads }
 
 func (s *setting) String() string {
-	return s.job.Hosts.String() + ", " + launch.Counted(s.job.Threads, "thread") + " each"
+	return s.job.Hosts.String() + ", " + run.Counted(s.job.Threads, "thread") + " each"
 }
 
 // plan returns the settings, smallest first.
-func (o Options) plan(available launch.Hosts) (settings []*setting, err error) {
+func (o options) plan(available run.Hosts) (settings []*setting, err error) {
 	for _, hostCount := range distinct(o.Hosts, len(available)) {
 		if hostCount > len(available) {
-			return nil, fault.Usagef("--hosts asks for %d hosts, but there are only %d; list more with --hostfile", hostCount, len(available))
+			return nil, fault.Usagef("--hosts asks for %d hosts, but there are only %d; list more with --hostfile",
+				hostCount, len(available))
 		}
 		hosts := available[:hostCount]
 		for _, ranks := range distinct(o.Ranks, hosts.Ranks()) {
@@ -87,7 +89,8 @@ func (o Options) plan(available launch.Hosts) (settings []*setting, err error) {
 				continue
 			}
 			for _, threads := range distinct(o.Threads, 1) {
-				settings = append(settings, &setting{job: launch.Job{Hosts: hosts.Spread(ranks), Threads: threads, Args: o.argumentsFor(ranks)}})
+				job := run.Job{Hosts: hosts.Spread(ranks), Threads: threads, Args: o.argumentsFor(ranks)}
+				settings = append(settings, &setting{job: job})
 			}
 		}
 	}
@@ -105,7 +108,7 @@ func distinct(numbers []int, otherwise int) []int {
 	return slices.Compact(slices.Sorted(slices.Values(numbers)))
 }
 
-func (o Options) argumentsFor(ranks int) launch.Arguments {
+func (o options) argumentsFor(ranks int) run.Arguments {
 	if o.Weak && !o.hasPlaceholder() {
 		copies, _ := strconv.Atoi(o.Args.Value("--copies"))
 		return o.Args.Set(strconv.Itoa(max(copies, 1)*ranks), "--copies")
@@ -114,7 +117,7 @@ func (o Options) argumentsFor(ranks int) launch.Arguments {
 }
 
 // WithRanks puts a number where args hold {ranks}.
-func WithRanks(args launch.Arguments, ranks int) launch.Arguments {
+func WithRanks(args run.Arguments, ranks int) run.Arguments {
 	args = slices.Clone(args)
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], ranksPlaceholder, strconv.Itoa(ranks))
@@ -124,12 +127,13 @@ func WithRanks(args launch.Arguments, ranks int) launch.Arguments {
 
 // needsMoreCores reports whether a job has more threads than cores on any
 // machine. Several hosts may be one machine.
-func needsMoreCores(job launch.Job, facts map[string]launch.Facts) bool {
+func needsMoreCores(job run.Job, facts map[string]run.Answer) bool {
 	threads := map[string]int64{}
 	for _, host := range job.Hosts {
 		known := facts[host.Name]
 		threads[known.Text("machine")] += int64(host.Ranks * job.Threads)
-		if threads[known.Text("machine")] > known.Number("cores") || host.Cores > 0 && host.Ranks*job.Threads > host.Cores {
+		overBatchShare := host.Cores > 0 && host.Ranks*job.Threads > host.Cores
+		if overBatchShare || threads[known.Text("machine")] > known.Number("cores") {
 			return true
 		}
 	}

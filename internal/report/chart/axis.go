@@ -44,7 +44,8 @@ func (a Axis) fit(values []float64, start, end float64) scale {
 		s.high = 1
 	}
 	if len(a.Ticks) == 0 {
-		if s.Ticks = linearTicks(s.low, s.high); a.Log {
+		s.Ticks = linearTicks(s.low, s.high)
+		if a.Log {
 			s.Ticks = logTicks(s.low, s.high)
 		}
 		s.low, s.high = s.Ticks[0], s.Ticks[len(s.Ticks)-1]
@@ -86,7 +87,8 @@ func logTicks(low, high float64) (ticks []float64) {
 			if tick <= low {
 				ticks = ticks[:0]
 			}
-			if ticks = append(ticks, tick); tick >= high {
+			ticks = append(ticks, tick)
+			if tick >= high {
 				return ticks
 			}
 		}

@@ -65,7 +65,8 @@ func (b Bars) SVG() SVG {
 			}
 			below, above = below+min(value, 0), above+max(value, 0)
 			c.add(`<rect x="%.1f" y="%.1f" width="%.1f" height="14" fill="%s"><title>%s: %s</title></rect>`,
-				x.at(from), y, x.at(from+math.Abs(value))-x.at(from), colour(b.Colour+i), escape(bar.Label), Number(value))
+				x.at(from), y, x.at(from+math.Abs(value))-x.at(from), colour(b.Colour+i), escape(bar.Label),
+				Number(value))
 		}
 		c.text(x.at(above)+4, y+11, `fill="`+faintInk+`"`, notes[row])
 	}

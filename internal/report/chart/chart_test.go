@@ -39,14 +39,15 @@ func TestAnyDataGivesValidSVG(t *testing.T) {
 }
 
 func TestPageEscapesText(t *testing.T) {
-	page := NewPage(markup)
-	page.Heading(markup)
-	page.Paragraph(markup)
-	page.Code(markup)
-	page.Table([]string{markup}, [][]string{{markup}})
-	text := string(page.Bytes())
-	if strings.Contains(text, "<script") || strings.Count(text, "&lt;script&gt;") != 7 {
-		t.Error(text)
+	chart := Bars{Title: markup}.SVG()
+	page, err := Page(markup, `<p>{{index . 0}}</p>{{index . 1}}`, []any{markup, chart}, nil)
+	text := string(page)
+	// The page and the chart have their titles twice each.
+	if err != nil || strings.Contains(text, "<script") || strings.Count(text, "&lt;script&gt;") != 5 {
+		t.Error(text, err)
+	}
+	if !strings.Contains(text, string(chart)) {
+		t.Errorf("the chart is not in\n%s", text)
 	}
 }
 

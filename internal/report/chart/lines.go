@@ -20,7 +20,6 @@ type Style uint8
 const (
 	Marked Style = iota // a line with a mark at each point
 	Plain               // a line alone
-	Dots                // marks alone
 	Guide               // a grey dashed line, for an ideal or a model
 )
 
@@ -96,21 +95,21 @@ func (s Series) draw(c *canvas, index int, x, y scale) {
 			fmt.Fprintf(&corners, "%.1f,%.1f ", x.at(p.X), y.at(p.Y))
 		}
 	}
-	if s.Style != Dots {
-		c.add(`<polyline points="%s" %s/>`, corners.String(), s.stroke(index))
-	}
-	if s.Style == Plain || s.Style == Guide {
+	c.add(`<polyline points="%s" %s/>`, corners.String(), s.stroke(index))
+	if s.Style != Marked {
 		return
 	}
 	for _, p := range shown {
 		if p.Low < p.High && y.shows(p.Low) && y.shows(p.High) {
-			c.add(`<path d="M%.1f %.1fh8m-4 0V%.1fm-4 0h8" fill="none" stroke="%s"/>`, x.at(p.X)-4, y.at(p.Low), y.at(p.High), colour(index))
+			c.add(`<path d="M%.1f %.1fh8m-4 0V%.1fm-4 0h8" fill="none" stroke="%s"/>`,
+				x.at(p.X)-4, y.at(p.Low), y.at(p.High), colour(index))
 		}
 		fill := colour(index)
 		if p.Hollow {
 			fill = "#fff"
 		}
-		c.add(`<circle cx="%.1f" cy="%.1f" r="3.5" fill="%s" stroke="%s" stroke-width="1.5"><title>%s (%s, %s)</title></circle>`,
+		c.add(`<circle cx="%.1f" cy="%.1f" r="3.5" fill="%s" stroke="%s" stroke-width="1.5">`+
+			`<title>%s (%s, %s)</title></circle>`,
 			x.at(p.X), y.at(p.Y), fill, colour(index), escape(p.Name), Number(p.X), Number(p.Y))
 	}
 }

@@ -7,12 +7,13 @@ package chart
 import (
 	"fmt"
 	"html"
+	"html/template"
 	"strings"
 	"unicode"
 )
 
-// SVG is a whole image, fit for a file or a Page.
-type SVG string
+// SVG is a whole image with all its text escaped, fit for a file or a Page.
+type SVG = template.HTML
 
 const (
 	width      = 480.0
@@ -109,8 +110,8 @@ func (c *canvas) legend(names []string, sample func(index int, x, y float64)) {
 }
 
 func (c *canvas) finish(height float64) SVG {
-	return SVG(fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" role="img" viewBox="0 0 %[1]g %[2]g" width="%[1]g" height="%[2]g"`+
-		` font-family="Helvetica, Arial, sans-serif" font-size="12" fill="%s">`+"\n"+
-		`<title>%s</title><rect width="100%%" height="100%%" fill="#fff"/>`+"\n%s</svg>\n",
+	return SVG(fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" role="img" viewBox="0 0 %[1]g %[2]g"`+
+		` width="%[1]g" height="%[2]g" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="%s">`+
+		"\n"+`<title>%s</title><rect width="100%%" height="100%%" fill="#fff"/>`+"\n%s</svg>\n",
 		width, height, ink, escape(c.title), c.String()))
 }
