@@ -18,7 +18,7 @@ func apiSuite(b *bench) {
 		build.Stderr = os.Stderr
 		check(build.Run())
 		input := b.prose(copies)
-		b.compare(row, 3, underMPI(cores, program, "-o", ours, input), b.duckdbCount(sqlWordsByPattern, input, b.path("api-duckdb.tsv")), func() {
+		b.compare(row, underMPI(cores, program, "-o", ours, input), b.duckdbCount(sqlWordsByPattern, input, b.path("api-duckdb.tsv")), func() {
 			b.checkCounts(ours, must(charmap.Windows1252.NewDecoder().Bytes(must(os.ReadFile(b.prose(1))))), copies)
 		})
 	}

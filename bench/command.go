@@ -128,27 +128,24 @@ func (b *bench) measure(commands ...command) []timing {
 }
 
 // compare measures two commands, has verify check what they wrote, and prints
-// how many times faster ours is. A target of 0 is none.
-func (b *bench) compare(row string, target float64, ours, peer command, verify func()) {
+// how many times faster ours is.
+func (b *bench) compare(row string, ours, peer command, verify func()) {
 	times := b.measure(ours, peer)
 	verify()
-	goal := ""
-	if target > 0 {
-		goal = fmt.Sprintf("%g×", target)
-	}
-	b.printRow(row, times[0].String(), peer.name, times[1].String(), fmt.Sprintf("%.3g×", times[1].wall.Seconds()/times[0].wall.Seconds()), goal)
+	ratio := times[1].wall.Seconds() / times[0].wall.Seconds()
+	b.printRow(row, times[0].String(), peer.name, times[1].String(), fmt.Sprintf("%.3g×", ratio))
 }
 
 // report is compare for a command that has no peer.
-func (b *bench) report(row, target string, ours command, verify func()) {
+func (b *bench) report(row string, ours command, verify func()) {
 	times := b.measure(ours)
 	verify()
-	b.printRow(row, times[0].String(), "", "", "", target)
+	b.printRow(row, times[0].String(), "", "", "")
 }
 
 func (b *bench) printRow(cells ...string) {
 	if !b.inTable {
-		fmt.Print("\n| job | rankfold | peer | its time and memory | ratio | target |\n|---|---|---|---|---|---|\n")
+		fmt.Print("\n| job | rankfold | peer | its time and memory | ratio |\n|---|---|---|---|---|\n")
 		b.inTable = true
 	}
 	fmt.Printf("| %s |\n", strings.Join(cells, " | "))

@@ -42,7 +42,7 @@ func cooccurSuite(b *bench) {
 			ordered AS MATERIALIZED (SELECT a, b, count(*) AS n FROM pairs GROUP BY a, b)
 			SELECT a, b, sum(n) FROM (FROM ordered UNION ALL SELECT b, a, n FROM ordered) GROUP BY a, b ORDER BY a, b
 			) TO %s (HEADER false, DELIMITER '\t')`, sqlLines(b.splitProse("lines", "\n")), sqlString(theirs))
-		b.compare(row, 5, b.worker(alone, "cooccur", "--context", "line", b.prose(1), "-o", ours), peer, func() { sameBytes(ours, theirs) })
+		b.compare(row, b.worker(alone, "cooccur", "--context", "line", b.prose(1), "-o", ours), peer, func() { sameBytes(ours, theirs) })
 	}
 	if row := "window 15, ten times the text, --memory 256M"; b.wants(row) {
 		b.tenTimesTheText(row)
@@ -60,13 +60,13 @@ func (b *bench) againstGloVe(row string, ranks int, input string) {
 	programs := os.Getenv("GLOVE")
 	if programs == "" {
 		progressf("to compare with GloVe, set GLOVE to the absolute path of the folder with its vocab_count and cooccur")
-		b.report(row, "", b.asGloVe(ranks, input, ours, 5), func() {})
+		b.report(row, b.asGloVe(ranks, input, ours, 5), func() {})
 		return
 	}
 	const script = `"$1/vocab_count" -verbose 0 -min-count 5 <"$2" >"$3.vocab" &&
 		"$1/cooccur" -verbose 0 -window-size 15 -vocab-file "$3.vocab" <"$2" >"$3"`
 	peer := command{name: "GloVe", args: []string{"sh", "-c", script, "sh", programs, input, theirs}, folder: b.dataFolder}
-	b.compare(row, 4, b.asGloVe(ranks, input, ours, 5), peer, func() {
+	b.compare(row, b.asGloVe(ranks, input, ours, 5), peer, func() {
 		sameBytes(ours+".vocab", theirs+".vocab")
 		sameGloVeCells(ours, theirs, 1)
 	})
@@ -83,7 +83,7 @@ func (b *bench) tenTimesTheText(row string) {
 		failf("%s: it held %d MB", row, times[0].peakBytes>>20)
 	}
 	growth := times[0].wall.Seconds() / times[1].wall.Seconds()
-	b.printRow(row, times[0].String(), "the text once", times[1].String(), fmt.Sprintf("%.3g× the time", growth), "at most 10×")
+	b.printRow(row, times[0].String(), "the text once", times[1].String(), fmt.Sprintf("%.3g× the time", growth))
 }
 
 // methodsSuite prints a table of its own, with the bytes that the ranks exchange.

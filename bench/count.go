@@ -41,25 +41,25 @@ func countSuite(b *bench) {
 	}
 	if row := "1 GB of prose"; b.wants(row) {
 		input := b.prose(proseCopies)
-		b.compare(row, 15, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), checkProse)
+		b.compare(row, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), checkProse)
 	}
 	if row := "1 GB of prose, alone, against only reading it"; b.wants(row) {
 		input := b.prose(proseCopies)
-		b.compare(row, 0, count(alone, input), command{name: "cat", args: []string{"cat", input}}, checkProse)
+		b.compare(row, count(alone, input), command{name: "cat", args: []string{"cat", input}}, checkProse)
 	}
 	if row := "10 million distinct words"; b.wants(row) {
 		input := b.distinctWords(10_000_000)
-		b.compare(row, 2, count(cores, input), b.duckdbCount(sqlWordsBySpaces, input, theirs), func() { sameBytes(ours, theirs) })
+		b.compare(row, count(cores, input), b.duckdbCount(sqlWordsBySpaces, input, theirs), func() { sameBytes(ours, theirs) })
 	}
 	if row := "400 MB of Russian, Greek, Hindi and Chinese"; b.wants(row) {
 		input, unit, copies := b.fourScripts(400e6)
-		b.compare(row, 4, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), func() {
+		b.compare(row, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), func() {
 			b.checkCounts(ours, must(os.ReadFile(unit)), copies)
 		})
 	}
 	inaugurals := must(filepath.Glob(filepath.Join(os.Getenv("RANKFOLD_CORPUS"), "speeches/*/*-inaugural.txt")))
 	if row := "four inaugural addresses, 500 copies, alone"; b.wants(row) && len(inaugurals) > 0 {
-		b.report(row, "", count(alone, append(inaugurals, "--copies", "500")...), func() {
+		b.report(row, count(alone, append(inaugurals, "--copies", "500")...), func() {
 			var all []byte
 			for _, path := range inaugurals {
 				all = append(append(all, must(os.ReadFile(path))...), '\n')
@@ -68,7 +68,7 @@ func countSuite(b *bench) {
 		})
 	}
 	if row := "one small file, alone"; b.wants(row) {
-		b.report(row, "0.03 s", count(alone, "LICENSE"), func() { b.checkCounts(ours, must(os.ReadFile("LICENSE")), 1) })
+		b.report(row, count(alone, "LICENSE"), func() { b.checkCounts(ours, must(os.ReadFile("LICENSE")), 1) })
 	}
 }
 

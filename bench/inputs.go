@@ -21,11 +21,11 @@ func init() { register("inputs", inputsSuite) }
 func inputsSuite(b *bench) {
 	const copies = 25
 	ours, theirs := b.path("inputs-format.tsv"), b.path("inputs-plain.tsv")
-	against := func(row string, target float64, input, plain func() string) {
+	against := func(row string, input, plain func() string) {
 		if b.wants(row) {
 			peer := b.worker(cores, "count", "-o", theirs, plain())
 			peer.name = "the same text, plain"
-			b.compare(row, target, b.worker(cores, "count", "-o", ours, input()), peer, func() { sameBytes(ours, theirs) })
+			b.compare(row, b.worker(cores, "count", "-o", ours, input()), peer, func() { sameBytes(ours, theirs) })
 		}
 	}
 	prose := func(copies int) func() string { return func() string { return b.prose(copies) } }
@@ -35,23 +35,23 @@ func inputsSuite(b *bench) {
 			return b.jsonLines(fmt.Sprintf("prose-%d.jsonl", size), text, size, copies)
 		}
 	}
-	against("JSON Lines, 1 GB of prose in 2 KB records", 0.5, records(2000), prose(copies))
-	against("JSON Lines, 1 GB of prose in 250-byte records", 0.5, records(230), prose(copies))
-	against(`JSON Lines, 400 MB of four scripts as \u escapes`, 0.5, func() string {
+	against("JSON Lines, 1 GB of prose in 2 KB records", records(2000), prose(copies))
+	against("JSON Lines, 1 GB of prose in 250-byte records", records(230), prose(copies))
+	against(`JSON Lines, 400 MB of four scripts as \u escapes`, func() string {
 		_, unit, copies := b.fourScripts(400e6)
 		return b.jsonLines("four-scripts.jsonl", must(os.ReadFile(unit)), 2000, copies)
 	}, func() string {
 		path, _, _ := b.fourScripts(400e6)
 		return path
 	})
-	against("Parquet with Snappy, 1 GB of prose in 2 KB rows", 0, func() string {
+	against("Parquet with Snappy, 1 GB of prose in 2 KB rows", func() string {
 		return b.cached("prose.parquet", func(path string) {
 			b.duckdb("COPY (FROM read_json(%s)) TO %s (FORMAT parquet, ROW_GROUP_SIZE 10000)", sqlString(records(2000)()), sqlString(path)).run()
 		})
 	}, prose(copies))
-	against("one gzip, 200 MB of prose", 0, func() string { return b.gzipped(b.prose(5)) }, prose(5))
-	against("100,000 files, 40 MB of prose", 0, b.tinyFiles, prose(1))
-	against("the same files in one tar", 0, func() string {
+	against("one gzip, 200 MB of prose", func() string { return b.gzipped(b.prose(5)) }, prose(5))
+	against("100,000 files, 40 MB of prose", b.tinyFiles, prose(1))
+	against("the same files in one tar", func() string {
 		return b.file("tiny-files.tar", func(out *bufio.Writer) {
 			archive := tar.NewWriter(out)
 			check(archive.AddFS(os.DirFS(b.tinyFiles())))

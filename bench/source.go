@@ -25,7 +25,7 @@ func sourceSuite(b *bench) {
 		command{args: []string{"sh", "-c", script}, folder: tree, stdout: path}.run()
 	})
 	ours, theirs, plain := b.path("source-rankfold.tsv"), b.path("source-duckdb.tsv"), b.path("source-alone.tsv")
-	b.compare(row, 0, b.worker(cores, "count", tree, "-o", ours), b.duckdbCount(sqlWordsByPattern, joined, theirs), func() {
+	b.compare(row, b.worker(cores, "count", tree, "-o", ours), b.duckdbCount(sqlWordsByPattern, joined, theirs), func() {
 		b.worker(alone, "count", tree, "--threads", "1", "--memory", "64M", "-o", plain).run()
 		sameBytes(ours, plain)
 	})

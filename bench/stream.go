@@ -29,13 +29,12 @@ func streamSuite(b *bench) {
 	for _, memory := range []string{"4G", "256M"} {
 		if row := "sort 1 GB of 100-byte records with cat, in " + memory; b.wants(row) {
 			input := b.sortRecords(10_000_000)
-			b.compare(row, 2, stream(memory, input, "-mapper", "cat", "-reducer", "cat"), sort("sort", sorter+` "$3"`, memory, input), verify)
+			b.compare(row, stream(memory, input, "-mapper", "cat", "-reducer", "cat"), sort("sort", sorter+` "$3"`, memory, input), verify)
 		}
 	}
 	if row := "awk word count of 200 MB, in 1G"; b.wants(row) {
 		input := b.prose(5)
-		b.compare(row, 2,
-			stream("1G", input, "-cmdenv", "LC_ALL=C", "-mapper", "awk '"+awkMapper+"'", "-reducer", "awk '"+awkReducer+"'"),
+		b.compare(row, stream("1G", input, "-cmdenv", "LC_ALL=C", "-mapper", "awk '"+awkMapper+"'", "-reducer", "awk '"+awkReducer+"'"),
 			sort("awk, sort, awk", `awk "$4" "$3" | `+sorter+` | awk "$5"`, "1G", input), verify)
 	}
 	check(os.RemoveAll(ours))

@@ -19,7 +19,7 @@ func sumSuite(b *bench) {
 		if row := "`" + formula + "` to 1e8, alone"; b.wants(row) {
 			worker := b.worker(alone, "sum", formula, "--to", "1e8")
 			worker.stdout = ours
-			b.compare(row, 2, worker, command{name: "a plain Go loop", args: []string{loop, formula}, stdout: theirs}, func() {
+			b.compare(row, worker, command{name: "a plain Go loop", args: []string{loop, formula}, stdout: theirs}, func() {
 				if math.Abs(number(ours)/number(theirs)-1) > 1e-9 {
 					failf("%s is %v, but the loop gives %v", formula, number(ours), number(theirs))
 				}

@@ -21,13 +21,12 @@ func tablesSuite(b *bench) {
 		return b.duckdb(`COPY (%s) TO %s (DELIMITER '\t')`, fmt.Sprintf(query, tables...), sqlString(theirs))
 	}
 	for _, size := range []struct {
-		name   string
-		keys   int
-		target float64
-	}{{"413", 413, 2}, {"5 million", 5_000_000, 1}} {
+		name string
+		keys int
+	}{{"413", 413}, {"5 million", 5_000_000}} {
 		if row := "stats, 30 million rows, " + size.name + " keys"; b.wants(row) {
 			input := b.temperatures(30_000_000, size.keys)
-			b.compare(row, size.target, worker("stats", "--key", "station", "--value", "temperature", input),
+			b.compare(row, worker("stats", "--key", "station", "--value", "temperature", input),
 				duckdb(`SELECT station, count(t) AS count, sum(t) AS sum, avg(t) AS mean, min(t) AS min, max(t) AS max
 					FROM %s GROUP BY station ORDER BY station`, sqlTable(input, "'station': 'VARCHAR', 't': 'DOUBLE'")),
 				func() { b.sameStats(ours, theirs) })
@@ -35,13 +34,13 @@ func tablesSuite(b *bench) {
 	}
 	if row := "series, 20 million rows"; b.wants(row) {
 		input := b.readings(20_000_000)
-		b.compare(row, 1, worker("series", "--key", "sensor", "--order", "time", input),
+		b.compare(row, worker("series", "--key", "sensor", "--order", "time", input),
 			duckdb("FROM %s ORDER BY sensor, time", sqlTable(input, "'sensor': 'VARCHAR', 'time': 'TIMESTAMP', 'reading': 'VARCHAR'")),
 			func() { sameBytes(ours, theirs) })
 	}
 	if row := "join, 20 million rows with 1 million"; b.wants(row) {
 		left, right := b.ordersAndCustomers(20_000_000, 1_000_000)
-		b.compare(row, 1, worker("join", "--on", "customer", left, right),
+		b.compare(row, worker("join", "--on", "customer", left, right),
 			duckdb("SELECT customer, id, amount, name, country FROM %s a JOIN %s b USING (customer) ORDER BY customer, id",
 				sqlTable(left, "'id': 'BIGINT', 'customer': 'VARCHAR', 'amount': 'VARCHAR'"),
 				sqlTable(right, "'customer': 'VARCHAR', 'name': 'VARCHAR', 'country': 'VARCHAR'")),
