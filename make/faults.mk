@@ -3,7 +3,8 @@
 
 CI_TARGETS += test-faults
 ROUNDS := 8
-SEED := 1
+# Each commit plays its own campaign, and always the same one.
+SEED = $(shell git log -1 --format=%ct 2>/dev/null || echo 1)
 
 .PHONY: test-faults
 test-faults:

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
@@ -134,22 +135,36 @@ func TestOneFailureEndsEveryRank(t *testing.T) {
 	}
 }
 
-func TestASilentRankIsNamed(t *testing.T) {
+func TestASilentRankIsNamed(t *testing.T) { synctest.Test(t, nameASilentRank) }
+
+func nameASilentRank(t *testing.T) {
 	for _, silent := range []int{0, 2} {
 		comms := slices.Delete(InProcess(3), silent, silent+1)
-		outcomes, _ := runAll(comms, time.Second, func(ctx context.Context, c *Comm) error { return c.Barrier(ctx) })
+		start := time.Now()
+		// The exit of the lowest rank that is left ends the job.
+		barrier := func(ctx context.Context, c *Comm) error { return c.Barrier(ctx) }
+		var others sync.WaitGroup
+		others.Go(func() { runAll(comms[1:], time.Minute, barrier) })
+		outcomes, _ := runAll(comms[:1], time.Minute, barrier)
+		took := time.Since(start)
+		others.Wait()
 		var failure *Failure
 		if !errors.As(outcomes[0], &failure) || failure.Rank != silent || !failure.Lost || failure.Kind != fault.Retry {
 			t.Errorf("with rank %d silent, got %#v", silent, outcomes[0])
 		}
+		if took < 45*time.Second || took > time.Minute {
+			t.Errorf("with rank %d silent and a minute allowed, the job ended after %v", silent, took)
+		}
 	}
 }
 
-func TestABusyRankIsNotTakenForDead(t *testing.T) {
-	const stall = 2 * time.Second
+func TestABusyRankIsNotTakenForDead(t *testing.T) { synctest.Test(t, waitForABusyRank) }
+
+func waitForABusyRank(t *testing.T) {
+	const stall = time.Minute
 	outcomes, _ := runAll(InProcess(3), stall, func(ctx context.Context, c *Comm) error {
 		if c.rank == 1 {
-			time.Sleep(stall + time.Second)
+			time.Sleep(3 * stall)
 		}
 		return c.Barrier(ctx)
 	})

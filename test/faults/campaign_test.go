@@ -30,6 +30,16 @@ var (
 const (
 	ranks        = 4 // rank k is on host k+1
 	stallTimeout = 4 * time.Second
+	// longestEnding bounds the time from a fault to the job's end. Ending a job after
+	// a cut takes 4 s, and the rest is for a busy machine. A hang takes minutes.
+	longestEnding = stallTimeout + 16*time.Second
+)
+
+// How a round can turn out.
+const (
+	resumed      = "resumed"
+	nothingSaved = "nothing saved yet"
+	tooLate      = "too late to matter"
 )
 
 var (
@@ -102,22 +112,52 @@ func TestCampaign(t *testing.T) {
 		clean[i].answer = harness.Command{Dir: inputs, Ranks: ranks, Args: slices.Concat(job, []string{"--report", path})}.Output(t)
 		clean[i].phases = harness.ReadReport(t, path).PerRank[0].Phases
 	}
-	var mutex sync.Mutex
-	outcomes, slowest := map[string]int{}, map[string]time.Duration{}
+	c := campaign{inputs: inputs, clean: clean, outcomes: map[string]int{}, slowest: map[string]time.Duration{}}
+	c.play(t, *rounds)
+	// A fault may come before anything is saved, or after the result is whole. Such
+	// a round says nothing about resuming, so others are played in its place.
+	wanted := (*rounds + 1) / 2
+	for c.resumed < wanted && c.played < 3**rounds && !t.Failed() {
+		c.play(t, wanted-c.resumed)
+	}
+	t.Logf("seed %d; outcomes: %v; longest time from a fault to the job's end: %v", *seed, c.outcomes, c.slowest)
+	if c.resumed < wanted {
+		t.Errorf("%d of %d rounds resumed from saved work, want %d", c.resumed, c.played, wanted)
+	}
+}
+
+// campaign is the rounds so far.
+type campaign struct {
+	inputs string
+	clean  []cleanRun
+	played int
+
+	mutex    sync.Mutex
+	resumed  int
+	outcomes map[string]int
+	slowest  map[string]time.Duration
+}
+
+// play plays some more rounds, side by side.
+func (c *campaign) play(t *testing.T, count int) {
 	t.Run("rounds", func(t *testing.T) {
-		for number := range *rounds {
-			r := draw(number)
-			t.Run(fmt.Sprintf("%d %s rank %d in %s of %s", number, r.fault, r.victim, r.phase, jobs[r.job][0]), func(t *testing.T) {
+		for range count {
+			r := draw(c.played)
+			name := fmt.Sprintf("%d %s rank %d in %s of %s", c.played, r.fault, r.victim, r.phase, jobs[r.job][0])
+			c.played++
+			t.Run(name, func(t *testing.T) {
 				t.Parallel()
-				outcome, took := r.play(t, inputs, clean[r.job])
-				mutex.Lock()
-				defer mutex.Unlock()
-				outcomes[r.fault+", "+outcome]++
-				slowest[r.fault] = max(slowest[r.fault], took.Round(100*time.Millisecond))
+				outcome, took := r.play(t, c.inputs, c.clean[r.job])
+				c.mutex.Lock()
+				defer c.mutex.Unlock()
+				c.outcomes[r.fault+", "+outcome]++
+				c.slowest[r.fault] = max(c.slowest[r.fault], took.Round(100*time.Millisecond))
+				if outcome == resumed {
+					c.resumed++
+				}
 			})
 		}
 	})
-	t.Logf("seed %d; outcomes: %v; longest time from a fault to the job's end: %v", *seed, outcomes, slowest)
 }
 
 func (r round) play(t *testing.T, inputs string, clean cleanRun) (outcome string, took time.Duration) {
@@ -143,26 +183,34 @@ func (r round) play(t *testing.T, inputs string, clean cleanRun) (outcome string
 	}
 	ended := process.Wait()
 	took = time.Since(struck)
+	if took > longestEnding {
+		t.Errorf("the job ended %v after the fault:\n%s", took, ended.Stderr)
+	}
 
 	written, err := os.ReadFile(result)
 	if err == nil && string(written) != clean.answer || err != nil && ended.Status == 0 {
 		t.Fatalf("exit status %d, with a wrong output (%v):\n%s", ended.Status, err, ended.Stderr)
 	}
 	if err == nil {
-		return "too late to matter", took
+		return tooLate, took
 	}
 	r.checkMessage(t, ended.Stderr)
 	for host := 1; host <= ranks; host++ {
 		process.Await("the ranks to leave", func() bool { return workerOn(t, hosts, host) == 0 })
 	}
+	files, err := filepath.Glob(filepath.Join(saved, "*.piece"))
+	check(t, err)
 	harness.Command{Dir: inputs, Ranks: r.resumeRanks, Args: append(args, "--report", reported)}.Output(t)
 	if written, err = os.ReadFile(result); err != nil || string(written) != clean.answer {
 		t.Fatalf("the resumed job's output differs from the clean run's (%v)", err)
 	}
 	if harness.ReadReport(t, reported).ResumedBytes == 0 {
-		return "nothing saved yet", took
+		if len(files) > 0 {
+			t.Errorf("the checkpoint held %d files, and spared no work", len(files))
+		}
+		return nothingSaved, took
 	}
-	return "resumed", took
+	return resumed, took
 }
 
 func exists(path string) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -85,7 +86,7 @@ func TestSixtyFourRanks(t *testing.T) {
 	}
 }
 
-func TestASignalSavesAndTheSameCommandResumes(t *testing.T) {
+func TestASignalSavesWorkThatOnlyTheSameCommandTakesUp(t *testing.T) {
 	folder, corpus := t.TempDir(), alphabets(t)
 	saved := filepath.Join(folder, "saved")
 	// So many copies never end, so the signal cannot come too late.
@@ -111,4 +112,34 @@ func TestASignalSavesAndTheSameCommandResumes(t *testing.T) {
 	refused("options", append(args, "--keep-case")...)
 	check(t, os.WriteFile(filepath.Join(corpus, "0"), []byte("changed"), 0o666))
 	refused("input files", args...)
+}
+
+func TestAJobThatASignalStoppedFinishesWithTheRightCounts(t *testing.T) {
+	corpus := alphabets(t)
+	// A job that ends before the signal proves nothing, so try a longer one.
+	for copies := 40; copies < 100_000; copies *= 4 {
+		saved := filepath.Join(t.TempDir(), "saved")
+		args := []string{"count", corpus, "--copies", fmt.Sprint(copies), "--threads", "1"}
+		saving := slices.Concat(args, []string{"--checkpoint", saved, "--checkpoint-every", "1ms", "--progress"})
+		process := harness.Command{Args: saving}.Start(t)
+		process.Await("work to be saved", func() bool {
+			files, _ := filepath.Glob(filepath.Join(saved, "*.piece"))
+			return len(files) > 0 || strings.Contains(process.Stderr(), "done in")
+		})
+		_ = process.Signal(syscall.SIGTERM) // it may have ended
+		if stopped := process.Wait(); stopped.Stdout != "" {
+			continue
+		}
+		got, r := withReport(t, harness.Alone, saving...)
+		if got != harness.Output(t, harness.Alone, args...) || r.ResumedBytes == 0 {
+			t.Fatalf("the resumed job took up %d bytes of input, and its counts must be a clean run's", r.ResumedBytes)
+		}
+		if _, err := os.Stat(saved); err == nil {
+			t.Error("the checkpoint outlasts the job")
+		}
+		if r.ResumedBytes < r.InputBytes {
+			return
+		}
+	}
+	t.Error("no signal came while the job was mapping")
 }
