@@ -1,7 +1,8 @@
 # make                build ./worker and ./launcher
 # make run            set up what is missing, build, and count a sample
-# make test           run the tests
+# make test           set up what is missing, and run the tests
 # make lint           run the formatter's check and the linters
+# make check-arm64    build and vet for arm64
 # make bench          measure against other tools; BENCH= passes arguments
 #
 # MPICC=PATH builds against another MPI than that of the mpicc on the path.
@@ -15,13 +16,13 @@ MODULE := github.com/rankfold/rankfold
 GO_LDFLAGS := -X $(MODULE)/internal/base/version.release=$(VERSION) -X $(MODULE)/internal/base/version.commit=$(COMMIT)
 GO := scripts/with-mpi.sh go
 
-# Packages whose tests run ranks in one process, under the race detector.
-RACE_PACKAGES := internal/cluster sortpartition shuffle internal/engine internal/engine/checkpoint internal/base/memory
+# Folders whose tests run under the race detector.
+RACE_PACKAGES := mapreduce shuffle sortpartition $(addprefix internal/,base/memory cluster engine input output runs)
 # What .ci/run makes, in this order.
-CI_TARGETS := lint all test
+CI_TARGETS := lint all check-arm64 test
 
 # Go knows best what is out of date.
-.PHONY: all worker launcher run test lint bench ci clean
+.PHONY: all worker launcher run test lint check-arm64 bench ci clean
 all: worker launcher
 
 worker:
@@ -37,10 +38,15 @@ run:
 	./worker
 
 test:
-	@scripts/with-mpi.sh scripts/test.sh $(wildcard $(RACE_PACKAGES))
+	@scripts/setup.sh --tests
+	@scripts/with-mpi.sh scripts/test.sh $(RACE_PACKAGES:%=./%/...)
 
 lint:
 	@scripts/with-mpi.sh scripts/lint.sh
+
+check-arm64:
+	CGO_ENABLED=0 GOARCH=arm64 go build ./...
+	CGO_ENABLED=0 GOARCH=arm64 go vet ./...
 
 bench: all
 	$(GO) run ./bench $(BENCH)

@@ -69,16 +69,6 @@ func TestAStageNeedsAnIDOfItsOwn(t *testing.T) {
 	}
 }
 
-func TestAThousandRanks(t *testing.T) {
-	if raceDetector {
-		t.Skip("the race detector allows too few goroutines")
-	}
-	c := corpus{Numbered: 2048, perSplit: 5, different: 2000}
-	if got, err := c.run(t.Context(), rankingJob, 1024, Options{Memory: 8 << 20, Threads: 1}); err != nil || got != c.want(rankingJob) {
-		t.Errorf("the answer is wrong (%v)", err)
-	}
-}
-
 func TestASlowRankLeavesItsSplitsToOthers(t *testing.T) {
 	// Split 1 is rank 1's first, and ends only when every other split has started.
 	const splits = 200

@@ -4,7 +4,7 @@
 //	got := harness.Output(t, 3, "count", harness.Corpus(t, "speeches"))
 //	want := harness.Reference(t, "count", harness.Corpus(t, "speeches"))
 //
-// A test skips when it needs MPI or the corpus and that is missing.
+// A test skips when it needs MPI, Python or the corpus and that is missing.
 package harness
 
 import (

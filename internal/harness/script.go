@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,7 +19,7 @@ import (
 //	exec worker ARGS…                  run it alone
 //	[!] mpirun -np 3 worker ARGS…      without MPI, skip the rest of the script
 //	status 2 worker ARGS…              demand this exit status; also before mpirun
-//	reference count $CORPUS/speeches   reference.py; without it, skip the rest
+//	reference count $CORPUS/speeches   reference.py; without Python, skip the rest
 //	[mpi] and [corpus]                 conditions
 //
 // $ROOT is the repository. UPDATE_SCRIPTS=1 rewrites the files that cmp expects.
@@ -36,7 +37,7 @@ func Scripts(t *testing.T, folder string, programs ...string) {
 		"LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH"),
 		"MPIEXEC_TIMEOUT=" + strconv.Itoa(int(timeLimit.Seconds())),
 	}
-	testscript.Run(t, testscript.Params{
+	testscript.RunT(scriptTest{t}, testscript.Params{
 		Dir:           folder,
 		UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 		Setup: func(env *testscript.Env) error {
@@ -90,10 +91,10 @@ func execute(script *testscript.TestScript, name string, args []string) (status 
 			script.Value(testKey{}).(testscript.T).Skip(noMPI)
 		}
 	case "reference":
-		if corpusFolder() == "" {
-			script.Value(testKey{}).(testscript.T).Skip(noCorpus)
+		if !hasPython() {
+			script.Value(testKey{}).(testscript.T).Skip(noPython)
 		}
-		name, args = "python3", append([]string{referenceScript()}, args...)
+		name, args = "python3", append([]string{filepath.Join(script.Getenv("ROOT"), referenceScript)}, args...)
 	}
 	err := script.Exec(name, args...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -101,6 +102,21 @@ func execute(script *testscript.TestScript, name string, args []string) (status 
 	}
 	script.Check(err)
 	return 0
+}
+
+// scriptTest runs scripts under a test. Of a script that skips, it logs only why.
+type scriptTest struct{ *testing.T }
+
+func (t scriptTest) Run(name string, run func(testscript.T)) {
+	t.T.Run(name, func(t *testing.T) { run(scriptTest{t}) })
+}
+
+func (t scriptTest) Verbose() bool { return testing.Verbose() }
+
+func (t scriptTest) Log(args ...any) {
+	if !t.Skipped() {
+		t.T.Log(args...)
+	}
 }
 
 // testKey finds a script's own subtest among its values.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rankfold/rankfold/internal/harness"
+	"github.com/rankfold/rankfold/test/sample"
 )
 
 // examples are the arguments of the release's example programs.
@@ -36,7 +37,7 @@ func buildAgainstToday(t *testing.T) string {
 }
 
 func TestTheReleasesExamplesRunUnchanged(t *testing.T) {
-	programs, inputs := buildAgainstToday(t), writeInputs(t)
+	programs, inputs := buildAgainstToday(t), sample.Write(t)
 	harness.Worker(t) // makes a cached result depend on today's sources
 	for name, line := range examples {
 		t.Run(name, func(t *testing.T) {

@@ -1,6 +1,8 @@
 package release
 
 import (
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rankfold/rankfold/internal/harness"
+	"github.com/rankfold/rankfold/test/sample"
 )
 
 // jobs are command lines. $OUT is a folder for results.
@@ -91,7 +94,7 @@ func demandSame(t *testing.T, got, want string) {
 }
 
 func TestJobsGiveTheReleasesBytes(t *testing.T) {
-	old, today, inputs := released(t, "worker"), harness.Worker(t), writeInputs(t)
+	old, today, inputs := released(t, "worker"), harness.Worker(t), sample.Write(t)
 	for name, line := range jobs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -151,7 +154,7 @@ func resume(t *testing.T, j job, program, checkpoint string) (answer string, spa
 }
 
 func TestTheReleasesOutputsAreRead(t *testing.T) {
-	old, today, inputs := released(t, "worker"), harness.Worker(t), writeInputs(t)
+	old, today, inputs := released(t, "worker"), harness.Worker(t), sample.Write(t)
 	for _, output := range []string{
 		"a.tsv", "a.csv.gz", "a.jsonl.zst", "a.parquet", "csv/ --format csv", "parquet/ --format parquet",
 	} {
@@ -166,4 +169,18 @@ func TestTheReleasesOutputsAreRead(t *testing.T) {
 			}
 		})
 	}
+}
+
+// contentsOf returns every file below a folder, each after its name.
+func contentsOf(t testing.TB, folder string) string {
+	var all strings.Builder
+	check(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join(folder, name))
+		fmt.Fprintf(&all, "== %s\n%s", name, content)
+		return err
+	}))
+	return all.String()
 }

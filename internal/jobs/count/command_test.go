@@ -37,7 +37,8 @@ func TestAgreesWithTheReferenceOnADictionary(t *testing.T) {
 		t.Skip("Debian's dict-gcide is not installed")
 	}
 	t.Parallel()
-	oracle := harness.Command{Program: "python3", Args: []string{"-B", "testdata/count_by_fields.py", harness.Corpus(t, ".."), dictionary}}
+	folder := filepath.Dir(harness.ReferenceScript(t))
+	oracle := harness.Command{Program: "python3", Args: []string{"-B", "testdata/count_by_fields.py", folder, dictionary}}
 	sameAtAnyRanks(t, []string{"count", dictionary}, oracle.Output(t))
 }
 

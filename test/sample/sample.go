@@ -1,4 +1,6 @@
-package release
+// Package sample makes up inputs for every job, always the same, and large enough
+// to be split.
+package sample
 
 import (
 	"archive/tar"
@@ -7,7 +9,6 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -22,7 +23,7 @@ import (
 )
 
 const (
-	// splitTwice is enough for three splits: the release cuts files at 256 KiB.
+	// splitTwice is enough for three splits: small inputs are cut at 256 KiB.
 	splitTwice = 600 << 10
 	// splitForStream is past the 8 MiB at which a streaming job's input is cut.
 	splitForStream = 9 << 20
@@ -130,8 +131,8 @@ func tarred(t testing.TB, files map[string][]byte) []byte {
 	return archive.Bytes()
 }
 
-// writeInputs returns a folder with every job's inputs.
-func writeInputs(t testing.TB) string {
+// Write returns a folder with the inputs.
+func Write(t testing.TB) string {
 	files := map[string][]byte{}
 	for seed, name := range []string{"ann", "bo", "cy"} {
 		writer := newAuthor(uint64(seed))
@@ -169,16 +170,9 @@ func writeInputs(t testing.TB) string {
 	return folder
 }
 
-// contentsOf returns every file below a folder, each after its name.
-func contentsOf(t testing.TB, folder string) string {
-	var all strings.Builder
-	check(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := os.ReadFile(filepath.Join(folder, name))
-		fmt.Fprintf(&all, "== %s\n%s", name, content)
-		return err
-	}))
-	return all.String()
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
