@@ -43,7 +43,7 @@ func countSuite(b *bench) {
 		input := b.prose(proseCopies)
 		b.compare(row, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), checkProse)
 	}
-	if row := "1 GB of prose, alone, against only reading it"; b.wants(row) {
+	if row := "1 GB of prose, no mpirun, against only reading it"; b.wants(row) {
 		input := b.prose(proseCopies)
 		b.compare(row, count(alone, input), command{name: "cat", args: []string{"cat", input}}, checkProse)
 	}
@@ -58,7 +58,7 @@ func countSuite(b *bench) {
 		})
 	}
 	inaugurals := must(filepath.Glob(filepath.Join(os.Getenv("RANKFOLD_CORPUS"), "speeches/*/*-inaugural.txt")))
-	if row := "four inaugural addresses, 500 copies, alone"; b.wants(row) && len(inaugurals) > 0 {
+	if row := "four inaugural addresses, 500 copies, no mpirun"; b.wants(row) && len(inaugurals) > 0 {
 		b.report(row, count(alone, append(inaugurals, "--copies", "500")...), func() {
 			var all []byte
 			for _, path := range inaugurals {
@@ -67,7 +67,7 @@ func countSuite(b *bench) {
 			b.checkCounts(ours, all, 500)
 		})
 	}
-	if row := "one small file, alone"; b.wants(row) {
+	if row := "one small file, no mpirun"; b.wants(row) {
 		b.report(row, count(alone, "LICENSE"), func() { b.checkCounts(ours, must(os.ReadFile("LICENSE")), 1) })
 	}
 }

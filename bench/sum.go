@@ -16,7 +16,7 @@ func sumSuite(b *bench) {
 		return must(strconv.ParseFloat(strings.TrimSpace(string(must(os.ReadFile(path)))), 64))
 	}
 	for _, formula := range []string{"sqrt(i)", "(-1)^(i+1)/i"} {
-		if row := "`" + formula + "` to 1e8, alone"; b.wants(row) {
+		if row := "`" + formula + "` to 1e8, no mpirun"; b.wants(row) {
 			worker := b.worker(alone, "sum", formula, "--to", "1e8")
 			worker.stdout = ours
 			b.compare(row, worker, command{name: "a plain Go loop", args: []string{loop, formula}, stdout: theirs}, func() {
