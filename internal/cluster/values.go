@@ -47,11 +47,19 @@ func GatherValues[T any](ctx context.Context, c *Comm, value T) ([]T, error) {
 // AllGatherValues returns every rank's value, by rank, on every rank.
 func AllGatherValues[T any](ctx context.Context, c *Comm, value T) ([]T, error) {
 	// One encoding of the whole list is much quicker to read than one a rank.
-	values, err := GatherValues(ctx, c, value)
+	return Decide(ctx, c, value, func(byRank []T) []T { return byRank })
+}
+
+// Decide returns on every rank what rank 0 makes of all the ranks' values.
+func Decide[T, Decision any](ctx context.Context, c *Comm, value T, decide func([]T) Decision) (d Decision, _ error) {
+	byRank, err := GatherValues(ctx, c, value)
 	if err != nil {
-		return nil, err
+		return d, err
 	}
-	return BroadcastValue(ctx, c, values)
+	if c.rank == 0 {
+		d = decide(byRank)
+	}
+	return BroadcastValue(ctx, c, d)
 }
 
 func encodeValue[T any](value T) ([]byte, error) {

@@ -25,7 +25,7 @@ func (d *Dataset) Broadcast(wanted func(key, value []byte) bool, receive func(ke
 	if err != nil {
 		return err
 	}
-	defer j.account.enter(report.PhaseExchange)()
+	defer j.progress.enter(report.PhaseExchange)()
 	group, ctx := errgroup.WithContext(j.ctx)
 	group.Go(parallel.Guard(func() error { return d.sendToRoot(ctx, runs, wanted) }))
 	group.Go(parallel.Guard(func() error { return relayFromRoot(ctx, j.comm, receive) }))
@@ -61,7 +61,8 @@ func relayFromRoot(ctx context.Context, comm *cluster.Comm, receive func(key, va
 			if err != nil {
 				return err
 			}
-			if batch = append(batch, more...); len(more) == 0 {
+			batch = append(batch, more...)
+			if len(more) == 0 {
 				sender++
 			}
 		}

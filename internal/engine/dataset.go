@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -82,10 +83,14 @@ type Dataset struct {
 	job     *Job
 	stage   StageID
 	order   Order
-	produce func() (sortpartition.Runs, error) // nil once it has been called
-	runs    sortpartition.Runs                 // this rank's slice, if kept
+	produce producer // nil once it has run
+	err     error    // why it cannot be used, or not again
 	keep    bool
+	kept    sortpartition.Runs // this rank's slice
 }
+
+// producer runs a stage, and returns the runs that this rank made.
+type producer func() (sortpartition.Runs, error)
 
 // StageID names a stage, from 1 up, in checkpoints and in --explain. A checkpoint
 // gives its work to whichever stage has the id, so a released stage keeps its id
@@ -104,19 +109,6 @@ func (j *Job) claim(stage StageID) error {
 	return nil
 }
 
-// newDataset returns what produce makes, once something uses it.
-func (j *Job) newDataset(stage StageID, order Order, produce func(*Dataset) (sortpartition.Runs, error)) *Dataset {
-	d := &Dataset{job: j, stage: stage, order: order}
-	err := j.claim(stage)
-	d.produce = func() (sortpartition.Runs, error) {
-		if err != nil {
-			return nil, err
-		}
-		return produce(d)
-	}
-	return d
-}
-
 // Keep lets the dataset be used more than once. It is then held, in memory or
 // spilled, until the job ends.
 func (d *Dataset) Keep() *Dataset {
@@ -125,19 +117,22 @@ func (d *Dataset) Keep() *Dataset {
 }
 
 // take returns the runs of this rank's slice, which the caller releases.
-func (d *Dataset) take() (runs sortpartition.Runs, err error) {
-	produce := d.produce
-	switch d.produce = nil; {
-	case produce != nil:
-		if runs, err = produce(); err == nil && d.order.Cut != CutBySplit {
-			runs, err = d.shuffle(runs)
-		}
-		if err != nil || !d.keep {
-			return runs, err
-		}
-		d.runs = runs
-	case !d.keep:
-		return nil, errors.New("a dataset is used twice, without Keep")
+func (d *Dataset) take() (sortpartition.Runs, error) {
+	if d.err != nil {
+		return nil, d.err
 	}
-	return d.runs.Share(), nil
+	if d.produce == nil {
+		return d.kept.Share(), nil
+	}
+	runs, err := d.produce()
+	if err == nil && d.order.Cut != CutBySplit {
+		runs, err = d.shuffle(runs)
+	}
+	d.produce = nil
+	if err != nil || !d.keep {
+		d.err = cmp.Or(err, errors.New("a dataset is used twice, without Keep"))
+		return runs, err
+	}
+	d.kept = runs
+	return runs.Share(), nil
 }

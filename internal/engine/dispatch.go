@@ -28,7 +28,7 @@ type dispatcher struct {
 }
 
 func (j *Job) newDispatcher(input Source, done []bool) *dispatcher {
-	ranks := j.comm.Size()
+	ranks, listers := j.comm.Size(), j.lister().Ranks()
 	d := &dispatcher{input: input, first: make([]int, ranks), pools: make([][]*pool, ranks)}
 	anywhere, onHost, onRank := &pool{ranks: ranks}, make([]pool, ranks), make([]pool, ranks)
 	for split := range input.Splits() {
@@ -37,13 +37,13 @@ func (j *Job) newDispatcher(input Source, done []bool) *dispatcher {
 		case done != nil && done[split]:
 			continue
 		case input.Stream(split):
-			p = &onRank[j.listers[max(home, 0)]]
+			p = &onRank[listers[max(home, 0)]]
 		case home >= 0:
-			p = &onHost[j.listers[home]]
+			p = &onHost[listers[home]]
 		}
 		p.splits, p.weight = append(p.splits, split), p.weight+d.weigh(split)
 	}
-	for rank, leader := range j.place.leaders {
+	for rank, leader := range j.comm.Leaders() {
 		onRank[rank].ranks = 1
 		onHost[leader].ranks++
 		d.pools[rank], d.first[rank] = []*pool{&onRank[rank], &onHost[leader], anywhere}, -1
@@ -111,33 +111,33 @@ func (d *dispatcher) serve(ctx context.Context, comm *cluster.Comm) error {
 	return nil
 }
 
-// feed gives splits to a rank's threads.
-type feed struct {
+// splitQueue gives splits to a rank's threads. It asks for the next batch before
+// it runs out.
+type splitQueue struct {
 	ctx     context.Context
 	threads int
 	fetch   func() ([]int, error)
 	served  chan error // the end of the dispatcher's service
 
-	mutex    sync.Mutex
-	queue    []int
-	plenty   bool          // the last batch was large, so more is left than all can start
-	fetching chan struct{} // closed when the next batch has come
-	batch    []int
-	err      error
-	ended    bool
+	mutex  sync.Mutex
+	splits []int
+	plenty bool       // the last batch was large, so more is left than all can start
+	coming chan []int // the next batch, once it has been asked for
+	err    error      // of the fetch, set before its batch comes
+	ended  bool
 }
 
-func (j *Job) startFeed(ctx context.Context, input Source, done []bool) *feed {
-	f := &feed{ctx: ctx, threads: j.Threads(), served: make(chan error, 1)}
+func (j *Job) startSplitQueue(ctx context.Context, input Source, done []bool) *splitQueue {
+	q := &splitQueue{ctx: ctx, threads: j.Threads(), served: make(chan error, 1)}
 	if j.comm.Rank() != 0 {
-		f.fetch = func() ([]int, error) { return askForSplits(ctx, j.comm, f.threads) }
-		f.served <- nil
-		return f
+		q.fetch = func() ([]int, error) { return askForSplits(ctx, j.comm, q.threads) }
+		q.served <- nil
+		return q
 	}
 	d := j.newDispatcher(input, done)
-	f.fetch = func() ([]int, error) { return d.batch(0, f.threads), nil }
-	go func() { f.served <- d.serve(j.ctx, j.comm) }()
-	return f
+	q.fetch = func() ([]int, error) { return d.batch(0, q.threads), nil }
+	go func() { q.served <- d.serve(j.ctx, j.comm) }()
+	return q
 }
 
 func askForSplits(ctx context.Context, comm *cluster.Comm, threads int) (splits []int, err error) {
@@ -152,39 +152,40 @@ func askForSplits(ctx context.Context, comm *cluster.Comm, threads int) (splits 
 }
 
 // next returns false when no split is left, or the job is stopping.
-func (f *feed) next() (split int, more bool) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	if len(f.queue) == 0 && !f.ended {
-		f.ask()
-		<-f.fetching
-		f.queue, f.fetching = f.batch, nil
-		f.ended, f.plenty = len(f.queue) == 0, len(f.queue) > f.threads
+func (q *splitQueue) next() (split int, more bool) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	if len(q.splits) == 0 && !q.ended {
+		q.ask()
+		q.splits = <-q.coming
+		q.coming, q.ended, q.plenty = nil, len(q.splits) == 0, len(q.splits) > q.threads
 	}
-	if f.ended || f.ctx.Err() != nil {
+	if q.ended || q.ctx.Err() != nil {
 		return 0, false
 	}
-	if split, f.queue = f.queue[0], f.queue[1:]; len(f.queue) < f.threads && f.plenty {
-		f.ask()
+	split, q.splits = q.splits[0], q.splits[1:]
+	if len(q.splits) < q.threads && q.plenty {
+		q.ask()
 	}
 	return split, true
 }
 
-func (f *feed) ask() {
-	if f.fetching == nil {
-		fetched := make(chan struct{})
-		f.fetching = fetched
-		go func() {
-			defer close(fetched)
-			f.batch, f.err = f.fetch()
-		}()
+func (q *splitQueue) ask() {
+	if q.coming != nil {
+		return
 	}
+	q.coming = make(chan []int, 1)
+	go func(coming chan<- []int) {
+		var batch []int
+		batch, q.err = q.fetch()
+		coming <- batch
+	}(q.coming)
 }
 
 // close, after next has found no split left, reports whether that was so.
-func (f *feed) close() error {
-	if f.err != nil {
-		return f.err
+func (q *splitQueue) close() error {
+	if q.err != nil {
+		return q.err
 	}
-	return <-f.served
+	return <-q.served
 }

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine/checkpoint"
 	"github.com/rankfold/rankfold/internal/harness"
 	"github.com/rankfold/rankfold/internal/runs"
@@ -54,15 +55,15 @@ func (f failingFile) ReadAt(data []byte, offset int64) (int, error) {
 
 var errStopped = fault.New(fault.Retry, "stopped")
 
-func pieces(folder string) []string {
+func savedFiles(folder string) []string {
 	names, _ := filepath.Glob(filepath.Join(folder, "*.piece"))
 	return names
 }
 
-// damage tears, changes, removes or doubles one of the checkpoint's pieces.
+// damage tears, changes, removes or doubles one of the checkpoint's files.
 func damage(t *rapid.T, folder string) {
 	which, where, how := rapid.Uint().Draw(t, "which"), rapid.Uint().Draw(t, "where"), rapid.IntRange(0, 3).Draw(t, "how")
-	names := pieces(folder)
+	names := savedFiles(folder)
 	if len(names) == 0 {
 		return
 	}
@@ -179,19 +180,19 @@ func TestAChangedJobIsNeverMixedIn(t *testing.T) {
 	c, options := corpus{Numbered: 10, perSplit: 20, different: 500}, Options{Checkpoint: t.TempDir()}
 	options.Identity = func() map[string]string { return map[string]string{"options": window} }
 	stopWhileWriting(t, c, options)
-	saved := len(pieces(options.Checkpoint))
+	saved := len(savedFiles(options.Checkpoint))
 	window = "6"
 	if _, err := c.run(t.Context(), rankingJob, 2, options); err == nil || !strings.Contains(err.Error(), "differs in its options") {
 		t.Errorf("with other options, got %v", err)
 	}
-	if left := len(pieces(options.Checkpoint)); left != saved || saved == 0 {
-		t.Errorf("%d of %d pieces are left", left, saved)
+	if left := len(savedFiles(options.Checkpoint)); left != saved || saved == 0 {
+		t.Errorf("%d of %d files are left", left, saved)
 	}
 }
 
 func TestTwoJobsCannotShareACheckpoint(t *testing.T) {
 	options := Options{Checkpoint: t.TempDir()}
-	other, err := checkpoint.Own(options.Checkpoint)
+	other, err := checkpoint.Open(t.Context(), cluster.Alone(), checkpoint.Options{Path: options.Checkpoint})
 	if err != nil {
 		t.Fatal(err)
 	}

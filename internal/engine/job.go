@@ -6,13 +6,16 @@
 // and Dataset.Then, which are computed, or read from a checkpoint, only when
 // something uses them. Every rank must make the same calls in the same order,
 // from one goroutine.
+//
+// Only inputs.go and writing.go know of files and rows: the first turns arguments
+// into splits, the second hands key ranges to the output.
 package engine
 
 import (
 	"cmp"
 	"context"
 	"io"
-	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,9 +25,9 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/engine/host"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/report"
-	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
@@ -56,7 +59,7 @@ type Options struct {
 	// OwnsProcess says that this rank is the whole process. It may then tune the
 	// Go runtime, and leave a stuck thread behind when the job fails.
 	OwnsProcess bool
-	// CreateSpillFile replaces sortpartition.CreateSpillFile, to inject faults.
+	// CreateSpillFile replaces runs.CreateSpillFile, to inject faults.
 	CreateSpillFile func(folder string) (sortpartition.SpillFile, error)
 }
 
@@ -68,20 +71,30 @@ type Job struct {
 	ctx     context.Context
 	comm    *cluster.Comm
 	options Options
-	place   placement
 
-	store       *sortpartition.Store
-	spilled     atomic.Bool // a spill file has been asked for
+	host        host.Share
 	memory      *memory.Budget
-	destination atomic.Pointer[output.Destination]
-	saver       *saver // nil without a checkpoint
+	store       *sortpartition.Store
+	firstSpill  sync.Once
+	destination atomic.Pointer[output.Destination] // Run reads it while a stuck job may still write it
+	saver       saver
 
 	stages   map[StageID]bool // the ids in use
 	listings int
-	listers  []int // the ranks that list inputs
-	tallies  map[StageID]tally
-	account  account
+
+	progress       *progress
+	metrics        metricsByStage
+	report         report.Report // whole only on rank 0
+	rankReport     report.Rank
+	spilledByTasks atomic.Int64
 }
+
+// The shares of --memory, in percent. The rest is for sorters that take their
+// guaranteed minimum, for merging, and for the Go heap.
+const (
+	storePercent = 45
+	workPercent  = 40
+)
 
 // How long a failed job may take to return before the process leaves without it.
 const (
@@ -93,16 +106,18 @@ const (
 // on any rank ends all, and is logged once.
 func Run(ctx context.Context, comm *cluster.Comm, options Options, work Work) error {
 	options.Started = cmp.Or(options.Started, time.Now())
-	j := &Job{comm: comm, options: options, stages: map[StageID]bool{}, tallies: map[StageID]tally{}}
+	j := &Job{comm: comm, options: options, stages: map[StageID]bool{}, metrics: metricsByStage{}}
 	watch := cluster.Supervision{StallTimeout: options.StallTimeout, Report: j.logFailure}
-	if options.OwnsProcess {
-		if watch.Grace = plainGrace; options.Checkpoint != "" {
-			watch.Grace = savingGrace
-		}
+	if options.OwnsProcess && options.Checkpoint != "" {
+		watch.Grace = savingGrace
+	} else if options.OwnsProcess {
+		watch.Grace = plainGrace
+	}
+	if options.Profile != "" {
+		work = profiled(work)
 	}
 	err := comm.Run(ctx, watch, func(ctx context.Context) error {
 		j.ctx = ctx
-		defer j.close()
 		return parallel.Guard(func() error { return j.run(work) })()
 	})
 	if destination := j.destination.Load(); destination != nil {
@@ -111,48 +126,55 @@ func Run(ctx context.Context, comm *cluster.Comm, options Options, work Work) er
 	return err
 }
 
-func (j *Job) run(work Work) error {
-	if err := j.shareHost(); err != nil {
+// RunInProcess runs a job on that many ranks within this process, without MPI.
+func RunInProcess(ctx context.Context, ranks int, options Options, work Work) error {
+	outcomes := make([]error, ranks)
+	var running sync.WaitGroup
+	for rank, comm := range cluster.InProcess(ranks) {
+		running.Go(func() { outcomes[rank] = Run(ctx, comm, options, work) })
+	}
+	running.Wait()
+	return outcomes[0] // the ranks agree on it
+}
+
+func (j *Job) run(work Work) (err error) {
+	if j.host, err = host.Divide(j.ctx, j.comm, j.options.Threads, j.options.Memory); err != nil {
 		return err
 	}
-	if err := cmp.Or(j.checkTmp(), j.checkReportPath()); err != nil {
+	j.locate(j.Log().Debug()).Msgf("threads: %d, memory: %v", j.host.Threads, j.host.Memory)
+	j.memory = memory.NewBudget(int64(j.host.Memory) / 100 * workPercent)
+	j.store = sortpartition.NewStore(int64(j.host.Memory)/100*storePercent, j.createSpillFile)
+	if j.options.OwnsProcess {
+		j.host.TuneRuntime()
+	} else {
+		defer j.store.Close() // an exit frees it faster
+	}
+	if err := j.options.checkPaths(j.comm.Rank()); err != nil {
 		return err
 	}
-	options := j.options.Output
-	options.Threads, options.Local = j.Threads(), j.options.LocalInputs
-	options.Digest = j.options.Report != ""
-	destination, err := output.Open(j.ctx, j.comm, options, func() output.Spool { return runs.NewSpool(j.store) })
-	if err != nil {
+	if err := j.openOutput(); err != nil {
 		return err
 	}
-	j.destination.Store(destination)
-	if err := destination.Alongside("--report", j.options.Report); err != nil {
+	defer j.Output().Abort() // before the store is closed, where its spools lie
+	if err := j.Output().Alongside("--report", j.options.Report); err != nil {
 		return err
 	}
-	if j.options.Profile != "" {
-		work = profiled(work)
-	}
-	if err := j.openCheckpoint(); err != nil {
+	if j.saver, err = newSaver(j); err != nil {
 		return err
 	}
-	defer j.showProgress()()
+	defer j.saver.Close()
+	j.progress = newProgress(j.comm)
+	if j.options.Progress && j.comm.Rank() == 0 {
+		j.progress.log = j.options.Log
+		go j.progress.showRegularly(j.ctx)
+	}
 	if err := work(j); err != nil {
 		return err
 	}
 	if err := j.finishReport(); err != nil {
 		return err
 	}
-	return j.removeCheckpoint()
-}
-
-func (j *Job) close() {
-	j.saver.close()
-	if destination := j.destination.Load(); destination != nil {
-		destination.Abort() // its spools lie in the store
-	}
-	if j.store != nil && !j.options.OwnsProcess { // an exit frees it faster
-		j.store.Close()
-	}
+	return j.saver.Remove()
 }
 
 func (j *Job) logFailure(failure *cluster.Failure) {
@@ -184,20 +206,14 @@ func (j *Job) Comm() *cluster.Comm { return j.comm }
 func (j *Job) Log() *zerolog.Logger { return &j.options.Log }
 
 // Threads returns how many threads this rank works with.
-func (j *Job) Threads() int { return j.options.Threads }
-
-// Tmp returns the folder for temporary files.
-func (j *Job) Tmp() string { return cmp.Or(j.options.Tmp, os.TempDir()) }
+func (j *Job) Threads() int { return j.host.Threads }
 
 // OnHost returns this rank's number among the ranks of its host, and their count.
-func (j *Job) OnHost() (index, ranks int) { return j.place.index, j.place.ranks }
+func (j *Job) OnHost() (index, ranks int) { return j.host.Index, j.host.Ranks }
 
 // Memory returns the rank's budget for tables and buffers, about 40% of
 // --memory. What is left of it when a stage starts is shared among the tasks.
 func (j *Job) Memory() *memory.Budget { return j.memory }
 
 // MemoryLimit returns --memory, or its default.
-func (j *Job) MemoryLimit() memory.Size { return j.options.Memory }
-
-// Output returns where the result goes, for its format and companion files.
-func (j *Job) Output() *output.Destination { return j.destination.Load() }
+func (j *Job) MemoryLimit() memory.Size { return j.host.Memory }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/rankfold/rankfold/internal/base/parallel"
@@ -28,9 +27,9 @@ type Mapper interface {
 // Map returns the records that mappers make of the splits of input. A thread
 // calls newMapper when it gets its first split.
 func (j *Job) Map(stage StageID, input Source, order Order, newMapper func(*Task) (Mapper, error)) *Dataset {
-	return j.newDataset(stage, order, func(d *Dataset) (sortpartition.Runs, error) {
-		return (&mapping{Dataset: d, input: input, newMapper: newMapper}).run()
-	})
+	d := &Dataset{job: j, stage: stage, order: order, err: j.claim(stage)}
+	d.produce = (&mapping{Dataset: d, input: input, newMapper: newMapper}).run
+	return d
 }
 
 // mapping is a map stage under way on one rank.
@@ -38,10 +37,6 @@ type mapping struct {
 	*Dataset
 	input     Source
 	newMapper func(*Task) (Mapper, error)
-
-	mutex sync.Mutex
-	made  sortpartition.Runs
-	total tally
 }
 
 func (m *mapping) run() (sortpartition.Runs, error) {
@@ -49,22 +44,20 @@ func (m *mapping) run() (sortpartition.Runs, error) {
 	if m.input.Splits() > mostSplits {
 		return nil, fmt.Errorf("the input has more than %d splits; use fewer --copies or files", mostSplits)
 	}
-	j.account.startPass(m.input)
-	defer j.account.enter(report.PhaseMap)()
-	done, err := m.resume()
+	j.progress.startPass(m.input)
+	defer j.progress.enter(report.PhaseMap)()
+	resumed, done, err := j.saver.resumeSplits(m.stage, m.input.Splits())
 	if err != nil {
 		return nil, err
 	}
-	working, stop := j.workingContext()
-	defer stop()
 	feeding, stopFeeding := context.WithCancelCause(j.ctx)
 	defer stopFeeding(nil)
-	feed := j.startFeed(feeding, m.input, done)
-	tasks := j.newTasks(&m.order)
-	err = parallel.Each(working, len(tasks), len(tasks), func(ctx context.Context, _, thread int) (err error) {
-		defer tasks[thread].close()
-		tasks[thread].ctx = ctx
-		if err = m.work(tasks[thread], feed); err != nil {
+	queue := j.startSplitQueue(feeding, m.input, done)
+	tasks, results := j.newTasks(&m.order), make([]result, j.Threads())
+	err = parallel.Each(j.saver.Context(), len(tasks), len(tasks), func(ctx context.Context, _, i int) (err error) {
+		defer tasks[i].close()
+		tasks[i].ctx = ctx
+		if err = m.work(tasks[i], queue, &results[i]); err != nil {
 			stopFeeding(err)
 		}
 		return err
@@ -72,17 +65,20 @@ func (m *mapping) run() (sortpartition.Runs, error) {
 	if err = cmp.Or(err, context.Cause(feeding)); err != nil {
 		return nil, err
 	}
-	if err := feed.close(); err != nil {
+	if err := queue.close(); err != nil {
 		return nil, err
 	}
-	defer j.account.enter(report.PhaseSplitters)() // from here on, the rank waits for the others
-	return m.made, j.shareTally(m.stage, m.total)
+	for _, made := range results {
+		j.rankReport.InputBytes += made.metrics.InputBytes
+	}
+	j.progress.enter(report.PhaseSplitters) // from here on, the rank waits for the others
+	return j.finishStage(m.stage, append(results, resumed))
 }
 
 // work maps splits until none is left or the job is stopped. Either way, what it
-// has finished is sealed.
-func (m *mapping) work(t *Task, feed *feed) error {
-	split, more := feed.next()
+// has finished is saved and added to made.
+func (m *mapping) work(t *Task, queue *splitQueue, made *result) error {
+	split, more := queue.next()
 	if !more {
 		return nil
 	}
@@ -92,25 +88,25 @@ func (m *mapping) work(t *Task, feed *feed) error {
 		return err
 	}
 	defer mapper.Close()
-	var finished []int
-	for sealed := time.Now(); more; split, more = feed.next() {
+	var unsaved []int
+	for saved := time.Now(); more; split, more = queue.next() {
 		started := time.Now()
 		if err := m.mapSplit(t, mapper, split); err != nil {
 			return err
 		}
-		finished = append(finished, split)
+		unsaved = append(unsaved, split)
 		// The next split would likely take as long as this one did.
-		if m.job.saver != nil && time.Since(sealed)+time.Since(started) >= m.job.options.CheckpointEvery {
-			if err := m.seal(t, mapper, finished); err != nil {
+		if m.job.saver.isDue(time.Since(saved) + time.Since(started)) {
+			if err := m.flush(t, mapper, unsaved, made); err != nil {
 				return err
 			}
-			finished, sealed = nil, time.Now()
+			unsaved, saved = nil, time.Now()
 		}
 	}
-	if len(finished) == 0 {
+	if len(unsaved) == 0 {
 		return nil
 	}
-	return m.seal(t, mapper, finished)
+	return m.flush(t, mapper, unsaved, made)
 }
 
 func (m *mapping) mapSplit(t *Task, mapper Mapper, split int) error {
@@ -119,27 +115,19 @@ func (m *mapping) mapSplit(t *Task, mapper Mapper, split int) error {
 	if err := mapper.Map(split); err != nil {
 		return cmp.Or(t.Err(), err)
 	}
-	read := t.meter.finish()
-	t.tally.InputBytes += read
-	m.job.account.inputBytes.Add(read)
+	t.metrics.InputBytes += t.meter.finish()
 	return t.end()
 }
 
-func (m *mapping) seal(t *Task, mapper Mapper, splits []int) error {
+// flush takes from the mapper all that it has made of some splits.
+func (m *mapping) flush(t *Task, mapper Mapper, splits []int, made *result) error {
 	if err := mapper.Flush(); err != nil {
 		return err
 	}
-	runs, sealed, err := t.seal()
+	flushed, err := t.takeResult()
 	if err != nil {
 		return err
 	}
-	m.add(runs, sealed)
-	return m.job.saver.save(m.stage, mappedNote{splits, sealed}, runs)
-}
-
-func (m *mapping) add(runs sortpartition.Runs, more tally) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.made = append(m.made, runs...)
-	m.total.add(more)
+	made.add(flushed)
+	return m.job.saver.saveSplits(m.stage, splits, flushed)
 }

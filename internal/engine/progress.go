@@ -1,9 +1,14 @@
 package engine
 
 import (
+	"context"
 	"math"
+	"runtime/trace"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/rs/zerolog"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
@@ -45,65 +50,100 @@ func (m *meter) finish() int64 {
 // Advance notes that n stored bytes of the split have been read.
 func (t *Task) Advance(n int64) { t.meter.advance(n) }
 
-func (a *account) startPass(input Source) {
+// progress knows the phase that a rank is in, and the time that each has taken.
+type progress struct {
+	comm *cluster.Comm
+	log  zerolog.Logger // disabled, but for --progress on rank 0
+
+	mutex        sync.Mutex
+	phase, shown string
+	since        time.Time
+	region       *trace.Region // the phase, in the trace of --profile
+	seconds      map[string]float64
+	passStart    int64 // the ranks' progress before this pass over the input
+	passBytes    int64
+}
+
+func newProgress(comm *cluster.Comm) *progress {
+	p := &progress{comm: comm, log: zerolog.Nop(), seconds: map[string]float64{}}
+	for _, phase := range report.Phases {
+		p.seconds[phase] = 0
+	}
+	return p
+}
+
+// enter counts time towards a phase from now on. The function that it returns
+// goes back to the phase before.
+func (p *progress) enter(phase string) (leave func()) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	before := p.phase
+	p.switchTo(phase)
+	if phase != p.shown {
+		p.show()
+	}
+	return func() {
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		p.switchTo(before)
+	}
+}
+
+func (p *progress) switchTo(phase string) {
+	if p.phase != "" {
+		p.seconds[p.phase] += time.Since(p.since).Seconds()
+		p.region.End()
+	}
+	if phase != "" {
+		p.region = trace.StartRegion(context.Background(), phase)
+	}
+	p.phase, p.since = phase, time.Now()
+}
+
+func (p *progress) startPass(input Source) {
 	var size int64
 	for split := range input.Splits() {
 		size += input.SplitBytes(split)
 	}
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	a.passStart, a.passBytes = a.passStart+a.passBytes, size
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.passStart, p.passBytes = p.passStart+p.passBytes, size
 }
 
-// showProgress logs how far the job is, twice a second and when a new phase
-// starts, until the function that it returns is called.
-func (j *Job) showProgress() (stop func()) {
-	if !j.options.Progress || j.comm.Rank() != 0 {
-		return func() {}
+func (p *progress) show() {
+	done := p.passBytes
+	if p.phase == report.PhaseMap || p.passBytes == 0 {
+		done = max(0, p.comm.Progress()-p.passStart)
 	}
-	a, shown := &j.account, ""
-	show := func() {
-		done := a.passBytes
-		if a.phase == report.PhaseMap || a.passBytes == 0 {
-			done = max(0, j.comm.Progress()-a.passStart)
-		}
-		if a.passBytes > 0 {
-			done = min(done, a.passBytes)
-		}
-		shown = a.phase
-		j.Log().Log().Str("level", "info").Str("event", report.EventProgress).Str("phase", a.phase).
-			Int64("done_bytes", done).Int64("total_bytes", a.passBytes).Msg("progress")
+	if p.passBytes > 0 {
+		done = min(done, p.passBytes)
 	}
-	a.entered = func() {
-		if a.phase != shown {
-			show()
-		}
-	}
-	ticks, stopped := time.Tick(progressInterval), make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-ticks:
-				a.mutex.Lock()
-				if a.phase != "" {
-					show()
-				}
-				a.mutex.Unlock()
-			case <-stopped:
-				return
-			}
-		}
-	}()
-	return func() { close(stopped) }
+	p.shown = p.phase
+	p.log.Log().Str("level", "info").Str("event", report.EventProgress).Str("phase", p.phase).
+		Int64("done_bytes", done).Int64("total_bytes", p.passBytes).Msg("progress")
 }
 
-// logSummary says what the job did, if the user has asked to be told.
-func (j *Job) logSummary(inputBytes int64, seconds float64) {
-	event := j.Log().Debug()
-	if j.options.Progress {
-		event = j.Log().Info()
+// showRegularly logs how far the job is until ctx ends.
+func (p *progress) showRegularly(ctx context.Context) {
+	for range time.Tick(progressInterval) {
+		if ctx.Err() != nil {
+			return
+		}
+		p.mutex.Lock()
+		if p.phase != "" {
+			p.show()
+		}
+		p.mutex.Unlock()
+	}
+}
+
+// logSummary says what the job did, at level debug unless the user has asked.
+func logSummary(log *zerolog.Logger, r *report.Report, asked bool) {
+	event := log.Debug()
+	if asked {
+		event = log.Info()
 	}
 	event.Str("event", report.EventDone)
 	event.Msgf("done in %.2f s (input: %v, rows: %d, ranks: %d, threads on rank 0: %d)",
-		seconds, memory.Size(inputBytes), j.account.outputRecords, j.comm.Size(), j.Threads())
+		r.Seconds, memory.Size(r.InputBytes), r.OutputRecords, r.Ranks, r.PerRank[0].Threads)
 }

@@ -18,16 +18,13 @@ type Reducer func(*Task, *Records) error
 
 // Then returns the records that reduce emits from this dataset's.
 func (d *Dataset) Then(stage StageID, order Order, reduce Reducer) *Dataset {
-	return d.job.newDataset(stage, order, func(next *Dataset) (sortpartition.Runs, error) {
-		sorted, whole, err := next.resumeReduced()
-		if err != nil || whole {
-			return sorted, err
-		}
-		if sorted, err = d.reduce(next.stage, &next.order, reduce); err != nil {
-			return nil, err
-		}
-		return sorted, next.saveReduced(sorted)
-	})
+	next := &Dataset{job: d.job, stage: stage, order: order, err: d.job.claim(stage)}
+	next.produce = func() (sortpartition.Runs, error) {
+		return d.job.saver.resumeOrReduce(stage, func() (sortpartition.Runs, error) {
+			return d.reduce(stage, &order, reduce)
+		})
+	}
+	return next
 }
 
 // Each calls reduce for what it counts or keeps on this rank; it may not emit. No
@@ -47,7 +44,7 @@ type keyRange struct {
 	before int64
 }
 
-func (d *Dataset) reduce(stage StageID, next *Order, reduce Reducer) (made sortpartition.Runs, err error) {
+func (d *Dataset) reduce(stage StageID, next *Order, reduce Reducer) (sortpartition.Runs, error) {
 	ranges, err := d.ranges()
 	if err != nil {
 		return nil, err
@@ -55,39 +52,37 @@ func (d *Dataset) reduce(stage StageID, next *Order, reduce Reducer) (made sortp
 	return d.reduceRanges(stage, ranges, next, reduce)
 }
 
-func (d *Dataset) reduceRanges(stage StageID, ranges []keyRange, next *Order, reduce Reducer) (made sortpartition.Runs, err error) {
+func (d *Dataset) reduceRanges(
+	stage StageID, ranges []keyRange, next *Order, reduce Reducer,
+) (sortpartition.Runs, error) {
 	j := d.job
-	defer j.account.enter(report.PhaseReduce)()
-	tasks := j.newTasks(next)
+	defer j.progress.enter(report.PhaseReduce)()
+	tasks, results := j.newTasks(next), make([]result, j.Threads())
 	for _, t := range tasks {
 		defer t.close()
 	}
-	err = parallel.Each(j.ctx, len(tasks), len(ranges), func(ctx context.Context, thread, i int) error {
-		t, r := tasks[thread], ranges[i]
+	err := parallel.Each(j.ctx, len(tasks), len(ranges), func(ctx context.Context, thread, i int) error {
+		t := tasks[thread]
 		t.ctx = ctx
-		t.begin(r.index)
-		records := &Records{merger: sortpartition.NewMerger(ctx, r.runs, d.order.Combine), order: &d.order, index: r.index, before: r.before}
-		err := reduce(t, records)
-		records.merger.Close()
-		return cmp.Or(records.merger.Err(), t.end(), err)
+		t.begin(ranges[i].index)
+		merger := sortpartition.NewMerger(ctx, ranges[i].runs, d.order.Combine)
+		err := reduce(t, &Records{merger: merger, order: &d.order, index: ranges[i].index, before: ranges[i].before})
+		merger.Close()
+		taskErr := t.end()
+		return cmp.Or(merger.Err(), taskErr, err)
 	})
 	if err != nil {
 		return nil, err
 	}
-	sorted, tallies := make([]sortpartition.Runs, len(tasks)), make([]tally, len(tasks))
-	err = parallel.Each(j.ctx, len(tasks), len(tasks), func(ctx context.Context, _, thread int) (err error) {
-		tasks[thread].ctx = ctx
-		sorted[thread], tallies[thread], err = tasks[thread].seal()
+	err = parallel.Each(j.ctx, len(tasks), len(tasks), func(ctx context.Context, _, i int) (err error) {
+		tasks[i].ctx = ctx
+		results[i], err = tasks[i].takeResult()
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	var total tally
-	for _, part := range tallies {
-		total.add(part)
-	}
-	return slices.Concat(sorted...), j.shareTally(stage, total)
+	return j.finishStage(stage, results)
 }
 
 // ranges computes the dataset, and returns this rank's part of it.
@@ -100,7 +95,7 @@ func (d *Dataset) ranges() (ranges []keyRange, err error) {
 	if d.order.Cut == CutBySplit {
 		return rangesByUnit(sorted)
 	}
-	defer j.account.enter(report.PhaseReduce)()
+	defer j.progress.enter(report.PhaseReduce)()
 	below, err := j.comm.SumBefore(j.ctx, sorted.Len())
 	if err != nil {
 		return nil, err

@@ -3,219 +3,187 @@ package engine
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"maps"
 	"slices"
+	"time"
 
-	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/base/parallel"
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine/checkpoint"
+	"github.com/rankfold/rankfold/internal/report"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
-// mappedNote describes a piece of a map stage.
-type mappedNote struct {
-	Splits []int `json:"splits"`
-	Tally  tally `json:"tally"`
+// saver is what becomes of finished work. The exported methods are those of
+// checkpoint.Session, whose comment follows a checkpoint through its life.
+type saver interface {
+	Confirm(name string, fingerprint func() string) error
+	Context() context.Context
+	Remove() error
+	Close()
+
+	// isDue reports whether work that took so long should be saved now.
+	isDue(unsaved time.Duration) bool
+	saveSplits(stage StageID, splits []int, made result) error
+	// resumeSplits returns this rank's share of a map stage's saved work and, on
+	// rank 0, which splits all the shares cover.
+	resumeSplits(stage StageID, splits int) (resumed result, done []bool, err error)
+	// resumeOrReduce returns a later stage's saved runs, or else saves reduce's.
+	resumeOrReduce(stage StageID, reduce producer) (sortpartition.Runs, error)
 }
 
-// reducedNote describes one rank's piece of a later stage, which is of use only
-// together with all the others of its attempt.
-type reducedNote struct {
-	Attempt string            `json:"attempt"`
-	Rank    int               `json:"rank"`
-	Ranks   int               `json:"ranks"`
-	Tallies map[StageID]tally `json:"tallies,omitempty"` // rank 0's: of every stage so far
-}
-
-// saver writes pieces in the background, so that no thread waits for a disk.
-type saver struct {
-	folder *checkpoint.Folder
-	// lists says that this rank speaks for a folder: the owner's, or that of a
-	// host that does not see the owner's.
-	lists   bool
-	shared  bool
-	started bool
-
-	pieces  chan piece
-	ctx     context.Context // ends when saving fails or is no longer wanted
-	cancel  context.CancelCauseFunc
-	stopped chan struct{}
-	release func()
-}
-
-type piece struct {
-	folder *checkpoint.Folder
-	stage  StageID
-	note   any
-	runs   sortpartition.Runs
-}
-
-func (j *Job) openCheckpoint() error {
-	path := j.options.Checkpoint
-	if path == "" {
-		return nil
+func newSaver(j *Job) (saver, error) {
+	if j.options.Checkpoint == "" {
+		return noCheckpoint{j.ctx}, nil
 	}
-	j.saver = &saver{lists: j.comm.Rank() == 0, shared: true}
-	if j.comm.Rank() == 0 {
-		var err error
-		if j.saver.folder, err = checkpoint.Own(path); err != nil {
-			return err
-		}
-		if err := j.confirmIdentity(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (j *Job) confirmIdentity() error {
-	if j.options.Identity == nil {
-		return nil
-	}
-	facts := j.options.Identity()
-	for _, name := range slices.Sorted(maps.Keys(facts)) {
-		if err := j.saver.folder.Confirm(name, facts[name]); err != nil {
-			return err
-		}
-	}
-	return nil
+	session, err := checkpoint.Open(j.ctx, j.comm, checkpoint.Options{
+		Path: j.options.Checkpoint, Identity: j.options.Identity, Store: j.store, Threads: j.Threads(), Log: j.Log(),
+	})
+	return withCheckpoint{session, j}, err
 }
 
 // DependsOn names something that decides the answer besides the command line and
 // the listed inputs, so that work is never resumed once it has changed. Only rank
 // 0 of a job with a checkpoint calls fingerprint.
 func (j *Job) DependsOn(name string, fingerprint func() string) error {
-	if j.saver == nil || j.comm.Rank() != 0 {
-		return nil
-	}
-	return j.saver.folder.Confirm(name, fingerprint())
+	return j.saver.Confirm(name, fingerprint)
 }
 
-// attach connects every rank to the checkpoint. It comes before each stage, since
-// a changed fact gives a checkpoint that holds no work a new identity.
-func (j *Job) attach() error {
-	s, id := j.saver, ""
-	if j.comm.Rank() == 0 {
-		id = s.folder.ID()
-	}
-	id, err := cluster.BroadcastValue(j.ctx, j.comm, id)
-	if err != nil {
-		return err
-	}
-	if s.folder == nil || s.folder.ID() != id {
-		if s.folder, s.shared, err = checkpoint.Attach(j.options.Checkpoint, id); err != nil {
-			return err
-		}
-		s.lists = !s.shared && j.place.index == 0
-	}
-	if !s.started {
-		s.started = true
-		working, release := j.workingContext()
-		s.ctx, s.cancel = context.WithCancelCause(working)
-		s.pieces, s.stopped, s.release = make(chan piece, j.Threads()), make(chan struct{}), release
-		go s.work()
-	}
-	return nil
+type noCheckpoint struct{ ctx context.Context }
+
+func (noCheckpoint) Confirm(string, func() string) error               { return nil }
+func (n noCheckpoint) Context() context.Context                        { return n.ctx }
+func (noCheckpoint) Remove() error                                     { return nil }
+func (noCheckpoint) Close()                                            {}
+func (noCheckpoint) isDue(time.Duration) bool                          { return false }
+func (noCheckpoint) saveSplits(StageID, []int, result) error           { return nil }
+func (noCheckpoint) resumeSplits(StageID, int) (result, []bool, error) { return result{}, nil, nil }
+
+func (noCheckpoint) resumeOrReduce(_ StageID, reduce producer) (sortpartition.Runs, error) {
+	return reduce()
 }
 
-// workingContext is the job's context, except that it outlasts a request to stop
-// if there is a checkpoint, so that the work in hand can be finished and saved.
-func (j *Job) workingContext() (_ context.Context, release func()) {
-	ctx, cancel := context.WithCancelCause(context.WithoutCancel(j.ctx))
-	stop := context.AfterFunc(j.ctx, func() {
-		cause := context.Cause(j.ctx)
-		var failure *cluster.Failure
-		if lost := errors.As(cause, &failure) && failure.Lost; lost || j.saver == nil || fault.KindOf(cause) != fault.Retry {
-			cancel(cause)
-		}
-	})
-	return ctx, func() {
-		stop()
-		cancel(nil)
-	}
+type withCheckpoint struct {
+	*checkpoint.Session
+	job *Job
 }
 
-func (s *saver) work() {
-	defer close(s.stopped)
-	for p := range s.pieces {
-		if s.ctx.Err() == nil {
-			if err := parallel.Guard(func() error { return p.folder.Save(s.ctx, int(p.stage), p.note, p.runs) })(); err != nil {
-				s.cancel(err)
+// mappedNote describes a checkpoint file of a map stage.
+type mappedNote struct {
+	Splits  []int   `json:"splits"`
+	Metrics metrics `json:"tally"`
+}
+
+func (c withCheckpoint) isDue(unsaved time.Duration) bool {
+	return unsaved >= c.job.options.CheckpointEvery
+}
+
+func (c withCheckpoint) saveSplits(stage StageID, splits []int, made result) error {
+	return c.Save(int(stage), mappedNote{splits, made.metrics}, made.runs)
+}
+
+func (c withCheckpoint) resumeSplits(stage StageID, splits int) (resumed result, done []bool, err error) {
+	j := c.job
+	files, err := checkpoint.Restore(c.Session, int(stage), func(notes []mappedNote) []bool {
+		done = make([]bool, splits)
+		// A rank that woke after its job had ended may have saved splits twice.
+		unwanted := func(split int) bool { return split < 0 || split >= splits || done[split] }
+		accepted, bytes := make([]bool, len(notes)), int64(0)
+		for i, note := range notes {
+			if slices.ContainsFunc(note.Splits, unwanted) {
+				continue
 			}
+			for _, split := range note.Splits {
+				done[split] = true
+			}
+			accepted[i] = true
+			bytes += note.Metrics.InputBytes
 		}
-		p.runs.Release()
+		j.comm.AddProgress(bytes)
+		j.report.ResumedBytes += bytes
+		if slices.Contains(accepted, true) {
+			j.Log().Info().Msgf("resuming stage %d from the checkpoint, which holds the work on %v of input",
+				stage, memory.Size(bytes))
+		}
+		return accepted
+	})
+	for _, file := range files {
+		resumed.add(result{file.Runs, file.Note.Metrics})
 	}
+	return resumed, done, err
 }
 
-// save queues runs to be saved, and reports any earlier failure to save. It does
-// nothing without a checkpoint.
-func (s *saver) save(stage StageID, note any, runs sortpartition.Runs) error {
-	if s == nil {
-		return nil
-	}
-	select {
-	case s.pieces <- piece{s.folder, stage, note, runs.Share()}:
-	case <-s.ctx.Done():
-	}
-	return context.Cause(s.ctx)
+// reducedNote describes one rank's checkpoint file of a later stage, which is of
+// use only together with all the others of its attempt.
+type reducedNote struct {
+	Attempt string         `json:"attempt"`
+	Rank    int            `json:"rank"`
+	Ranks   int            `json:"ranks"`
+	Metrics metricsByStage `json:"tallies,omitempty"` // rank 0's: of every stage so far
 }
 
-func (d *Dataset) saveReduced(runs sortpartition.Runs) (err error) {
-	j := d.job
-	if j.saver == nil {
-		return nil
+func (c withCheckpoint) resumeOrReduce(stage StageID, reduce producer) (sortpartition.Runs, error) {
+	j := c.job
+	runs, resumed, err := c.resumeReduced(stage)
+	if err != nil || resumed {
+		return runs, err
+	}
+	if runs, err = reduce(); err != nil {
+		return nil, err
 	}
 	note := reducedNote{Rank: j.comm.Rank(), Ranks: j.comm.Size()}
 	if note.Attempt, err = cluster.BroadcastValue(j.ctx, j.comm, rand.Text()); err != nil {
-		return err
+		return nil, err
 	}
 	if note.Rank == 0 {
-		note.Tallies = maps.Clone(j.tallies)
+		note.Metrics = maps.Clone(j.metrics)
 	}
-	return j.saver.save(d.stage, note, runs)
+	return runs, c.Save(int(stage), note, runs)
 }
 
-// drain waits until what is queued has been saved or dropped.
-func (s *saver) drain() {
-	if s.pieces != nil {
-		close(s.pieces)
-		<-s.stopped
-		s.release()
-		s.pieces = nil
+func (c withCheckpoint) resumeReduced(stage StageID) (runs sortpartition.Runs, resumed bool, err error) {
+	j := c.job
+	defer j.progress.enter(report.PhaseMap)()
+	var saved metricsByStage
+	files, err := checkpoint.Restore(c.Session, int(stage), func(notes []reducedNote) []bool {
+		byRank, accepted := wholeAttempt(notes), make([]bool, len(notes))
+		for _, i := range byRank {
+			accepted[i] = true
+		}
+		if byRank != nil {
+			saved = notes[byRank[0]].Metrics
+			j.Log().Info().Msgf("resuming after stage %d, which the checkpoint holds", stage)
+		}
+		return accepted
+	})
+	if err != nil {
+		return nil, false, err
 	}
+	saved, err = cluster.BroadcastValue(j.ctx, j.comm, saved)
+	for earlier, its := range saved {
+		if _, ran := j.metrics[earlier]; !ran {
+			j.metrics[earlier] = its
+			j.report.ResumedBytes += its.InputBytes
+		}
+	}
+	for _, file := range files {
+		runs = append(runs, file.Runs...)
+	}
+	return runs, len(saved) > 0, err
 }
 
-func (s *saver) close() {
-	if s == nil {
-		return
-	}
-	s.drain()
-	switch {
-	case s.folder == nil:
-	case s.started: // other ranks may still be saving
-		s.folder.Close()
-	default:
-		s.folder.Abandon()
-	}
-}
-
-// removeCheckpoint comes when the job has succeeded on every rank.
-func (j *Job) removeCheckpoint() error {
-	s := j.saver
-	if s == nil {
-		return nil
-	}
-	if s.cancel != nil {
-		s.cancel(nil)
-	}
-	s.drain()
-	if err := j.comm.Barrier(j.ctx); err != nil {
-		return err
-	}
-	if s.lists {
-		s.folder.Remove()
+// wholeAttempt returns, for an attempt of which every rank's file is there, where
+// each rank's stands in notes.
+func wholeAttempt(notes []reducedNote) map[int]int {
+	attempts := map[string]map[int]int{}
+	for i, note := range notes {
+		if attempts[note.Attempt] == nil {
+			attempts[note.Attempt] = map[int]int{}
+		}
+		attempts[note.Attempt][note.Rank] = i
+		if len(attempts[note.Attempt]) == note.Ranks {
+			return attempts[note.Attempt]
+		}
 	}
 	return nil
 }

@@ -18,13 +18,13 @@ const runBuffer = 80 << 10
 
 // fanIn returns how many runs each thread may merge at once.
 func (j *Job) fanIn() int {
-	return max(16, min(2048, int(int64(j.options.Memory)/8/runBuffer)/j.Threads()))
+	return max(16, min(2048, int(int64(j.MemoryLimit())/8/runBuffer)/j.Threads()))
 }
 
 // shuffle turns the runs that this rank made into those of the slice it reduces.
 func (d *Dataset) shuffle(sorted sortpartition.Runs) (_ sortpartition.Runs, err error) {
 	j := d.job
-	defer j.account.enter(report.PhaseSplitters)()
+	defer j.progress.enter(report.PhaseSplitters)()
 	if j.comm.Size() > 1 {
 		if sorted, err = d.prepareToSend(sorted); err != nil {
 			return nil, err
@@ -37,30 +37,31 @@ func (d *Dataset) shuffle(sorted sortpartition.Runs) (_ sortpartition.Runs, err 
 		return nil, err
 	}
 
-	j.account.enter(report.PhaseExchange)
+	j.progress.enter(report.PhaseExchange)
 	sorted, sent, err := shuffle.Exchange(j.ctx, j.comm.Channel(cluster.TagExchange), j.store, parts, j.Threads())
 	if err != nil {
 		return nil, err
 	}
-	j.account.sentBytes += sent
-	j.account.receivedRecords += sorted.Len()
+	j.rankReport.SentBytes += sent
+	j.rankReport.ReceivedRecords += sorted.Len()
 	var boundary []string
 	for _, key := range shuffle.BoundaryKeys(cuts) {
 		boundary = append(boundary, d.order.describe(key))
 	}
-	j.account.boundaryKeys = append(j.account.boundaryKeys, boundary...)
+	j.report.BoundaryKeys = append(j.report.BoundaryKeys, boundary...)
 	if err := d.explain("before the fixup", sorted, boundary); err != nil {
 		return nil, err
 	}
 
-	j.account.enter(report.PhaseFixup)
-	if sorted, err = shuffle.Fixup(j.ctx, j.comm.Channel(cluster.TagFixup), j.store, sorted, cuts, d.order.Combine); err != nil {
+	j.progress.enter(report.PhaseFixup)
+	sorted, err = shuffle.Fixup(j.ctx, j.comm.Channel(cluster.TagFixup), j.store, sorted, cuts, d.order.Combine)
+	if err != nil {
 		return nil, err
 	}
 	if err := d.explain("after the fixup", sorted, boundary); err != nil {
 		return nil, err
 	}
-	j.account.enter(report.PhaseReduce)
+	j.progress.enter(report.PhaseReduce)
 	return j.compact(sorted, j.fanIn(), d.order.Combine)
 }
 

@@ -21,13 +21,12 @@ type Task struct {
 
 	sorter  *sortpartition.Sorter
 	inOrder *RunWriter // takes the sorter's place in an unshuffled stage
-	runs    sortpartition.Runs
+	unit    int        // the split or key range under way
 	place   uint64
 	err     error
 
-	counters map[string]*int64
-	tally    tally
-	meter    meter
+	result // not yet taken
+	meter  meter
 }
 
 // newTasks returns a task for each thread, and shares out the free memory.
@@ -35,7 +34,7 @@ func (j *Job) newTasks(order *Order) []*Task {
 	tasks := make([]*Task, j.Threads())
 	share := max(j.memory.Available(), j.memory.Limit()/8) / int64(len(tasks))
 	for thread := range tasks {
-		t := &Task{job: j, budget: memory.NewBudget(share), order: order, counters: map[string]*int64{}}
+		t := &Task{job: j, budget: memory.NewBudget(share), order: order}
 		if order != nil && order.Cut == CutBySplit {
 			t.inOrder = t.NewRun()
 		} else if order != nil {
@@ -91,23 +90,37 @@ func (t *Task) Err() error {
 	return err
 }
 
+// fail notes an error, unless it is nil, for Err to report.
+func (t *Task) fail(err error) { t.err = cmp.Or(t.err, err) }
+
 // begin starts a unit of work: a split, or a range of keys.
 func (t *Task) begin(unit int) {
-	t.place, t.tally.unit = uint64(unit)<<sequenceBits, unit
+	t.place, t.unit = uint64(unit)<<sequenceBits, unit
 }
 
 func (t *Task) end() error {
 	if t.inOrder != nil {
 		t.inOrder.Close()
 	}
-	if t.place>>sequenceBits != uint64(t.tally.unit) {
+	if t.place>>sequenceBits != uint64(t.unit) {
 		return errors.New("one split or key range gave more than 2³⁶ records; cut the input into smaller files")
 	}
 	return t.Err()
 }
 
-// seal returns the runs and the tally that the task has made since the last seal.
-func (t *Task) seal() (sortpartition.Runs, tally, error) {
+// result is what one or more tasks have made.
+type result struct {
+	runs    sortpartition.Runs
+	metrics metrics
+}
+
+func (r *result) add(more result) {
+	r.runs = append(r.runs, more.runs...)
+	r.metrics.add(more.metrics)
+}
+
+// takeResult returns what the task has made since the last call.
+func (t *Task) takeResult() (result, error) {
 	if t.sorter != nil {
 		sorted, _ := t.sorter.TakeRuns() // Err has the error
 		t.runs = append(t.runs, sorted...)
@@ -115,13 +128,9 @@ func (t *Task) seal() (sortpartition.Runs, tally, error) {
 	if t.inOrder != nil {
 		t.inOrder.Close()
 	}
-	for name, count := range t.counters {
-		t.tally.count(name, *count)
-		*count = 0
-	}
-	sorted, sealed := t.runs, t.tally
-	t.runs, t.tally = nil, tally{unit: sealed.unit}
-	return sorted, sealed, t.Err()
+	taken := t.result
+	t.result = result{}
+	return taken, t.Err()
 }
 
 func (t *Task) close() {
@@ -154,7 +163,8 @@ func (w *RunWriter) Add(key, value []byte) {
 // Close ends the run; the writer can then make another. Task.Err reports failures.
 func (w *RunWriter) Close() {
 	run, err := w.writer.Finish()
-	if w.task.err = cmp.Or(w.task.err, err); run.Len() > 0 {
+	w.task.fail(err)
+	if run.Len() > 0 {
 		w.task.runs = append(w.task.runs, run)
 	}
 }

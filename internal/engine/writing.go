@@ -7,7 +7,19 @@ import (
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/report"
+	"github.com/rankfold/rankfold/internal/runs"
 )
+
+func (j *Job) openOutput() error {
+	options := j.options.Output
+	options.Threads, options.Local, options.Digest = j.Threads(), j.options.LocalInputs, j.options.Report != ""
+	destination, err := output.Open(j.ctx, j.comm, options, func() output.Spool { return runs.NewSpool(j.store) })
+	j.destination.Store(destination)
+	return err
+}
+
+// Output returns where the result goes, for its format and companion files.
+func (j *Job) Output() *output.Destination { return j.destination.Load() }
 
 // Write makes the job's result of the rows that reduce writes for each range.
 func (d *Dataset) Write(schema output.Schema, reduce func(*Task, *Records, *output.Rows) error) error {
@@ -41,9 +53,12 @@ func (j *Job) partsByUnit(ranges []keyRange) (func(unit int) int, error) {
 	return func(unit int) int { return unit * j.comm.Size() / units }, nil
 }
 
-// WriteParts is Write for a job that chooses the part of each row. A range may
-// open each part once; opening one closes the one before.
-func (d *Dataset) WriteParts(schema output.Schema, reduce func(t *Task, in *Records, open func(part int) *output.Rows) error) error {
+// PartReducer writes a range's rows to the parts that it opens. It may open each
+// part once; opening one closes the one before.
+type PartReducer func(t *Task, in *Records, open func(part int) *output.Rows) error
+
+// WriteParts is Write for a job that chooses the part of each row.
+func (d *Dataset) WriteParts(schema output.Schema, reduce PartReducer) error {
 	ranges, err := d.ranges()
 	if err != nil {
 		return err
@@ -51,7 +66,7 @@ func (d *Dataset) WriteParts(schema output.Schema, reduce func(t *Task, in *Reco
 	return d.write(schema, ranges, reduce)
 }
 
-func (d *Dataset) write(schema output.Schema, ranges []keyRange, reduce func(*Task, *Records, func(int) *output.Rows) error) error {
+func (d *Dataset) write(schema output.Schema, ranges []keyRange, reduce PartReducer) error {
 	j := d.job
 	if err := j.Output().Begin(schema); err != nil {
 		return err
@@ -60,7 +75,7 @@ func (d *Dataset) write(schema output.Schema, ranges []keyRange, reduce func(*Ta
 		var rows *output.Rows
 		closeRows := func() {
 			if rows != nil {
-				t.err = cmp.Or(t.err, rows.Close())
+				t.fail(rows.Close())
 			}
 		}
 		defer closeRows()
@@ -83,7 +98,9 @@ func (j *Job) WriteRows(schema output.Schema, write func(*output.Rows) error) er
 	}
 	if j.comm.Rank() == 0 {
 		rows := j.Output().Piece(0, 0)
-		if err := cmp.Or(write(rows), rows.Close()); err != nil {
+		writeErr := write(rows)
+		closeErr := rows.Close()
+		if err := cmp.Or(writeErr, closeErr); err != nil {
 			return err
 		}
 	}
@@ -91,7 +108,7 @@ func (j *Job) WriteRows(schema output.Schema, write func(*output.Rows) error) er
 }
 
 func (j *Job) commit() (err error) {
-	defer j.account.enter(report.PhaseWrite)()
-	j.account.outputRecords, err = j.Output().Commit(j.ctx)
+	defer j.progress.enter(report.PhaseWrite)()
+	j.report.OutputRecords, err = j.Output().Commit(j.ctx)
 	return err
 }

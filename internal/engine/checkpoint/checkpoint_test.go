@@ -38,7 +38,7 @@ func describe(sorted sortpartition.Runs) (text string) {
 
 const sampleRuns = "a=1 c=1 |b=1 |"
 
-func samplePiece(t testing.TB) []byte {
+func sampleFile(t testing.TB) []byte {
 	writer := runs.NewWriter(newStore(t))
 	var sorted sortpartition.Runs
 	for _, keys := range []string{"ac", "b"} {
@@ -49,38 +49,38 @@ func samplePiece(t testing.TB) []byte {
 		check(t, err)
 		sorted = append(sorted, run)
 	}
-	var piece bytes.Buffer
-	check(t, writePiece(t.Context(), &piece, "note", sorted))
-	return piece.Bytes()
+	var file bytes.Buffer
+	check(t, writeFile(t.Context(), &file, "note", sorted))
+	return file.Bytes()
 }
 
-func load(t testing.TB, piece []byte) (string, error) {
+func decoded(t testing.TB, file []byte) (string, error) {
 	var note string
-	sorted, err := readPiece(bytes.NewReader(piece), int64(len(piece)), newStore(t), &note)
+	sorted, err := readFile(bytes.NewReader(file), int64(len(file)), newStore(t), &note)
 	return note + ": " + describe(sorted), err
 }
 
-func TestEveryTornOrChangedPieceIsNoticed(t *testing.T) {
-	piece := samplePiece(t)
-	if got, err := load(t, piece); err != nil || got != "note: "+sampleRuns {
-		t.Fatalf("the whole piece gave %q (%v)", got, err)
+func TestEveryTornOrChangedFileIsNoticed(t *testing.T) {
+	file := sampleFile(t)
+	if got, err := decoded(t, file); err != nil || got != "note: "+sampleRuns {
+		t.Fatalf("the whole file gave %q (%v)", got, err)
 	}
-	for at := range piece {
-		changed := bytes.Clone(piece)
+	for at := range file {
+		changed := bytes.Clone(file)
 		changed[at] ^= 0x10
-		for _, damaged := range [][]byte{piece[:at], changed, append(bytes.Clone(piece), piece[at])} {
-			if got, err := load(t, damaged); !IsDamaged(err) {
+		for _, damaged := range [][]byte{file[:at], changed, append(bytes.Clone(file), file[at])} {
+			if got, err := decoded(t, damaged); !isDamaged(err) {
 				t.Errorf("%q gave %q (%v)", damaged, got, err)
 			}
 		}
 	}
 }
 
-func FuzzReadPiece(f *testing.F) {
-	f.Add(samplePiece(f))
-	f.Fuzz(func(t *testing.T, piece []byte) {
-		if got, err := load(t, piece); err != nil && !IsDamaged(err) || err == nil && got != "note: "+sampleRuns {
-			t.Errorf("%q gave %q (%v)", piece, got, err)
+func FuzzReadFile(f *testing.F) {
+	f.Add(sampleFile(f))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if got, err := decoded(t, file); err != nil && !isDamaged(err) || err == nil && got != "note: "+sampleRuns {
+			t.Errorf("%q gave %q (%v)", file, got, err)
 		}
 	})
 }
@@ -88,7 +88,7 @@ func FuzzReadPiece(f *testing.F) {
 func TestAFolderWithOtherFilesIsLeftAlone(t *testing.T) {
 	path := t.TempDir()
 	check(t, os.WriteFile(filepath.Join(path, "thesis.tex"), nil, 0o666))
-	_, err := Own(path)
+	_, err := own(path, nil)
 	if entries, _ := os.ReadDir(path); err == nil || !strings.Contains(err.Error(), "thesis.tex") || len(entries) != 1 {
 		t.Errorf("got %v, and the folder holds %v", err, entries)
 	}
@@ -97,13 +97,13 @@ func TestAFolderWithOtherFilesIsLeftAlone(t *testing.T) {
 func TestManifests(t *testing.T) {
 	for content, refusal := range map[string]string{`{"format_version": 99}`: "a later rankfold", `{"format_ver`: ""} {
 		path := t.TempDir()
-		folder, err := Own(path)
+		folder, err := own(path, nil)
 		check(t, err)
-		check(t, folder.Save(t.Context(), 1, "note", nil))
-		folder.Close()
+		check(t, folder.save(t.Context(), 1, "note", nil))
+		folder.close()
 		check(t, os.WriteFile(filepath.Join(path, manifestName), []byte(content), 0o666))
-		folder, err = Own(path)
-		left, _ := filepath.Glob(filepath.Join(path, "*"+pieceSuffix))
+		folder, err = own(path, nil)
+		left, _ := filepath.Glob(filepath.Join(path, "*"+fileSuffix))
 		if refusal != "" {
 			if err == nil || !strings.Contains(err.Error(), refusal) || len(left) != 1 {
 				t.Errorf("%s gave %v, and left %v", content, err, left)
@@ -111,7 +111,8 @@ func TestManifests(t *testing.T) {
 			continue
 		}
 		check(t, err)
-		if folder.Close(); len(left) != 0 {
+		folder.close()
+		if len(left) != 0 {
 			t.Errorf("a torn manifest left %v, of which nothing is known", left)
 		}
 	}

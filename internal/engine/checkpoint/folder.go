@@ -1,18 +1,19 @@
 // Package checkpoint keeps a job's finished work in a folder: a manifest that
-// says which job it is, and pieces, each a file of sorted runs that is synced
-// before it gets its name. docs/reliability.md gives the format.
+// says which job it is, and checkpoint files of sorted runs, each synced before
+// it gets its name. docs/reliability.md gives the format.
 package checkpoint
 
 import (
-	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -20,7 +21,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
-// FormatVersion is the version of the manifest, of pieces, and of the records
+// FormatVersion is the version of the manifest, of the files, and of the records
 // that the built-in jobs keep in them.
 const FormatVersion = 1
 
@@ -33,62 +34,54 @@ const (
 
 type manifest struct {
 	FormatVersion int `json:"format_version"`
-	// ID is in each piece's name, so that no other job's piece is ever read.
+	// ID is in each file's name, so that no other job's file is ever read.
 	ID string `json:"id"`
 	// Facts are what the saved work depends on, by name.
 	Facts map[string]string `json:"facts"`
 }
 
-// Folder is a checkpoint as one rank sees it.
-type Folder struct {
+// folder is a checkpoint as one rank sees it.
+type folder struct {
 	path     string
 	manifest manifest
-	lock     *os.File // held by the owner
+	lock     *os.File // held by the owner, rank 0
 }
 
-// Own locks the checkpoint at path for this job, or starts one there.
-func Own(path string) (_ *Folder, err error) {
-	f := &Folder{path: path}
+// own locks the checkpoint at path, or starts one there, and confirms the facts
+// that identity gives unless it is nil. The caller closes it, also after an error.
+func own(path string, identity func() map[string]string) (f *folder, err error) {
+	f = &folder{path: path}
 	if err := f.prepare(); err != nil {
-		return nil, err
+		return f, err
 	}
 	if err := f.takeLock(); err != nil {
-		return nil, err
+		return f, err
 	}
-	defer func() {
-		if err != nil {
-			f.Close()
-		}
-	}()
 	f.manifest, err = readManifest(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errDamaged) {
-		// With no manifest nothing says whose the pieces are, so they are redone.
+		// With no manifest nothing says whose the files are, so they are redone.
 		f.manifest = manifest{FormatVersion, newID(), map[string]string{}}
 		err = f.writeManifest()
 	}
 	if err != nil {
-		return nil, err
+		return f, err
 	}
-	return f, f.sweep()
+	if err := f.sweep(); err != nil || identity == nil {
+		return f, err
+	}
+	facts := identity()
+	for _, name := range slices.Sorted(maps.Keys(facts)) {
+		if err := f.confirm(name, facts[name]); err != nil {
+			return f, err
+		}
+	}
+	return f, nil
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }
 
-// Attach joins the checkpoint that another rank owns, and reports whether this
-// host sees the owner's folder. If not, the host keeps pieces in its own.
-func Attach(path, id string) (_ *Folder, shared bool, err error) {
-	f := &Folder{path: path, manifest: manifest{ID: id}}
-	if seen, err := readManifest(path); err == nil && seen.ID == id {
-		return f, true, nil
-	}
-	return f, false, f.prepare()
-}
-
-// ID tells this checkpoint from any other.
-func (f *Folder) ID() string { return f.manifest.ID }
-
 // prepare makes the folder, and refuses one that holds anything else.
-func (f *Folder) prepare() error {
+func (f *folder) prepare() error {
 	entries, err := os.ReadDir(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = os.MkdirAll(f.path, 0o777)
@@ -98,7 +91,8 @@ func (f *Folder) prepare() error {
 	}
 	for _, entry := range entries {
 		if name := entry.Name(); !isOurs(name) && !strings.HasPrefix(name, ".nfs") && name != "lost+found" {
-			return fmt.Errorf("the checkpoint folder %s holds other files, such as %s; name a new or empty folder", f.path, name)
+			return fmt.Errorf("the checkpoint folder %s holds other files, such as %s; name a new or empty folder",
+				f.path, name)
 		}
 	}
 	return nil
@@ -106,25 +100,26 @@ func (f *Folder) prepare() error {
 
 func isOurs(name string) bool {
 	name = strings.TrimSuffix(name, unfinished)
-	return name == manifestName || name == lockName || strings.HasPrefix(name, prefix) && strings.HasSuffix(name, pieceSuffix)
+	holdsRuns := strings.HasPrefix(name, prefix) && strings.HasSuffix(name, fileSuffix)
+	return holdsRuns || name == manifestName || name == lockName
 }
 
 // takeLock uses a lock that the system drops however the process ends.
-func (f *Folder) takeLock() (err error) {
+func (f *folder) takeLock() (err error) {
 	path := filepath.Join(f.path, lockName)
 	if f.lock, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
 		return fault.File("lock", path, err)
 	}
 	// Any other error means a file system without locks, where nothing can be done.
 	if err := syscall.Flock(int(f.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
-		f.Close()
-		return fault.New(fault.Retry, "another running job uses the checkpoint folder %s; wait for it to end, or name another folder", f.path)
+		return fault.New(fault.Retry, "another running job uses the checkpoint folder %s; "+
+			"wait for it to end, or name another folder", f.path)
 	}
 	return nil
 }
 
-func readManifest(folder string) (m manifest, err error) {
-	path := filepath.Join(folder, manifestName)
+func readManifest(folderPath string) (m manifest, err error) {
+	path := filepath.Join(folderPath, manifestName)
 	content, err := os.ReadFile(path)
 	switch {
 	case err != nil:
@@ -132,14 +127,15 @@ func readManifest(folder string) (m manifest, err error) {
 	case json.Unmarshal(content, &m) != nil:
 		return m, errDamaged
 	case m.FormatVersion > FormatVersion:
-		return m, fmt.Errorf("the checkpoint in %s has format %d, from a later rankfold; resume with that version, or remove the folder", folder, m.FormatVersion)
+		return m, fmt.Errorf("the checkpoint in %s has format %d, from a later rankfold; "+
+			"resume with that version, or remove the folder", folderPath, m.FormatVersion)
 	case m.FormatVersion < 1 || m.ID == "" || m.Facts == nil || strings.ContainsAny(m.ID, "/\x00"):
 		return m, errDamaged
 	}
 	return m, nil
 }
 
-func (f *Folder) writeManifest() error {
+func (f *folder) writeManifest() error {
 	return f.write(manifestName, func(file io.Writer) error {
 		encoder := json.NewEncoder(file)
 		encoder.SetIndent("", "  ")
@@ -148,29 +144,17 @@ func (f *Folder) writeManifest() error {
 }
 
 // write makes a file that has its name only once it is whole and on disk.
-func (f *Folder) write(name string, fill func(io.Writer) error) error {
+func (f *folder) write(name string, fill func(io.Writer) error) error {
 	path := filepath.Join(f.path, name)
-	file, err := os.Create(path + unfinished)
-	if err == nil {
-		writer := disk.Writer{File: file, Syncer: new(disk.Syncer)}
-		if err = cmp.Or(fill(&writer), writer.Flush(), writer.Syncer.Wait()); err == nil {
-			err = disk.Sync(file)
-		}
-		if err = errors.Join(err, file.Close()); err == nil {
-			err = os.Rename(path+unfinished, path)
-		}
-	}
-	if err != nil {
-		_ = os.Remove(path + unfinished)
+	if err := disk.WriteThenRename(path+unfinished, path, fill); err != nil {
 		return fault.File("write the checkpoint in", f.path, err)
 	}
-	disk.SyncNames(f.path) // a lost name only means work redone
 	return nil
 }
 
-// Confirm, on the owner, notes a fact that the work depends on. It fails if work
+// confirm, on the owner, notes a fact that the work depends on. It fails if work
 // was saved when the fact was different.
-func (f *Folder) Confirm(name, value string) error {
+func (f *folder) confirm(name, value string) error {
 	was, known := f.manifest.Facts[name]
 	if was == value && known {
 		return nil
@@ -180,19 +164,19 @@ func (f *Folder) Confirm(name, value string) error {
 			"run the same command on the same files to resume, or remove the folder to start again", f.path, name)
 	}
 	if known {
-		// Other hosts may hold pieces in folders of their own.
+		// Other hosts may hold files in folders of their own.
 		f.manifest.ID = newID()
 	}
 	f.manifest.Facts[name] = value
 	return f.writeManifest()
 }
 
-func (f *Folder) holdsWork() bool {
+func (f *folder) holdsWork() bool {
 	names, err := f.names(prefix + f.manifest.ID)
 	return err != nil || len(names) > 0
 }
 
-func (f *Folder) names(start string) (names []string, err error) {
+func (f *folder) names(start string) (names []string, err error) {
 	entries, err := os.ReadDir(f.path)
 	if err != nil {
 		return nil, fault.File("list", f.path, err)
@@ -205,40 +189,33 @@ func (f *Folder) names(start string) (names []string, err error) {
 	return names, nil
 }
 
-// sweep removes unfinished files and the pieces of other jobs.
-func (f *Folder) sweep() error {
+// sweep removes unfinished files and those of other jobs.
+func (f *folder) sweep() error {
 	names, err := f.names(prefix)
 	for _, name := range names {
-		if strings.HasSuffix(name, unfinished) || strings.HasSuffix(name, pieceSuffix) && !strings.HasPrefix(name, prefix+f.manifest.ID) {
-			f.Discard(name)
+		foreign := strings.HasSuffix(name, fileSuffix) && !strings.HasPrefix(name, prefix+f.manifest.ID)
+		if foreign || strings.HasSuffix(name, unfinished) {
+			f.discard(name)
 		}
 	}
 	return err
 }
 
-// Discard removes a piece. One that stays is harmless, so errors are dropped.
-func (f *Folder) Discard(name string) { _ = os.Remove(filepath.Join(f.path, name)) }
+// discard removes a file. One that stays is harmless, so errors are dropped.
+func (f *folder) discard(name string) { _ = os.Remove(filepath.Join(f.path, name)) }
 
-// Remove deletes the checkpoint, and then its folder if nothing else is in it.
-func (f *Folder) Remove() {
+// remove deletes the checkpoint, and then its folder if nothing else is in it.
+func (f *folder) remove() {
 	names, _ := f.names(prefix)
 	for _, name := range names {
-		f.Discard(name)
+		f.discard(name)
 	}
-	f.Close()
+	f.close()
 	_ = os.Remove(f.path)
 }
 
-// Abandon is Close for a job that has failed. It leaves no empty checkpoint.
-func (f *Folder) Abandon() {
-	if f.lock != nil && !f.holdsWork() {
-		f.Remove()
-	}
-	f.Close()
-}
-
-// Close unlocks the checkpoint and leaves it for a later run.
-func (f *Folder) Close() {
+// close unlocks the checkpoint and leaves it for a later run.
+func (f *folder) close() {
 	if f.lock != nil {
 		_ = f.lock.Close()
 		f.lock = nil

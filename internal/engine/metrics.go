@@ -5,16 +5,17 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rs/zerolog"
+
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/sortpartition"
 )
 
-// tally is what some work leaves besides its records. Checkpoints store it.
-type tally struct {
+// metrics are what some work leaves besides its records. Checkpoints store them.
+type metrics struct {
 	InputBytes int64              `json:"input_bytes,omitempty"`
 	Counters   map[string]int64   `json:"counters,omitempty"`
 	Warnings   map[string]warning `json:"warnings,omitempty"` // by topic
-
-	unit int // of the work under way
 }
 
 // warning stands for all on its topic, by the one that comes first in the input.
@@ -29,18 +30,18 @@ type warning struct {
 
 func (w warning) total() int64 { return w.Count + int64(len(w.Subjects)) }
 
-func (t *tally) count(name string, n int64) {
-	if t.Counters == nil {
-		t.Counters = map[string]int64{}
+func (m *metrics) count(name string, n int64) {
+	if m.Counters == nil {
+		m.Counters = map[string]int64{}
 	}
-	t.Counters[name] += n
+	m.Counters[name] += n
 }
 
-func (t *tally) warn(topic string, next warning) {
-	if t.Warnings == nil {
-		t.Warnings = map[string]warning{}
+func (m *metrics) warn(topic string, next warning) {
+	if m.Warnings == nil {
+		m.Warnings = map[string]warning{}
 	}
-	first, seen := t.Warnings[topic]
+	first, seen := m.Warnings[topic]
 	if !seen {
 		first.Subjects = map[string]bool{}
 	}
@@ -49,41 +50,31 @@ func (t *tally) warn(topic string, next warning) {
 	}
 	first.Count, first.Least = first.Count+next.Count, next.Least
 	maps.Copy(first.Subjects, next.Subjects)
-	t.Warnings[topic] = first
+	m.Warnings[topic] = first
 }
 
-func (t *tally) add(other tally) {
-	t.InputBytes += other.InputBytes
+func (m *metrics) add(other metrics) {
+	m.InputBytes += other.InputBytes
 	for name, n := range other.Counters {
-		t.count(name, n)
+		m.count(name, n)
 	}
 	for topic, w := range other.Warnings {
-		t.warn(topic, w)
+		m.warn(topic, w)
 	}
-}
-
-// Counter returns the task's part of a named counter, to add to.
-func (t *Task) Counter(name string) *int64 {
-	count := t.counters[name]
-	if count == nil {
-		count = new(int64)
-		t.counters[name] = count
-	}
-	return count
 }
 
 // Count adds n to a named counter.
-func (t *Task) Count(name string, n int64) { *t.Counter(name) += n }
+func (t *Task) Count(name string, n int64) { t.metrics.count(name, n) }
 
 // Warn notes a warning. The job logs the first on each topic, and how many there
 // were in all.
 func (t *Task) Warn(topic, message string) {
-	t.tally.warn(topic, warning{Message: message, Count: 1, Unit: t.tally.unit})
+	t.metrics.warn(topic, warning{Message: message, Count: 1, Unit: t.unit})
 }
 
 // WarnOf is Warn for a subject, such as a large file, that many splits may meet.
 func (t *Task) WarnOf(topic, subject, message string) {
-	t.tally.warn(topic, warning{Message: message, Unit: t.tally.unit, Subjects: map[string]bool{subject: true}})
+	t.metrics.warn(topic, warning{Message: message, Unit: t.unit, Subjects: map[string]bool{subject: true}})
 }
 
 // WarnCount adds n to a warning whose format has one %d, for the job's total.
@@ -93,39 +84,43 @@ func (t *Task) WarnCount(format string, n int64) { t.WarnCountFrom(0, format, n)
 // reaches least.
 func (t *Task) WarnCountFrom(least int64, format string, n int64) {
 	if n > 0 {
-		t.tally.warn(format, warning{Count: n, Least: least})
+		t.metrics.warn(format, warning{Count: n, Least: least})
 	}
 }
 
 // Counters returns the sums, over all ranks, of the stages that have run.
 func (j *Job) Counters() map[string]int64 {
-	total := tally{Counters: map[string]int64{}}
-	for _, stage := range j.tallies {
-		total.add(stage)
-	}
-	return total.Counters
+	return sumMetrics(slices.Collect(maps.Values(j.metrics))).Counters
 }
 
-// shareTally gives every rank the whole tally of a stage.
-func (j *Job) shareTally(stage StageID, own tally) error {
-	byRank, err := cluster.GatherValues(j.ctx, j.comm, own)
-	if err != nil {
-		return err
-	}
-	var total tally
-	for _, part := range byRank {
+func sumMetrics(parts []metrics) metrics {
+	total := metrics{Counters: map[string]int64{}}
+	for _, part := range parts {
 		total.add(part)
 	}
-	j.tallies[stage], err = cluster.BroadcastValue(j.ctx, j.comm, total)
-	return err
+	return total
 }
+
+// finishStage returns the runs of this rank's results, and gives every rank the
+// whole metrics of the stage.
+func (j *Job) finishStage(stage StageID, results []result) (sortpartition.Runs, error) {
+	var total result
+	for _, made := range results {
+		total.add(made)
+	}
+	whole, err := cluster.Decide(j.ctx, j.comm, total.metrics, sumMetrics)
+	j.metrics[stage] = whole
+	return total.runs, err
+}
+
+type metricsByStage map[StageID]metrics
 
 // logWarnings takes each topic from the stage that met it most often, since
 // several passes over one input meet the same things.
-func (j *Job) logWarnings() {
+func (stages metricsByStage) logWarnings(log *zerolog.Logger) {
 	worst := map[string]warning{}
-	for _, stage := range slices.Sorted(maps.Keys(j.tallies)) {
-		for topic, w := range j.tallies[stage].Warnings {
+	for _, stage := range slices.Sorted(maps.Keys(stages)) {
+		for topic, w := range stages[stage].Warnings {
 			if w.total() >= w.Least && w.total() > worst[topic].total() {
 				worst[topic] = w
 			}
@@ -138,6 +133,6 @@ func (j *Job) logWarnings() {
 		} else if w.total() > 1 {
 			w.Message += fmt.Sprintf(" (%d in all)", w.total())
 		}
-		j.Log().Warn().Msg(w.Message)
+		log.Warn().Msg(w.Message)
 	}
 }

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -20,11 +21,11 @@ import (
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
-// A piece is its magic and then sections: a kind, a 32-bit length and that many
-// bytes. The last section holds the CRC-32C of all that comes before its bytes.
+// A checkpoint file is its magic and then sections: a kind, a 32-bit length and
+// that many bytes. The last holds the CRC-32C of all that comes before its bytes.
 const (
-	pieceSuffix = ".piece"
-	magic       = "rankfold piece 1\n"
+	fileSuffix = ".piece"
+	magic      = "rankfold piece 1\n"
 
 	noteSection   = 'N' // JSON that says what work the runs are
 	runSection    = 'R' // frames that start a run
@@ -37,28 +38,27 @@ const (
 
 var errDamaged = runs.ErrDamaged
 
-// IsDamaged reports whether Load failed because the piece is torn, changed or
+// isDamaged reports whether load failed because the file is torn, changed or
 // gone, so that its work should be done again.
-func IsDamaged(err error) bool { return errors.Is(err, errDamaged) || errors.Is(err, fs.ErrNotExist) }
+func isDamaged(err error) bool { return errors.Is(err, errDamaged) || errors.Is(err, fs.ErrNotExist) }
 
-func (f *Folder) stagePrefix(stage int) string {
+func (f *folder) stagePrefix(stage int) string {
 	return fmt.Sprintf("%s%s-stage%d-", prefix, f.manifest.ID, stage)
 }
 
-// Pieces returns the names of a stage's pieces.
-func (f *Folder) Pieces(stage int) ([]string, error) {
+func (f *folder) filesOf(stage int) ([]string, error) {
 	names, err := f.names(f.stagePrefix(stage))
 	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, unfinished) }), err
 }
 
-// Save stores runs, and a note on them, as a new piece of a stage.
-func (f *Folder) Save(ctx context.Context, stage int, note any, sorted sortpartition.Runs) error {
-	return f.write(f.stagePrefix(stage)+newID()+pieceSuffix, func(file io.Writer) error {
-		return writePiece(ctx, file, note, sorted)
+// save stores runs, and a note on them, as a new file of a stage.
+func (f *folder) save(ctx context.Context, stage int, note any, sorted sortpartition.Runs) error {
+	return f.write(f.stagePrefix(stage)+newID()+fileSuffix, func(file io.Writer) error {
+		return writeFile(ctx, file, note, sorted)
 	})
 }
 
-func writePiece(ctx context.Context, file io.Writer, note any, sorted sortpartition.Runs) error {
+func writeFile(ctx context.Context, file io.Writer, note any, sorted sortpartition.Runs) error {
 	checksum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
 	buffered := bufio.NewWriterSize(file, 4<<10) // it keeps its first error for Flush
 	out := io.MultiWriter(buffered, checksum)
@@ -90,8 +90,8 @@ func writePiece(ctx context.Context, file io.Writer, note any, sorted sortpartit
 	return buffered.Flush()
 }
 
-// Load reads a piece's runs into store, and its note into *note.
-func (f *Folder) Load(name string, store *sortpartition.Store, note any) (sortpartition.Runs, error) {
+// load reads a file's runs into store, and its note into *note.
+func (f *folder) load(name string, store *sortpartition.Store, note any) (sortpartition.Runs, error) {
 	path := filepath.Join(f.path, name)
 	file, err := os.Open(path)
 	if err != nil {
@@ -102,15 +102,14 @@ func (f *Folder) Load(name string, store *sortpartition.Store, note any) (sortpa
 	if err != nil {
 		return nil, fault.File("read", path, err)
 	}
-	return readPiece(file, info.Size(), store, note)
+	return readFile(file, info.Size(), store, note)
 }
 
-func readPiece(file io.Reader, size int64, store *sortpartition.Store, note any) (sortpartition.Runs, error) {
-	r := pieceReader{in: bufio.NewReaderSize(file, 64<<10), left: size}
-	parts, err := r.readSections(store, note)
-	sorted := make(sortpartition.Runs, len(parts))
-	for i := range parts {
-		sorted[i] = runs.Concat(parts[i]...)
+func readFile(file io.Reader, size int64, store *sortpartition.Store, note any) (sorted sortpartition.Runs, _ error) {
+	r := fileReader{in: bufio.NewReaderSize(file, 64<<10), left: size}
+	sections, err := r.readSections(store, note)
+	for _, parts := range sections {
+		sorted = append(sorted, runs.Concat(parts...))
 	}
 	if err != nil {
 		sorted.Release()
@@ -119,7 +118,7 @@ func readPiece(file io.Reader, size int64, store *sortpartition.Store, note any)
 	return sorted, nil
 }
 
-type pieceReader struct {
+type fileReader struct {
 	in       io.Reader
 	left     int64
 	checksum uint32
@@ -127,8 +126,9 @@ type pieceReader struct {
 }
 
 // read returns the next bytes, which stay valid until the next call.
-func (r *pieceReader) read(size int) ([]byte, error) {
-	if r.left -= int64(size); r.left < 0 || size > runs.LargestRecord+2*sectionSize {
+func (r *fileReader) read(size int) ([]byte, error) {
+	r.left -= int64(size)
+	if r.left < 0 || size > runs.LargestRecord+2*sectionSize {
 		return nil, errDamaged
 	}
 	r.buffer = slices.Grow(r.buffer[:0], size)[:size]
@@ -140,7 +140,7 @@ func (r *pieceReader) read(size int) ([]byte, error) {
 }
 
 // readSections returns the parts of each run, also those read before an error.
-func (r *pieceReader) readSections(store *sortpartition.Store, note any) (sorted []sortpartition.Runs, err error) {
+func (r *fileReader) readSections(store *sortpartition.Store, note any) (sorted []sortpartition.Runs, err error) {
 	if start, err := r.read(len(magic)); err != nil || string(start) != magic {
 		return nil, errDamaged
 	}
@@ -167,7 +167,7 @@ func (r *pieceReader) readSections(store *sortpartition.Store, note any) (sorted
 				sorted = append(sorted, nil)
 			}
 			sorted[len(sorted)-1] = append(sorted[len(sorted)-1], part)
-		case kind == endSection && r.left == 0 && len(content) == crc32.Size && binary.LittleEndian.Uint32(content) == checksum:
+		case kind == endSection && r.left == 0 && bytes.Equal(content, binary.LittleEndian.AppendUint32(nil, checksum)):
 			return sorted, nil
 		default:
 			return sorted, errDamaged

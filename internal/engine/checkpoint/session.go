@@ -1,0 +1,146 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/rs/zerolog"
+
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/parallel"
+	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/sortpartition"
+)
+
+// Options say where a checkpoint is, and what this rank has to read it with.
+type Options struct {
+	Path     string
+	Identity func() map[string]string // the first facts to confirm; it may be nil
+	Store    *sortpartition.Store
+	Threads  int
+	Log      *zerolog.Logger
+}
+
+// Session is one rank's use of a checkpoint during one run. Take a count of six
+// splits that is stopped, and run again on fewer ranks:
+//
+//	          first run, ranks 0 and 1                second run, rank 0 alone
+//	Open      rank 0 locks the folder, and writes     finds the manifest
+//	          a manifest with the id k3
+//	Confirm   notes the inputs' fingerprint           the same, or it refuses
+//	Restore   finds no file of stage 1                loads A and B, so that only
+//	                                                  splits 4 and 5 are handed out
+//	Save      k3-stage1-A: splits 0 and 2             k3-stage1-C: splits 4 and 5
+//	          a signal; rank 1 finishes its split
+//	          k3-stage1-B: splits 1 and 3
+//	Remove    is never reached                        deletes the folder
+//	Close     waits until B is on disk, and unlocks   has nothing left to do
+//
+// Every rank makes the same calls, except those of Save.
+type Session struct {
+	options Options
+	job     context.Context
+	comm    *cluster.Comm
+
+	folder *folder
+	// keeper is the rank that lists and removes this rank's folder: rank 0, or the
+	// first of a host that does not see rank 0's.
+	keeper int
+	inUse  bool // a stage has begun, so any rank may be saving
+
+	working context.Context
+	giveUp  context.CancelCauseFunc
+	queue   chan func() // files to write, in the background so that no thread waits for a disk
+	drain   func()      // closes the queue and waits for it
+}
+
+// Open starts a session of the job whose context is given.
+func Open(job context.Context, comm *cluster.Comm, options Options) (_ *Session, err error) {
+	s := &Session{options: options, job: job, comm: comm, folder: &folder{}, queue: make(chan func(), options.Threads)}
+	if comm.Rank() == 0 {
+		if s.folder, err = own(options.Path, options.Identity); err != nil {
+			s.folder.close()
+			return nil, err
+		}
+	}
+	s.working, s.giveUp = context.WithCancelCause(context.Background())
+	context.AfterFunc(job, func() {
+		if cause := context.Cause(job); !isRequestToStop(cause) {
+			s.giveUp(cause)
+		}
+	})
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for write := range s.queue {
+			write()
+		}
+	})
+	s.drain = sync.OnceFunc(func() {
+		close(s.queue)
+		writer.Wait()
+	})
+	return s, nil
+}
+
+func isRequestToStop(cause error) bool {
+	var failure *cluster.Failure
+	lost := errors.As(cause, &failure) && failure.Lost
+	return fault.KindOf(cause) == fault.Retry && !lost
+}
+
+// Context is for work that will be saved. It ends when the job or a Save fails,
+// but not when the job is asked to stop: then the work in hand is worth finishing.
+func (s *Session) Context() context.Context { return s.working }
+
+// Confirm notes a fact that the work depends on, and fails if work was saved when
+// it was different. Only rank 0 calls fingerprint.
+func (s *Session) Confirm(name string, fingerprint func() string) error {
+	if s.comm.Rank() != 0 {
+		return nil
+	}
+	return s.folder.confirm(name, fingerprint())
+}
+
+// Save queues runs, with a note on them, as a new file of a stage that Restore has
+// been called for. It reports any earlier failure to save.
+func (s *Session) Save(stage int, note any, runs sortpartition.Runs) error {
+	in, shared := s.folder, runs.Share()
+	write := func() {
+		defer shared.Release()
+		if s.working.Err() != nil {
+			return
+		}
+		if err := parallel.Guard(func() error { return in.save(s.working, stage, note, shared) })(); err != nil {
+			s.giveUp(err)
+		}
+	}
+	select {
+	case s.queue <- write:
+	case <-s.working.Done():
+	}
+	return context.Cause(s.working)
+}
+
+// Remove deletes the checkpoint, once the job has succeeded on every rank.
+func (s *Session) Remove() error {
+	s.giveUp(nil)
+	s.drain()
+	if err := s.comm.Barrier(s.job); err != nil {
+		return err
+	}
+	if s.keeper == s.comm.Rank() {
+		s.folder.remove()
+	}
+	return nil
+}
+
+// Close waits for what is queued, and leaves the checkpoint to a later run,
+// unless the job failed before there could be any work in it.
+func (s *Session) Close() {
+	s.drain()
+	if s.folder.lock != nil && !s.inUse && !s.folder.holdsWork() {
+		s.folder.remove()
+	}
+	s.folder.close()
+}

@@ -1,0 +1,85 @@
+// Package host shares a host's cores and memory among its ranks, and knows what a
+// batch system says about them.
+package host
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+
+	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/internal/cluster"
+)
+
+const (
+	threadMemory = 8 << 20 // the least that makes another thread worth having
+	mostThreads  = 1 << 10
+)
+
+// Share is one rank's part of its host.
+type Share struct {
+	Index, Ranks int // the rank's number among those of its host, and their count
+	Threads      int
+	Memory       memory.Size
+}
+
+// Divide returns this rank's share. Threads and limit are the user's wishes, or 0.
+// Every rank must call it.
+func Divide(ctx context.Context, comm *cluster.Comm, threads int, limit memory.Size) (s Share, err error) {
+	cores, err := cluster.AllGatherValues(ctx, comm, allowedCores())
+	if err != nil {
+		return s, err
+	}
+	onSameCores := 0
+	for rank, host := range comm.Hosts() {
+		if host != comm.Hosts()[comm.Rank()] {
+			continue
+		}
+		if rank == comm.Rank() {
+			s.Index = s.Ranks
+		}
+		if cores[rank] == cores[comm.Rank()] {
+			onSameCores++
+		}
+		s.Ranks++
+	}
+	s.Memory = cmp.Or(limit, memory.Size(min(memory.OfHost(), batchMemory())/2/int64(s.Ranks)))
+	threads = cmp.Or(threads, runtime.GOMAXPROCS(0)/onSameCores)
+	s.Threads = max(1, min(threads, mostThreads, int(s.Memory/threadMemory)+1))
+	return s, nil
+}
+
+// ballast is never touched, so it takes no memory. It keeps Go's collector, whose
+// write barriers slow the hot loops, from running for every few megabytes.
+var ballast []byte
+
+// TuneRuntime fits Go's runtime to the share, for a rank that is a whole process.
+func (s Share) TuneRuntime() {
+	// Two more, so that MPI's poller and the readers never wait for a turn.
+	runtime.GOMAXPROCS(s.Threads + 2)
+	ballast = make([]byte, min(s.Memory/32, 32<<20))
+	runtime.KeepAlive(ballast)
+	if os.Getenv("GOGC") == "" && s.Memory < 1<<30 {
+		debug.SetGCPercent(50)
+	}
+}
+
+// batchMemory returns what Slurm grants on this node, which it does not always
+// enforce through a cgroup.
+func batchMemory() int64 {
+	number := func(name string) int64 {
+		n, _ := strconv.ParseInt(os.Getenv(name), 10, 64)
+		return max(n, 0)
+	}
+	megabytes := cmp.Or(number("SLURM_MEM_PER_NODE"), number("SLURM_MEM_PER_CPU")*number("SLURM_CPUS_ON_NODE"))
+	return cmp.Or(megabytes<<20, math.MaxInt64)
+}
+
+// BatchJobID returns what Slurm, PBS or LSF calls this job, or "".
+func BatchJobID() string {
+	return cmp.Or(os.Getenv("SLURM_JOB_ID"), os.Getenv("PBS_JOBID"), os.Getenv("LSB_JOBID"))
+}
