@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/input/record"
 )
 
 // Input is where a mapper's records come from: [Lines], [Documents], [Table],
@@ -41,7 +41,7 @@ type Record struct {
 type cursor struct {
 	task   *engine.Task
 	reader reader
-	row    *table.Row // the current one, if the input is a table
+	row    *record.Row // the current one, if the input is a table
 }
 
 // Document returns the name of the file, or of the document within a file, that

@@ -33,7 +33,8 @@ func (r *textReader) read(split int, record *Record, each func(Record) error) er
 		if err != nil {
 			return err
 		}
-		if r.current, r.name = document, ""; r.whole {
+		r.current, r.name = document, ""
+		if r.whole {
 			err = r.readWhole(*record, each)
 		} else {
 			err = r.readLines(*record, each)

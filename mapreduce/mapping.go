@@ -6,7 +6,6 @@ import (
 	"reflect"
 
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input/table"
 )
 
 // newMapper sets up the user's mapper for one split.
@@ -130,7 +129,7 @@ func (m *mapThread) place(mapRecord func(Record) error, record Record) (err erro
 		if !returned {
 			err = panicError(recover())
 		}
-		if err != nil && !errors.As(err, new(*table.BadRow)) {
+		if err != nil && !isBadRow(err) {
 			err = fmt.Errorf("%s: %w", m.cursor.reader.position(), err)
 		}
 	}()

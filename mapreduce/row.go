@@ -4,11 +4,14 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/input/record"
 )
 
 // Row is a row of a table, valid as long as its [Record]. Columns count from 0.
-type Row struct{ row *table.Row }
+type Row struct{ row *record.Row }
+
+// isBadRow reports whether an error names its row already.
+func isBadRow(err error) bool { return record.IsBadRow(err) }
 
 // Len returns the number of cells.
 func (r Row) Len() int { return r.row.Len() }
@@ -29,7 +32,7 @@ func (r Row) Int(column int) (int64, error) {
 	cell := r.Trimmed(column)
 	n, err := strconv.ParseInt(string(cell), 10, 64)
 	if err != nil {
-		return 0, r.Errorf("%s is not a whole number of at most 64 bits", table.Quote(cell))
+		return 0, r.Errorf("%s is not a whole number of at most 64 bits", record.Quote(cell))
 	}
 	return n, nil
 }

@@ -119,7 +119,8 @@ func (r *Rows) Text(text string) { r.Bytes(codec.Text(&text)) }
 
 // Bytes adds a cell of text.
 func (r *Rows) Bytes(text []byte) {
-	if r.added++; r.to != nil {
+	r.added++
+	if r.to != nil {
 		r.to.Text(text)
 	} else {
 		r.cells = append(binary.AppendUvarint(r.cells, textTag+uint64(len(text))), text...)
@@ -128,7 +129,8 @@ func (r *Rows) Bytes(text []byte) {
 
 // Int adds an integer.
 func (r *Rows) Int(n int64) {
-	if r.added++; r.to != nil {
+	r.added++
+	if r.to != nil {
 		r.to.Int(n)
 	} else {
 		r.cells = binary.AppendVarint(append(r.cells, intTag), n)
@@ -137,7 +139,8 @@ func (r *Rows) Int(n int64) {
 
 // Float adds a number.
 func (r *Rows) Float(x float64) {
-	if r.added++; r.to != nil {
+	r.added++
+	if r.to != nil {
 		r.to.Float(x)
 	} else {
 		r.cells = binary.LittleEndian.AppendUint64(append(r.cells, floatTag), math.Float64bits(x))
@@ -146,7 +149,8 @@ func (r *Rows) Float(x float64) {
 
 // Null adds a cell with no value, in a column of any type.
 func (r *Rows) Null() {
-	if r.added++; r.to != nil {
+	r.added++
+	if r.to != nil {
 		r.to.Null()
 	} else {
 		r.cells = append(r.cells, nullTag)
@@ -158,9 +162,13 @@ func (r *Rows) End() {
 	if r.added != r.columns {
 		panic(parallel.Stop{Err: fmt.Errorf("a row has %d cells, but the job has %d Columns", r.added, r.columns)})
 	}
-	if r.added = 0; r.to != nil {
+	r.added = 0
+	if r.to != nil {
 		r.to.EndRow()
-	} else if r.cells = append(r.cells, endTag); len(r.cells) >= keptBytes {
+		return
+	}
+	r.cells = append(r.cells, endTag)
+	if len(r.cells) >= keptBytes {
 		r.keep()
 	}
 }
@@ -183,7 +191,8 @@ func (r *Rows) keep() {
 func replay(cells []byte, to *output.Rows) {
 	for len(cells) > 0 {
 		tag, size := binary.Uvarint(cells)
-		switch cells = cells[size:]; tag {
+		cells = cells[size:]
+		switch tag {
 		case endTag:
 			to.EndRow()
 		case nullTag:

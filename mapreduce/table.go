@@ -2,12 +2,12 @@ package mapreduce
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input/table"
-	"github.com/rankfold/rankfold/internal/input/table/dataset"
+	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/input/format"
+	"github.com/rankfold/rankfold/internal/input/record"
 	"github.com/rankfold/rankfold/internal/output"
 )
 
@@ -26,7 +26,7 @@ type TableOptions struct {
 }
 
 // over returns the options that o makes of those from the flags.
-func (o TableOptions) over(flags table.Options) table.Options {
+func (o TableOptions) over(flags format.Options) format.Options {
 	flags.Separator, flags.Decimal = cmp.Or(o.Separator, flags.Separator), cmp.Or(o.DecimalMark, flags.Decimal)
 	flags.NoHeader, flags.NoQuotes = o.NoHeader || flags.NoHeader, o.NoQuotes || flags.NoQuotes
 	flags.SkipBadRows = o.SkipBadRows || flags.SkipBadRows
@@ -38,8 +38,8 @@ func (o TableOptions) over(flags table.Options) table.Options {
 // number of jobs. Its rows have all its columns.
 type TableInput struct {
 	driver      *Driver
-	data        *dataset.Dataset
-	splits      engine.Source
+	data        *input.Table
+	plan        *input.Plan
 	skipBadRows bool
 	arrangement []int
 }
@@ -55,15 +55,15 @@ func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, er
 	}
 	reading := options.over(d.state().Input.Table)
 	reading.Types = job.Output().Format() == output.Parquet || job.Output().Format() == output.JSONLines
-	rank := dataset.Rank{Comm: job.Comm(), Threads: job.Threads(), Budget: job.Memory()}
-	data, err := dataset.Open(job.Context(), rank, plan, reading)
+	rank := input.Rank{Comm: job.Comm(), Threads: job.Threads(), Budget: job.Memory()}
+	data, err := input.OpenTable(job.Context(), rank, plan, reading)
 	if err != nil {
 		return nil, err
 	}
 	for _, warning := range data.Warnings {
 		d.Warn(warning)
 	}
-	return &TableInput{driver: d, data: data, splits: plan, skipBadRows: reading.SkipBadRows}, nil
+	return &TableInput{driver: d, data: data, plan: plan, skipBadRows: reading.SkipBadRows}, nil
 }
 
 // ColumnNames returns the names of the columns.
@@ -80,7 +80,7 @@ func (t *TableInput) Column(column int) Column {
 func (t *TableInput) Needed() []int { return slices.Clone(t.data.Needed) }
 
 // Size returns the bytes that the table's files take.
-func (t *TableInput) Size() int64 { return t.data.Bytes() }
+func (t *TableInput) Size() int64 { return t.plan.Bytes() }
 
 // FirstCells returns up to count cells from the top of a column, trimmed and
 // without the empty ones. Every rank must call it.
@@ -89,7 +89,7 @@ func (t *TableInput) FirstCells(column, count int) ([]string, error) {
 }
 
 func (t *TableInput) open(*Driver, bool) (*opened, error) {
-	return &opened{t.splits, func(task *engine.Task) reader {
+	return &opened{t.plan, func(task *engine.Task) reader {
 		r := &tableReader{task: task, arrangement: t.arrangement}
 		var skip func(error)
 		if t.skipBadRows {
@@ -102,15 +102,15 @@ func (t *TableInput) open(*Driver, bool) (*opened, error) {
 
 type tableReader struct {
 	task        *engine.Task
-	from        *dataset.Reader
-	row         *table.Row
+	from        *input.TableReader
+	row         *record.Row
 	arrangement []int
-	arranged    table.Row
+	arranged    record.Row
 }
 
-func (r *tableReader) read(split int, record *Record, each func(Record) error) error {
-	rows, at := 0, record.at
-	return r.from.Read(split, func(row *table.Row) error {
+func (r *tableReader) read(split int, blank *Record, each func(Record) error) error {
+	rows, at := 0, blank.at
+	return r.from.Read(split, func(row *record.Row) error {
 		if r.arrangement != nil {
 			r.arranged.Arrange(row, r.arrangement)
 			row = &r.arranged
@@ -118,7 +118,8 @@ func (r *tableReader) read(split int, record *Record, each func(Record) error) e
 		if at.row != row {
 			at.row, r.row = row, row
 		}
-		if rows++; rows%256 == 0 && r.task.Err() != nil {
+		rows++
+		if rows%256 == 0 && r.task.Err() != nil {
 			return r.task.Err()
 		}
 		return each(Record{at: at})
@@ -130,8 +131,8 @@ func (r *tableReader) skip(cause error) {
 	r.task.WarnCount("bad rows skipped: %d", 1)
 }
 
-func (r *tableReader) document() string { return r.row.File() }
+func (r *tableReader) document() string { return r.row.File }
 
-func (r *tableReader) position() string { return fmt.Sprintf("%s:%d", r.row.File(), r.row.Line()) }
+func (r *tableReader) position() string { return r.row.Where() }
 
 func (r *tableReader) close() { r.from.Close() }

@@ -8,11 +8,11 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine/listing"
-	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/report"
 )
 
-// Source is input that comes in numbered splits. A *source.Plan is one.
+// Source is input that comes in numbered splits. An *input.Plan is one.
 type Source interface {
 	Splits() int
 	// SplitBytes says how much work a split is; 0 if that is not known.
@@ -47,7 +47,7 @@ var errCannotResume = fault.Usagef("standard input and pipes cannot be read agai
 
 // List finds the input files that arguments name, and returns the same plan on
 // every rank. It fills in the options' Copies and SplitSize from the job's.
-func (j *Job) List(arguments []string, options source.Options) (*source.Plan, error) {
+func (j *Job) List(arguments []string, options input.Options) (*input.Plan, error) {
 	defer j.progress.enter(report.PhaseList)()
 	if j.options.Checkpoint != "" && slices.Contains(arguments, "-") {
 		return nil, errCannotResume
@@ -71,14 +71,14 @@ func (j *Job) List(arguments []string, options source.Options) (*source.Plan, er
 	}
 	j.memory.Charge(plan.Memory())
 	j.report.InputBytes += plan.Bytes()
-	return plan, nil
+	return plan, plan.Survey(j.ctx, input.Rank{Comm: j.comm, Threads: j.Threads(), Budget: j.memory})
 }
 
 func (j *Job) lister() listing.Lister {
 	return listing.Lister{Comm: j.comm, Log: j.Log(), Local: j.options.LocalInputs, Check: j.checkInputs}
 }
 
-func (j *Job) checkInputs(plan *source.Plan) error {
+func (j *Job) checkInputs(plan *input.Plan) error {
 	for _, file := range plan.Files() {
 		if j.options.Checkpoint != "" && file.Stream {
 			return errCannotResume

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -42,10 +41,9 @@ type Document struct {
 	First, Last bool
 	Group       []byte // the value of Options.GroupField
 
-	part    *source.Part
-	record  records // nil unless the document is a record
-	text    []byte  // what is left of the record
-	failure error   // of Name; the iterator yields it
+	part   *source.Part
+	record *projection // nil unless the document is a record
+	text   []byte      // what is left of the record
 }
 
 // Next returns the next chunk, or io.EOF after the last. A chunk is valid UTF-8
@@ -57,7 +55,8 @@ func (d *Document) Next() ([]byte, error) {
 		return d.part.Next()
 	}
 	text := d.text
-	if d.text = nil; len(text) == 0 {
+	d.text = nil
+	if len(text) == 0 {
 		return nil, io.EOF
 	}
 	return text, nil
@@ -78,9 +77,7 @@ func (d *Document) Extend() ([]byte, error) {
 // each process, so call it only where the name is needed.
 func (d *Document) Name() string {
 	if d.record != nil {
-		name, err := d.record.name()
-		d.failure = cmp.Or(d.failure, err)
-		return name
+		return d.record.name()
 	}
 	return printable(d.part.Name)
 }
@@ -89,7 +86,7 @@ func (d *Document) Name() string {
 // a record it is the record's place.
 func (d *Document) Where(offset int) string {
 	if d.record != nil {
-		return d.record.where()
+		return d.record.row.Where()
 	}
 	return d.part.Where(offset)
 }

@@ -1,29 +1,32 @@
-// Package input reads a job's inputs as documents: files, the members of
-// archives, and the records of JSON Lines, CSV and Parquet files.
+// Package input reads a job's inputs: files, the members of archives, and the
+// records in them. A job takes them as documents (reader.go) or as one table (table.go).
 //
 // One rank calls List and shares the Plan. Every thread then reads splits of it
-// through a Reader of its own. The packages below this one, from the disk upwards:
+// through a reader of its own. The packages below this one, from the disk upwards:
 //
-//	listing   finds the files that the arguments name
-//	unpack    recognises and decompresses
-//	charset   recognises text, and decodes it to UTF-8
-//	chunk     cuts text at a boundary
-//	source    puts those together: splits of files in, chunks out
-//	jsonline  reads records of JSON
-//	markup    strips HTML and XML
+//	list     finds the files that the arguments name
+//	unpack   recognises and decompresses
+//	charset  recognises text, and decodes it to UTF-8
+//	chunk    cuts text at a boundary
+//	source   puts those together: splits of files in, chunks out
+//	record   rows of cells, in batches
+//	format   what a format must do; formats.go lists them, a package each
 package input
 
 import (
 	"context"
+	"math"
+	"runtime"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
 // The lower layers' types, so that most callers need only this package.
 type (
-	Options  = source.Options
-	Plan     = source.Plan
 	File     = source.File
 	Observer = source.Observer
 	Boundary = chunk.Boundary
@@ -41,7 +44,48 @@ var (
 // CutLine returns the first line of text without its end, and what follows it.
 func CutLine(text []byte) (line, rest []byte) { return chunk.CutLine(text) }
 
-// List finds the files that the arguments name and cuts them into splits.
+// Plan is the input of a job, cut into splits, and how it is read. It travels by
+// gob, after which every rank calls Survey.
+type Plan struct {
+	source.Plan
+	Options Options
+
+	cache    source.Cache
+	surveyed map[place]*file
+}
+
+// List returns a plan that one process can read at once.
 func List(ctx context.Context, arguments []string, options Options) (*Plan, error) {
-	return source.List(ctx, arguments, options)
+	plan, err := ListWith(ctx, arguments, options, list.Measure)
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.Survey(ctx, Rank{cluster.Alone(), runtime.GOMAXPROCS(0), memory.NewBudget(math.MaxInt64)})
+}
+
+// ListWith finds the files that the arguments name and cuts them into splits. If it
+// succeeds, it has called measure exactly once, for the files that folders hold.
+func ListWith(ctx context.Context, arguments []string, options Options, measure list.Measurer) (*Plan, error) {
+	splits, err := source.List(ctx, arguments, options.ofBytes(), options.documents(), measure)
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{Plan: *splits, Options: options}, nil
+}
+
+// Join makes one plan of plans that were listed on different hosts with the same
+// options. A split's Home is the index of its plan.
+func Join(plans []*Plan) *Plan {
+	var shards []*source.Plan
+	for _, plan := range plans {
+		shards = append(shards, &plan.Plan)
+	}
+	options := plans[0].Options
+	return &Plan{Plan: *source.Join(shards, options.ofBytes()), Options: options}
+}
+
+// NewPartReader returns a reader of the plan's files that leaves their formats to
+// the caller. It must be closed. The observer may be nil.
+func (p *Plan) NewPartReader(budget *memory.Budget, observer Observer) *source.Reader {
+	return source.NewReader(&p.Plan, p.Options.documents(), &p.cache, budget, observer)
 }

@@ -6,32 +6,29 @@ import (
 	"iter"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
-	"github.com/rankfold/rankfold/internal/input/markup"
+	"github.com/rankfold/rankfold/internal/input/format"
+	"github.com/rankfold/rankfold/internal/input/record"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
-// joinedSize is about how much text of small records Chunks yields at once.
-const joinedSize = 96 << 10
-
-// Reader reads the splits of a plan on one goroutine.
+// Reader reads the splits of a plan as documents, on one goroutine.
 type Reader struct {
-	options  *Options
+	plan     *Plan
 	boundary Boundary
-	parts    *source.Reader
 	lend     func(size int) []byte
+	files    *fileReader
+	filters  map[*format.Format]func(*source.Part, io.Reader) io.Reader
 	document Document
-	json     jsonRecords
-	markup   markup.Reader
-	text     textBuffer // of one or more records
-	marked   textBuffer // a record's text before its markup is stripped
+	text     record.Buffer // of one or more records
 }
 
 // NewReader returns a reader whose chunks end at the boundary. It must be closed.
 // The observer may be nil.
 func NewReader(plan *Plan, boundary Boundary, budget *memory.Budget, observer Observer) *Reader {
 	return &Reader{
-		options: &plan.Options, boundary: boundary, parts: source.NewReader(plan, budget, observer),
-		text: textBuffer{budget: budget}, marked: textBuffer{budget: budget},
+		plan: plan, boundary: boundary, text: record.Buffer{Budget: budget},
+		files:   newFileReader(plan, plan.Options.documents(), plan.surveyed, budget, observer),
+		filters: map[*format.Format]func(*source.Part, io.Reader) io.Reader{},
 	}
 }
 
@@ -41,16 +38,16 @@ func NewReader(plan *Plan, boundary Boundary, budget *memory.Budget, observer Ob
 func (r *Reader) ReadInto(lend func(size int) []byte) { r.lend = lend }
 
 // Close frees the reader's buffers.
-func (r *Reader) Close() { r.parts.Close() }
+func (r *Reader) Close() { r.files.parts.Close() }
 
 // Documents yields the documents of a split in input order, or an error, which is last.
-func (r *Reader) Documents(split int) iter.Seq2[*Document, error] { return r.read(split, 0) }
+func (r *Reader) Documents(split int) iter.Seq2[*Document, error] { return r.read(split, false) }
 
 // Chunks yields the text of a split for a job to which documents do not matter.
 // It is faster than Documents on small records, which it joins by line ends.
 func (r *Reader) Chunks(split int) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		for document, err := range r.read(split, joinedSize) {
+		for document, err := range r.read(split, true) {
 			for err == nil {
 				var chunk []byte
 				if chunk, err = document.Next(); err == nil && !yield(chunk, nil) {
@@ -68,54 +65,41 @@ func (r *Reader) Chunks(split int) iter.Seq2[[]byte, error] {
 // errStopped unwinds a read whose caller has left the loop.
 var errStopped = errors.New("stopped")
 
-// read yields documents, of which records are joined until they have a size.
-func (r *Reader) read(split, joined int) iter.Seq2[*Document, error] {
+func (r *Reader) read(split int, joins bool) iter.Seq2[*Document, error] {
 	return func(yield func(*Document, error) bool) {
-		for part, err := range r.parts.Parts(split) {
-			if err == nil {
-				err = r.readPart(part, joined, yield)
+		deliver := func() error {
+			if !yield(&r.document, nil) {
+				return errStopped
 			}
-			if err != nil {
-				if !errors.Is(err, errStopped) {
-					yield(nil, err)
-				}
-				return
+			return nil
+		}
+		err := r.files.visit(r.plan.Pieces(split), func(f *format.Format, in *format.Input) error {
+			r.document = Document{
+				ID: ID{File: in.Place.File, Member: in.Place.Member}, File: in.Piece.File, Argument: in.Argument,
+				First: true, Last: true, part: in.Part,
 			}
+			if f.NewReader != nil {
+				records := &projection{Reader: r, format: f, in: in, joins: joins, deliver: deliver}
+				return records.read()
+			}
+			r.beginText(f, in.Part)
+			return deliver()
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
 		}
 	}
 }
 
-func (r *Reader) readPart(part *source.Part, joined int, yield func(*Document, error) bool) error {
-	r.document = Document{
-		ID: ID{File: part.Place.File, Member: part.Place.Member}, File: part.Piece.File, Argument: part.Argument,
-		First: true, Last: true, part: part,
-	}
-	format := part.Format()
-	switch format {
-	case source.JSONLines, source.OtherJSON:
-		if r.json.open(part, r.options, r.unstripped()); format == source.OtherJSON {
-			if isWanted, err := r.json.reline(); !isWanted {
-				return err
-			}
+// beginText makes the document of a part whose file is one.
+func (r *Reader) beginText(f *format.Format, part *source.Part) {
+	reading := source.Reading{Boundary: r.boundary, Lend: r.lend}
+	if f.NewFilter != nil {
+		if r.filters[f] == nil {
+			r.filters[f] = f.NewFilter()
 		}
-		return r.readRecords(&r.json, joined, yield)
-	case source.SeparatedValues, source.ParquetRows:
-		rows, err := openRows(part, r.options)
-		if err != nil || rows == nil {
-			return err
-		}
-		return r.readRecords(rows, joined, yield)
+		reading.Filter = func(text io.Reader) io.Reader { return r.filters[f](part, text) }
 	}
-	part.Begin(r.boundary)
-	part.ReadInto(r.lend)
-	if format == source.Markup {
-		part.Filter(func(text io.Reader) io.Reader {
-			r.markup.Reset(part.Name, text, part.Extension == ".xml")
-			return &r.markup
-		})
-	}
-	if r.document.First, r.document.Last = part.First, part.Last; !yield(&r.document, nil) {
-		return errStopped
-	}
-	return nil
+	part.Begin(reading)
+	r.document.First, r.document.Last = part.First, part.Last
 }

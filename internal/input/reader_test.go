@@ -17,8 +17,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/input/source"
-	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/input/format"
 )
 
 type warnings []string
@@ -108,7 +107,7 @@ func textOf(document *input.Document) (text string, _ error) {
 
 func TestDocumentsOfEachFormat(t *testing.T) {
 	const record = `{"text": "a\nb", "meta": {"id": 7}, "by": "Ann"}` + "\n"
-	skipping := table.Options{SkipBadRows: true}
+	skipping := format.Options{SkipBadRows: true}
 	for name, c := range map[string]struct {
 		file, stored string
 		options      input.Options
@@ -135,14 +134,14 @@ func TestDocumentsOfEachFormat(t *testing.T) {
 		"through an array":  {file: "f.jsonl", stored: `{"turns": [{"say": "a"}, {}, {"Say": "b"}]}`, options: input.Options{Field: "turns.say"}, want: []string{"f.jsonl:1|a\nb\n"}},
 		"a missing field":   {file: "f.jsonl", stored: record + `{"x": 1}`, want: []string{"f.jsonl:1|a\nb", "f.jsonl:2|"}, warning: `has no field "text"`},
 		"a bad record":      {file: "f.jsonl", stored: record + `{"text": "x` + "\n" + record, options: input.Options{Table: skipping}, want: []string{"f.jsonl:1|a\nb", "f.jsonl:3|a\nb"}, warning: "skipped f.jsonl:2"},
-		"markup in records": {file: "f.jsonl", stored: `{"text": "<b>a</b>&amp;"}`, options: input.Options{StripMarkup: source.On}, want: []string{"f.jsonl:1|a&"}},
+		"markup in records": {file: "f.jsonl", stored: `{"text": "<b>a</b>&amp;"}`, options: input.Options{StripMarkup: format.On}, want: []string{"f.jsonl:1|a&"}},
 		"CSV as text":       {file: "f.csv", stored: "a,b\n1,2\n", want: []string{"f.csv|a,b\n1,2\n"}},
 		"a column":          {file: "f.csv", stored: "id;Body\n1;\"a\n\"\"b\"\"\"\n2;\n", options: input.Options{Field: "body"}, want: []string{"f.csv:1|a\n\"b\"", "f.csv:2|"}},
 		"named rows":        {file: "f", stored: "id,text,by\n x ,a,Ann\n", options: input.Options{Field: "2", IDField: "id", GroupField: "by"}, want: []string{"x|a|Ann"}},
 		"no rows":           {file: "f.csv", options: input.Options{Field: "body"}},
 		"a bad row":         {file: "f.csv", stored: "id,text\n1,a\n2,b,c\n3,d\n", options: input.Options{Field: "text", Table: skipping}, want: []string{"f.csv:1|a", "f.csv:3|d"}, warning: "skipped f.csv:3"},
 		"HTML":              {file: "f.HTML", stored: "<script>\nx\n</script>a<br\n>b", want: []string{"f.HTML|  a\nb"}},
-		"HTML as text":      {file: "f.html", stored: "<p>a", options: input.Options{StripMarkup: source.Off}, want: []string{"f.html|<p>a"}},
+		"HTML as text":      {file: "f.html", stored: "<p>a", options: input.Options{StripMarkup: format.Off}, want: []string{"f.html|<p>a"}},
 		"raw":               {file: "f.jsonl", stored: record, options: input.Options{Raw: true}, want: []string{"f.jsonl|" + record}},
 	} {
 		for _, c.options.SplitSize = range []int64{0, 5, 40} {
@@ -256,7 +255,7 @@ func TestJSONInAFolderIsSkippedUnlessItStartsWithTheField(t *testing.T) {
 func TestHugeRecordsAreRead(t *testing.T) {
 	huge := strings.Repeat("word ", 400_000)
 	stored := fmt.Sprintf(`{"text": "a"}`+"\n"+`{"text": "%s"}`+"\n"+`{"text": "%[1]s%[1]s"}`+"\n"+`{"text": "b"}`, huge)
-	for _, strip := range []source.Switch{source.Off, source.On} {
+	for _, strip := range []format.Switch{format.Off, format.On} {
 		seen, err := read(t, "f.jsonl", stored, input.Options{StripMarkup: strip, SplitSize: 1 << 30})
 		if want := []string{"f.jsonl:1|a", "f.jsonl:2|" + huge, "f.jsonl:3|" + huge + huge, "f.jsonl:4|b"}; err != nil || !slices.Equal(seen.documents, want) {
 			t.Errorf("read %.20q, %v", seen.documents, err)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/input/list"
-	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input"
 )
 
 // Lister is one rank's part in listing.
@@ -22,7 +22,7 @@ type Lister struct {
 	// Local makes each host list the inputs as its own shard.
 	Local bool
 	// Check sees what this rank has listed, on the host where the files are.
-	Check func(*source.Plan) error
+	Check func(*input.Plan) error
 }
 
 // Ranks returns the ranks that list. A split's home is an index into them.
@@ -34,7 +34,7 @@ func (l Lister) Ranks() []int {
 }
 
 // List returns, on rank 0, the plan of all the inputs. Every rank must call it.
-func (l Lister) List(ctx context.Context, arguments []string, options source.Options) (*source.Plan, error) {
+func (l Lister) List(ctx context.Context, arguments []string, options input.Options) (*input.Plan, error) {
 	plan, err := l.listShard(ctx, arguments, options)
 	if err == nil && len(l.Ranks()) > 1 {
 		plan, err = l.joinShards(ctx, plan)
@@ -47,18 +47,18 @@ func (l Lister) List(ctx context.Context, arguments []string, options source.Opt
 	return plan, err
 }
 
-func (l Lister) listShard(ctx context.Context, arguments []string, options source.Options) (*source.Plan, error) {
+func (l Lister) listShard(ctx context.Context, arguments []string, options input.Options) (*input.Plan, error) {
 	measure := l.measureTogether
 	if l.Local {
 		measure = list.Measure
 	}
 	if !slices.Contains(l.Ranks(), l.Comm.Rank()) {
 		_, err := measure(ctx, list.Files{})
-		return &source.Plan{}, err
+		return &input.Plan{}, err
 	}
-	plan, err := source.ListWith(ctx, arguments, options, measure)
+	plan, err := input.ListWith(ctx, arguments, options, measure)
 	if errors.Is(err, list.ErrNoInput) && len(l.Ranks()) > 1 {
-		return &source.Plan{Options: options}, nil // other hosts may have some
+		return &input.Plan{Options: options}, nil // other hosts may have some
 	}
 	if err != nil {
 		return nil, err
@@ -111,24 +111,24 @@ func (l Lister) scatter(ctx context.Context, files list.Files, ranks int) (share
 }
 
 // joinShards returns, on rank 0, one plan of what each host listed.
-func (l Lister) joinShards(ctx context.Context, own *source.Plan) (*source.Plan, error) {
+func (l Lister) joinShards(ctx context.Context, own *input.Plan) (*input.Plan, error) {
 	byRank, err := cluster.GatherValues(ctx, l.Comm, own)
 	if err != nil || l.Comm.Rank() != 0 {
 		return own, err
 	}
-	var shards []*source.Plan
+	var shards []*input.Plan
 	for _, rank := range l.Ranks() {
 		shards = append(shards, byRank[rank])
 	}
 	l.warnOfCopies(byRank)
-	joined := source.Join(shards)
+	joined := input.Join(shards)
 	if joined.FileCount() == 0 {
 		return nil, errors.New("no host has any input files; check the paths on each host")
 	}
 	return joined, nil
 }
 
-func (l Lister) warnOfCopies(byRank []*source.Plan) {
+func (l Lister) warnOfCopies(byRank []*input.Plan) {
 	hostWith := map[uint64]string{} // by the hash of its files' names and sizes
 	for _, rank := range l.Ranks() {
 		hash, host := xxh3.New(), l.Comm.Hosts()[rank]

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input"
 )
 
 func TestRanksThatMeasureTogetherGiveOneRanksPlan(t *testing.T) {
@@ -24,10 +24,10 @@ func TestRanksThatMeasureTogetherGiveOneRanksPlan(t *testing.T) {
 	fingerprint := func(ranks int) (fingerprint string) {
 		group, ctx := errgroup.WithContext(t.Context())
 		for _, comm := range cluster.InProcess(ranks) {
-			lister := Lister{Comm: comm, Log: &log, Check: func(*source.Plan) error { return nil }}
+			lister := Lister{Comm: comm, Log: &log, Check: func(*input.Plan) error { return nil }}
 			group.Go(func() error {
 				return comm.Run(ctx, cluster.Supervision{}, func(ctx context.Context) error {
-					plan, err := lister.List(ctx, []string{folder}, source.Options{})
+					plan, err := lister.List(ctx, []string{folder}, input.Options{})
 					if err == nil && comm.Rank() == 0 {
 						fingerprint = fmt.Sprint(plan.FileCount(), plan.Bytes(), plan.Fingerprint())
 					}

@@ -138,3 +138,6 @@ func CountLineEnds(text []byte) int64 {
 		}
 	}
 }
+
+// IsLineEnd reports whether c is LF or CR.
+func IsLineEnd(c byte) bool { return c == '\n' || c == '\r' }

@@ -33,7 +33,7 @@ func TestWideTextWithoutAMarkIsRecognised(t *testing.T) {
 			unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 			utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
 		} {
-			seen, err := readAll(list(t, source.Options{SplitSize: 101}, write(t, "file", encoded(t, wide, text))), chunk.Lines)
+			seen, err := readAll(listed(t, source.Options{SplitSize: 101}, write(t, "file", encoded(t, wide, text))), chunk.Lines)
 			if err != nil || seen.text() != text || len(seen.warnings) != 1 || !strings.Contains(seen.warnings[0], "no byte order mark") {
 				t.Errorf("%.30s in %v: read %.30q with %q, %v", text, wide, seen.text(), seen.warnings, err)
 			}
@@ -60,7 +60,7 @@ func TestEncodings(t *testing.T) {
 		"declared":         {"", page + encoded(t, charmap.KOI8R, russian), page + russian, ""},
 		"stale":            {"", page + russian, page + russian, ""},
 	} {
-		seen := mustRead(t, list(t, source.Options{Encoding: c.encoding, SplitSize: 7}, write(t, "file", c.stored)), chunk.Lines)
+		seen := mustRead(t, listed(t, source.Options{Encoding: c.encoding, SplitSize: 7}, write(t, "file", c.stored)), chunk.Lines)
 		if seen.text() != c.want || len(seen.warnings) != min(len(c.warning), 1) || !strings.Contains(strings.Join(seen.warnings, ""), c.warning) {
 			t.Errorf("%s: read %.40q with %q", name, seen.text(), seen.warnings)
 		}
@@ -80,9 +80,9 @@ func TestWhatIsNotTextFailsIfNamedAndIsSkippedIfFound(t *testing.T) {
 	} {
 		inFolder(t, map[string]string{"c/odd": stored, "c/text": "text"})
 		options := source.Options{SplitSize: 100}
-		_, err := readAll(list(t, options, "c/odd"), chunk.Lines)
+		_, err := readAll(listed(t, options, "c/odd"), chunk.Lines)
 		wantError(t, err, "cannot read c/odd: "+reason)
-		seen := mustRead(t, list(t, options, "c"), chunk.Lines)
+		seen := mustRead(t, listed(t, options, "c"), chunk.Lines)
 		if seen.text() != "text" || len(seen.warnings) != 1 || !strings.HasPrefix(seen.warnings[0], "skipped c/odd: "+reason) {
 			t.Errorf("read %.20q with %q", seen.text(), seen.warnings)
 		}
@@ -92,7 +92,7 @@ func TestWhatIsNotTextFailsIfNamedAndIsSkippedIfFound(t *testing.T) {
 func TestRawBytesPassUnchanged(t *testing.T) {
 	const stored = "%PDF-\x00\x01\x02\xe9\r\n\x80\x80\x80\x80\n\xff"
 	inFolder(t, map[string]string{"a": stored, "b": gzipped("\xef\xbb\xbf" + stored)})
-	seen := mustRead(t, list(t, source.Options{Raw: true, SplitSize: 2}, "a", "b"), chunk.Lines)
+	seen := mustRead(t, listed(t, source.Options{Raw: true, SplitSize: 2}, "a", "b"), chunk.Lines)
 	if seen.text() != stored+stored || !slices.Equal(seen.warnings, nil) {
 		t.Errorf("read %q with %q", seen.text(), seen.warnings)
 	}

@@ -70,7 +70,7 @@ func drawFile(t *rapid.T, path string) (plan *source.Plan, text string) {
 		must(t, err)
 	}
 	size := rapid.IntRange(len(stored)/50+1, len(stored)/2+2).Draw(t, "split size")
-	return list(t, source.Options{SplitSize: int64(size)}, write(t, path, stored)), text
+	return listed(t, source.Options{SplitSize: int64(size)}, write(t, path, stored)), text
 }
 
 func TestPiecesTileTheFileAndEndAtBoundaries(t *testing.T) {
@@ -117,11 +117,9 @@ func TestEveryPieceKnowsItsLineAndCanReadOn(t *testing.T) {
 	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	rapid.Check(t, func(t *rapid.T) {
 		plan, text := drawFile(t, path)
-		reader := source.NewReader(plan, memory.NewBudget(1<<30), nil)
-		defer reader.Close()
 		at := 0
 		for split := range plan.Splits() {
-			for part, err := range reader.Parts(split) {
+			for part, err := range partsOf(plan, split, memory.NewBudget(1<<30)) {
 				must(t, err)
 				chunk, err := part.Next()
 				if errors.Is(err, io.EOF) {
@@ -148,7 +146,7 @@ func TestAHugeWordIsShortenedInASmallBuffer(t *testing.T) {
 	boundary.Shorten = func(text []byte) []byte { return append(text[:8<<10], text[len(text)-8<<10:]...) }
 	inFolder(t, map[string]string{"text": "one two <" + strings.Repeat("a", 4<<20) + "> three"})
 	for _, size := range []int64{20_000, 100_000, 1 << 30} {
-		plan := list(t, source.Options{SplitSize: size}, "text")
+		plan := listed(t, source.Options{SplitSize: size}, "text")
 		seen := mustRead(t, plan, boundary)
 		if !regexp.MustCompile(`^one two <a+> three$`).MatchString(seen.text()) || seen.held > 1<<20 {
 			t.Errorf("splits of %d: read %d bytes and held %d", size, len(seen.text()), seen.held)
@@ -160,23 +158,21 @@ func TestTheLongestRecordIsReadAndALongerOneRefusedWithItsPlace(t *testing.T) {
 	longest := strings.Repeat("a", chunk.LongestRecord)
 	before := strings.Repeat("line\r\n", 100_000)
 	inFolder(t, map[string]string{"fits": before + longest + "\r\nend", "over": before + longest + "a\nend"})
-	if seen := mustRead(t, list(t, source.Options{}, "fits"), chunk.Lines); len(seen.text()) != len(before)+len(longest)+5 {
+	if seen := mustRead(t, listed(t, source.Options{}, "fits"), chunk.Lines); len(seen.text()) != len(before)+len(longest)+5 {
 		t.Errorf("read %d bytes", len(seen.text()))
 	}
 	for _, size := range []int64{0, 1 << 30} {
-		_, err := readAll(list(t, source.Options{SplitSize: size}, "over"), chunk.Lines)
+		_, err := readAll(listed(t, source.Options{SplitSize: size}, "over"), chunk.Lines)
 		wantError(t, err, "over:100001: this line is longer than 64M")
 	}
-	_, err := readAll(list(t, source.Options{}, "fits"), chunk.Whole)
+	_, err := readAll(listed(t, source.Options{}, "fits"), chunk.Whole)
 	wantError(t, err, "fits:1: this document is longer than 64M")
 }
 
 func TestASmallBudgetRefusesAHugeRecordAndNamesTheCure(t *testing.T) {
 	inFolder(t, map[string]string{"text": strings.Repeat("a", 17<<20)})
 	budget := memory.NewBudget(1 << 20)
-	reader := source.NewReader(list(t, source.Options{}, "text"), budget, nil)
-	defer reader.Close()
-	for part, err := range reader.Parts(0) {
+	for part, err := range partsOf(listed(t, source.Options{}, "text"), 0, budget) {
 		must(t, err)
 		_, err = part.Next()
 		wantError(t, err, "text:1: this line is longer than 16M", "raise --memory")
@@ -189,7 +185,7 @@ func TestASmallBudgetRefusesAHugeRecordAndNamesTheCure(t *testing.T) {
 func TestChunksAreFew(t *testing.T) {
 	prose := strings.Repeat("a word ", 100_000)
 	inFolder(t, map[string]string{"text": prose + strings.Repeat("a", 400_000) + " " + prose})
-	if seen := mustRead(t, list(t, source.Options{SplitSize: 1 << 30}, "text"), betweenWords); len(seen.chunks) > 20 {
+	if seen := mustRead(t, listed(t, source.Options{SplitSize: 1 << 30}, "text"), betweenWords); len(seen.chunks) > 20 {
 		t.Errorf("%d bytes came in %d chunks", len(seen.text()), len(seen.chunks))
 	}
 }

@@ -72,18 +72,15 @@ func (r *Reader) readStream(c content, stream io.Reader) error {
 }
 
 func (r *Reader) readContent(c content, all replay) error {
-	kind := unpack.KindOf(all.head)
-	if kind == unpack.Text || kind == unpack.Parquet {
-		return r.readPart(c, all, kind == unpack.Parquet)
-	}
-	stream := &replay{all.head, all.rest}
-	switch kind {
+	switch kind := unpack.KindOf(all.head); kind {
+	case unpack.Text:
+		return r.readPart(c, all)
 	case unpack.Tar:
-		return r.readTar(c, stream)
+		return r.readTar(c, &replay{all.head, all.rest})
 	case unpack.Zip:
-		return r.readZip(c, stream)
+		return r.readZip(c, &replay{all.head, all.rest})
 	default:
-		return r.readCompressed(c, kind, stream)
+		return r.readCompressed(c, kind, &replay{all.head, all.rest})
 	}
 }
 
@@ -110,13 +107,13 @@ func (r *Reader) readCompressed(c content, format unpack.Kind, stream io.Reader)
 	return r.readStream(c, unpacked)
 }
 
-func (r *Reader) readPart(c content, all replay, isParquet bool) error {
+func (r *Reader) readPart(c content, all replay) error {
 	part := &r.part
 	*part = Part{
 		Name: c.name, Extension: unpack.Extension(c.name), Argument: r.file.Argument, Named: c.named,
 		Place: Place{File: int64(r.piece.Copy)*int64(r.plan.FileCount()) + int64(r.piece.File)},
-		Piece: r.piece, First: true, Last: true, Parquet: isParquet && !r.plan.Options.Raw,
-		reader: r, head: all.head, charset: charset.UTF8, file: c.file, size: c.size, replay: all,
+		Piece: r.piece, First: true, Last: true,
+		reader: r, head: all.head, file: c.file, size: c.size, replay: all,
 	}
 	if c.file != nil {
 		part.First, part.Last = r.piece.Start == 0, r.piece.End == c.size
@@ -124,27 +121,26 @@ func (r *Reader) readPart(c content, all replay, isParquet bool) error {
 		part.Place.Member = r.member
 		r.member++
 	}
-	if !part.Parquet {
-		if reason := part.findCharset(&r.plan.Options); reason != "" {
-			return part.Refuse(reason)
-		}
+	if reason := part.findCharset(&r.plan.Options, r.formats); reason != "" {
+		return part.Refuse(reason)
 	}
 	if part.charset.Guessed && r.plan.Options.Encoding == "" {
 		r.warnOnce("no byte order mark", c.name, "%s has no byte order mark, and was read as "+part.charset.Name+"; --encoding names another encoding")
 	}
-	if !r.yield(part, nil) {
-		return errStopped
-	}
-	return nil
+	return r.each(part)
 }
 
-// findCharset returns why the part is not text, or "".
-func (p *Part) findCharset(options *Options) Unreadable {
+// findCharset returns why the part cannot be read, or "".
+func (p *Part) findCharset(options *Options, formats Formats) Unreadable {
 	if options.Raw {
 		p.charset = charset.Raw
 		if marked, _ := charset.Marked(p.head); marked.IsUTF8() {
 			p.charset.Mark = marked.Mark
 		}
+		return ""
+	}
+	if formats.IsBinary(p.head) {
+		p.Binary, p.charset = true, charset.UTF8
 		return ""
 	}
 	if reason := foreignFormat(p.head); reason != "" {
@@ -158,7 +154,7 @@ func (p *Part) findCharset(options *Options) Unreadable {
 }
 
 // hold reads into memory a format that has its index at the end.
-func hold(name string, format unpack.Kind, stream io.Reader) (*io.SectionReader, error) {
+func hold(name, format string, stream io.Reader) (*io.SectionReader, error) {
 	data, err := io.ReadAll(io.LimitReader(stream, chunk.LongestRecord+1))
 	if err != nil {
 		return nil, err

@@ -15,15 +15,15 @@ func (p *Part) CountBefore(count func(*Part) (int64, error)) (total int64, err e
 	if p.First {
 		return 0, nil
 	}
-	plan := p.reader.plan
+	plan, cache := p.reader.plan, p.reader.cache
 	for _, batch := range plan.Batches {
 		if batch.First != p.Piece.File || batch.Start >= p.Piece.Start {
 			continue
 		}
 		key := pieceKey{batch.First, batch.Start}
-		counted, ok := plan.counted.Load(key)
+		counted, ok := cache.counted.Load(key)
 		if !ok {
-			counted, _ = plan.counted.LoadOrStore(key, sync.OnceValues(func() (int64, error) {
+			counted, _ = cache.counted.LoadOrStore(key, sync.OnceValues(func() (int64, error) {
 				return p.reader.countIn(Piece{File: batch.First, Start: batch.Start, End: batch.End}, count)
 			}))
 		}
@@ -37,9 +37,9 @@ func (p *Part) CountBefore(count func(*Part) (int64, error)) (total int64, err e
 }
 
 func (r *Reader) countIn(piece Piece, count func(*Part) (int64, error)) (total int64, err error) {
-	reader := NewReader(r.plan, r.budget, nil)
+	reader := NewReader(r.plan, r.formats, r.cache, r.budget, nil)
 	defer reader.Close()
-	err = reader.visit(piece, func(part *Part) (err error) {
+	err = reader.Visit([]Piece{piece}, func(part *Part) (err error) {
 		total, err = count(part)
 		return err
 	})

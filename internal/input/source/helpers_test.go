@@ -6,7 +6,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"flag"
-	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
@@ -54,10 +55,10 @@ func inFolder(t *testing.T, files map[string]string) {
 	}
 }
 
-// list returns the plan as another rank would get it.
-func list(t tester, options source.Options, arguments ...string) *source.Plan {
+// listed returns the plan as another rank would get it.
+func listed(t tester, options source.Options, arguments ...string) *source.Plan {
 	t.Helper()
-	plan, err := source.List(context.Background(), arguments, options)
+	plan, err := source.List(context.Background(), arguments, options, source.Text{}, list.Measure)
 	must(t, err)
 	var wire bytes.Buffer
 	must(t, gob.NewEncoder(&wire).Encode(plan))
@@ -82,29 +83,27 @@ func (r *result) text() string           { return strings.Join(r.chunks, "") }
 func readAll(plan *source.Plan, boundary chunk.Boundary) (*result, error) {
 	seen := new(result)
 	budget := memory.NewBudget(1 << 30)
-	reader := source.NewReader(plan, budget, seen)
+	reader := source.NewReader(plan, source.Text{}, new(source.Cache), budget, seen)
 	defer reader.Close()
 	for split := range plan.Splits() {
-		for part, err := range reader.Parts(split) {
-			if err != nil {
-				return seen, err
-			}
+		err := reader.Visit(plan.Pieces(split), func(part *source.Part) error {
 			if part.First {
 				seen.names = append(seen.names, part.Name)
 			}
-			part.Begin(boundary)
-			for err == nil {
-				var text []byte
-				if text, err = part.Next(); err == nil {
-					seen.chunks = append(seen.chunks, string(text))
-					seen.held = max(seen.held, budget.Used())
-					_ = text[:len(text)+chunk.Slack]
-					clear(text) // callers may overwrite a chunk
+			part.Begin(source.Reading{Boundary: boundary})
+			for text, err := range part.Chunks() {
+				if err != nil {
+					return err
 				}
+				seen.chunks = append(seen.chunks, string(text))
+				seen.held = max(seen.held, budget.Used())
+				_ = text[:len(text)+chunk.Slack]
+				clear(text) // callers may overwrite a chunk
 			}
-			if !errors.Is(err, io.EOF) {
-				return seen, err
-			}
+			return nil
+		})
+		if err != nil {
+			return seen, err
 		}
 	}
 	return seen, nil
@@ -122,6 +121,25 @@ func wantError(t tester, err error, phrases ...string) {
 	for _, phrase := range phrases {
 		if err == nil || !strings.Contains(err.Error(), phrase) {
 			t.Fatalf("got the error %v, want one with %q", err, phrase)
+		}
+	}
+}
+
+var errLeft = errors.New("the loop was left")
+
+// partsOf yields the parts of a split, or an error.
+func partsOf(plan *source.Plan, split int, budget *memory.Budget) iter.Seq2[*source.Part, error] {
+	return func(yield func(*source.Part, error) bool) {
+		reader := source.NewReader(plan, source.Text{}, new(source.Cache), budget, nil)
+		defer reader.Close()
+		err := reader.Visit(plan.Pieces(split), func(part *source.Part) error {
+			if !yield(part, nil) {
+				return errLeft
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errLeft) {
+			yield(nil, err)
 		}
 	}
 }

@@ -35,7 +35,11 @@ func (p *Part) Where(offset int) string {
 	if !p.lines.enabled {
 		return p.Name
 	}
-	line := p.lines.passed + chunk.CountLineEnds(p.chunk[:offset]) + 1
+	return p.WhereLine(p.lines.passed + chunk.CountLineEnds(p.chunk[:offset]) + 1)
+}
+
+// WhereLine is Where for a line of the part, counted from 1.
+func (p *Part) WhereLine(line int64) string {
 	if p.Piece.Start > farOffset && !p.First {
 		return fmt.Sprintf("%s, about %d lines after byte %d", p.Name, line, p.Piece.Start)
 	}
@@ -61,7 +65,8 @@ func (p *Part) linesBefore() (count int64, err error) {
 		for most > 0 {
 			n, err := text.Read(buffer)
 			if read := buffer[:min(int64(n), most)]; len(read) > 0 {
-				if count += chunk.CountLineEnds(read); afterCR && read[0] == '\n' {
+				count += chunk.CountLineEnds(read)
+				if afterCR && read[0] == '\n' {
 					count--
 				}
 				afterCR, most = read[len(read)-1] == '\r', most-int64(n)

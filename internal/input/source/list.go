@@ -1,11 +1,10 @@
-// Package source is the byte layer of input, which word jobs, table jobs and
-// streaming jobs share.
+// Package source is the byte layer of input. It knows files, compression, archives
+// and encodings, and no format of records.
 //
 // List cuts a job's files into splits, and returns them as a Plan (list.go,
 // split.go, plan.go). A Reader opens the pieces of a split (reader.go), peels off
 // compression and archives (content.go, tar.go, zip.go), and yields what is inside
-// as parts. A Part gives chunks of valid UTF-8 (part.go), knows their lines
-// (lines.go), and says how it holds its documents (format.go).
+// as parts. A Part gives chunks of valid UTF-8 (part.go) and knows their lines (lines.go).
 package source
 
 import (
@@ -14,19 +13,33 @@ import (
 	"github.com/rankfold/rankfold/internal/input/list"
 )
 
-// List finds the files that the arguments name and cuts them into splits.
-func List(ctx context.Context, arguments []string, options Options) (*Plan, error) {
-	return ListWith(ctx, arguments, options, list.Measure)
+// Formats is what the byte layer asks of the layer above.
+type Formats interface {
+	// IsBinary reports whether a file that starts so is wanted, though not as text.
+	IsBinary(head []byte) bool
+	// CanCut reports whether several threads can share a big file. The part has its
+	// name and its head, and cannot be read.
+	CanCut(part *Part, size, inputSize int64) bool
 }
 
-// ListWith is List with another way to measure the files that folders hold. If
-// the listing succeeds, it has called measure exactly once.
-func ListWith(ctx context.Context, arguments []string, options Options, measure list.Measurer) (*Plan, error) {
+// Text is the Formats of a caller that reads only text, from any point on.
+type Text struct{}
+
+// IsBinary returns false.
+func (Text) IsBinary([]byte) bool { return false }
+
+// CanCut returns true.
+func (Text) CanCut(*Part, int64, int64) bool { return true }
+
+// List finds the files that the arguments name and cuts them into splits. If it
+// succeeds, it has called measure exactly once, for the files that folders hold.
+func List(ctx context.Context, arguments []string, options Options, formats Formats, measure list.Measurer) (*Plan, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
 	files, warnings, err := list.List(ctx, arguments, list.Options{
-		Builtin: options.Builtin, HidesUnderscores: options.Raw, Repeats: options.Repeats, LeaveOut: options.LeaveOut, Measure: measure,
+		Builtin: options.Builtin, HidesUnderscores: options.Raw, Repeats: options.Repeats,
+		LeaveOut: options.LeaveOut, Measure: measure,
 	})
 	if err != nil {
 		return nil, err
@@ -38,11 +51,12 @@ func ListWith(ctx context.Context, arguments []string, options Options, measure 
 		}
 	}
 	for _, file := range plan.Files() {
-		if plan.Size += file.Size; file.Stream && file.Spool == "" && options.copies() > 1 {
+		plan.Size += file.Size
+		if file.Stream && file.Spool == "" && options.copies() > 1 {
 			return nil, list.ReadOnlyOnce(file)
 		}
 	}
-	if err := plan.split(ctx); err != nil {
+	if err := plan.split(ctx, formats); err != nil {
 		return nil, err
 	}
 	return plan, nil

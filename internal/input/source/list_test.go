@@ -26,7 +26,7 @@ func paths(plan *source.Plan) string {
 }
 
 func listError(options source.Options, arguments ...string) error {
-	_, err := source.List(context.Background(), arguments, options)
+	_, err := source.List(context.Background(), arguments, options, source.Text{}, list.Measure)
 	return err
 }
 
@@ -52,20 +52,20 @@ func TestArgumentsNameFiles(t *testing.T) {
 		"odd/[1].txt @at":  "odd/[1].txt @at",
 		"@list @wide-list": "c/b.txt c/a/z.txt out/part-00000 out/year=1/part-0 c/b.txt",
 	} {
-		if got := paths(list(t, source.Options{}, strings.Fields(arguments)...)); got != want {
+		if got := paths(listed(t, source.Options{}, strings.Fields(arguments)...)); got != want {
 			t.Errorf("%s lists %s, want %s", arguments, got, want)
 		}
 	}
-	if got := paths(list(t, source.Options{Raw: true}, "c")); strings.Contains(got, "_log") {
+	if got := paths(listed(t, source.Options{Raw: true}, "c")); strings.Contains(got, "_log") {
 		t.Errorf("a raw listing holds %s", got)
 	}
 	for _, argument := range []string{"c", "c/**/*.txt", "c/*"} {
-		if got := paths(list(t, source.Options{LeaveOut: "./c/a/"}, argument)); !strings.HasSuffix(got, "c/a.txt c/b.txt") || strings.Contains(got, "c/a/") {
+		if got := paths(listed(t, source.Options{LeaveOut: "./c/a/"}, argument)); !strings.HasSuffix(got, "c/a.txt c/b.txt") || strings.Contains(got, "c/a/") {
 			t.Errorf("%s without c/a lists %s", argument, got)
 		}
 	}
 	t.Chdir("odd")
-	if got := paths(list(t, source.Options{}, ".")); got != "./- [1].txt" {
+	if got := paths(listed(t, source.Options{}, ".")); got != "./- [1].txt" {
 		t.Errorf("a file called - is listed as %s", got)
 	}
 }
@@ -97,7 +97,7 @@ func TestOddEntriesOfAFolderAreSkippedWithWarnings(t *testing.T) {
 		must(t, os.Symlink(target, link))
 	}
 	must(t, unix.Mkfifo("c/pipe", 0o600))
-	plan := list(t, source.Options{}, "c")
+	plan := listed(t, source.Options{}, "c")
 	want := []string{
 		"skipped c/gone: the symbolic link leads nowhere",
 		"skipped c/pipe: a pipe, socket or device is read only when it is named",
@@ -117,7 +117,7 @@ func TestSplitsAreEvenForHugeAndTinyFiles(t *testing.T) {
 	inFolder(t, files)
 	must(t, os.Truncate("huge", 1<<30))
 	for _, argument := range []string{"huge", "tiny"} {
-		plan := list(t, source.Options{}, argument)
+		plan := listed(t, source.Options{}, argument)
 		for split := range plan.Splits() {
 			if plan.SplitBytes(split) > plan.Bytes()/60 {
 				t.Fatalf("%s: split %d has %d of %d bytes", argument, split, plan.SplitBytes(split), plan.Bytes())
@@ -127,7 +127,7 @@ func TestSplitsAreEvenForHugeAndTinyFiles(t *testing.T) {
 			t.Errorf("%s has %d splits", argument, plan.Splits())
 		}
 	}
-	if plan := list(t, source.Options{}, "tiny/1", "tiny/2"); plan.Splits() != 2 {
+	if plan := listed(t, source.Options{}, "tiny/1", "tiny/2"); plan.Splits() != 2 {
 		t.Errorf("two files have %d splits, so a second rank would idle", plan.Splits())
 	}
 }
@@ -135,7 +135,7 @@ func TestSplitsAreEvenForHugeAndTinyFiles(t *testing.T) {
 func TestCopiesRepeatTheInputInOrder(t *testing.T) {
 	inFolder(t, map[string]string{"a": "one\ntwo\n", "b": "three\n"})
 	for _, options := range []source.Options{{Copies: 3, SplitSize: 3}, {Copies: 2}, {Copies: 1001}} {
-		plan := list(t, options, "a", "b")
+		plan := listed(t, options, "a", "b")
 		if got := mustRead(t, plan, chunk.Lines).text(); got != strings.Repeat("one\ntwo\nthree\n", options.Copies) || plan.Splits() > 100 {
 			t.Errorf("%d copies give %d bytes in %d splits", options.Copies, len(got), plan.Splits())
 		}
@@ -157,30 +157,9 @@ func TestCopiesRepeatTheInputInOrder(t *testing.T) {
 func TestJoinedPlansKeepTheirHomes(t *testing.T) {
 	inFolder(t, map[string]string{"a": "one\ntwo\n", "b": "six\n"})
 	options := source.Options{SplitSize: 4}
-	plan := source.Join([]*source.Plan{list(t, options, "a"), nil, list(t, options, "b")})
-	homes := []int{plan.Home(0), plan.Home(1), plan.Home(2), list(t, options, "a").Home(0)}
+	plan := source.Join([]*source.Plan{listed(t, options, "a"), nil, listed(t, options, "b")}, options)
+	homes := []int{plan.Home(0), plan.Home(1), plan.Home(2), listed(t, options, "a").Home(0)}
 	if got := mustRead(t, plan, chunk.Lines).text(); got != "one\ntwo\nsix\n" || !slices.Equal(homes, []int{0, 0, 2, -1}) {
 		t.Errorf("read %q with the homes %v", got, homes)
-	}
-}
-
-func TestTheFingerprintNoticesChanges(t *testing.T) {
-	inFolder(t, map[string]string{"a": "one"})
-	first := list(t, source.Options{}, "a").Fingerprint()
-	if list(t, source.Options{SpoolFolder: "."}, "a").Fingerprint() != first {
-		t.Error("the same input has two fingerprints")
-	}
-	otherOption := list(t, source.Options{Field: "body"}, "a").Fingerprint()
-	must(t, unix.Utimes("a", make([]unix.Timeval, 2)))
-	if otherOption == first || list(t, source.Options{}, "a").Fingerprint() == first {
-		t.Error("a change kept the fingerprint")
-	}
-}
-
-func TestTheFingerprintIsTheSameInEveryRelease(t *testing.T) {
-	inFolder(t, map[string]string{"a": "one\ntwo\n"})
-	must(t, unix.Utimes("a", make([]unix.Timeval, 2)))
-	if got := list(t, source.Options{Encoding: "koi8-r", Copies: 2, SplitSize: 4}, "a").Fingerprint(); got != "12db7e1c565163e4b111227b6240b44d" {
-		t.Errorf("the fingerprint is %s, so earlier checkpoints would be refused", got)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
@@ -98,7 +99,7 @@ func TestCompressionIsKnownByContent(t *testing.T) {
 		"only looks like": {"BZh9 PAR1 ustar", "BZh9 PAR1 ustar"},
 	} {
 		inFolder(t, map[string]string{"file": c.stored})
-		plan := list(t, source.Options{SplitSize: 1000, Copies: 2}, "file")
+		plan := listed(t, source.Options{SplitSize: 1000, Copies: 2}, "file")
 		if seen := mustRead(t, plan, chunk.Lines); seen.text() != c.want+c.want || seen.advanced != plan.Bytes() {
 			t.Errorf("%s: read %.40q and advanced %d of %d", name, seen.text(), seen.advanced, plan.Bytes())
 		}
@@ -113,7 +114,7 @@ func TestDamageIsNeverTakenForTheEnd(t *testing.T) {
 		"tar.gz": gzipped(tarred("a", text)), "zip": zipped("a", text), "big.gz": gzipped(randomLines(30_000)),
 	} {
 		for length := len(stored) - 1; length >= 10; length -= 1 + len(stored)/600*100 {
-			_, err := readAll(list(t, source.Options{}, write(t, name, stored[:length])), chunk.Lines)
+			_, err := readAll(listed(t, source.Options{}, write(t, name, stored[:length])), chunk.Lines)
 			if err == nil {
 				t.Fatalf("%d of the %d bytes of %s were accepted", length, len(stored), name)
 			}
@@ -121,11 +122,11 @@ func TestDamageIsNeverTakenForTheEnd(t *testing.T) {
 		}
 		flipped := []byte(stored)
 		flipped[len(flipped)/2] ^= 0x10
-		_, err := readAll(list(t, source.Options{}, write(t, name, string(flipped))), chunk.Lines)
+		_, err := readAll(listed(t, source.Options{}, write(t, name, string(flipped))), chunk.Lines)
 		wantError(t, err, "cannot read "+name)
 	}
 	for _, length := range []int{1000, 1024, 1100, 1700, 2048} {
-		_, err := readAll(list(t, source.Options{SplitSize: 100}, write(t, "tar", tarred("a", text, "b", text)[:length])), chunk.Lines)
+		_, err := readAll(listed(t, source.Options{SplitSize: 100}, write(t, "tar", tarred("a", text, "b", text)[:length])), chunk.Lines)
 		wantError(t, err, "cannot read tar: the tar data is truncated")
 	}
 }
@@ -144,7 +145,7 @@ func TestMembersAreReadOnceHoweverAnArchiveIsCut(t *testing.T) {
 	for format, stored := range map[string]string{"tar": tarred(members...), "zip": zipped(members...), "tar.zst": zstded(tarred(members...))} {
 		inFolder(t, map[string]string{"a": stored})
 		for _, size := range []int64{0, 200, 3000} {
-			plan := list(t, source.Options{SplitSize: size}, "a")
+			plan := listed(t, source.Options{SplitSize: size}, "a")
 			seen := mustRead(t, plan, chunk.Lines)
 			if seen.text() != want || !slices.Equal(seen.names, names) || seen.advanced != plan.Bytes() {
 				t.Errorf("%s in splits of %d gives %q", format, size, seen.names)
@@ -170,7 +171,7 @@ func FuzzAnyFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stored []byte, size uint8) {
 		write(t, path, string(stored))
 		read := func(splitSize int) (*result, error) {
-			plan, err := source.List(t.Context(), []string{path}, source.Options{SplitSize: int64(splitSize)})
+			plan, err := source.List(t.Context(), []string{path}, source.Options{SplitSize: int64(splitSize)}, source.Text{}, list.Measure)
 			must(t, err)
 			return readAll(plan, chunk.Lines)
 		}

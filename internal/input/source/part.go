@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/charset"
@@ -17,8 +18,7 @@ type Place struct {
 	Member int64 // rises from one member of an archive to the next
 }
 
-// Part is a piece of a file, a whole file or a member of an archive. It is valid
-// until its iterator moves on.
+// Part is a piece of a file, a whole file or a member of an archive.
 type Part struct {
 	Name      string // the path; for a member, ARCHIVE/MEMBER
 	Extension string // such as ".csv": in lower case, without that of compression
@@ -29,18 +29,22 @@ type Part struct {
 	// First and Last say whether the part holds the start and the end of its
 	// file. Compressed files, streams and members are always whole.
 	First, Last bool
-	Parquet     bool // read it through OpenParquet, not as text
+	Binary      bool // Formats.IsBinary: it is read through Stored, not as text
 
 	reader  *Reader
 	head    []byte
 	charset charset.Charset
 	file    io.ReaderAt // nil unless the bytes can be read at any offset
 	size    int64
-	window  window
-	replay  replay
-	origin  int64 // the stored offset at which decoding starts
+	replay  replay // all the bytes, from the start of the file
+	progress
+}
 
+// progress is how far the text of a Part has been read.
+type progress struct {
 	unit     string // of the boundary; empty until Begin
+	window   window
+	origin   int64 // the stored offset at which decoding starts
 	filtered *charset.Decoder
 	warned   bool
 	failure  error
@@ -49,34 +53,56 @@ type Part struct {
 	lines    lineCounter
 }
 
+// Signature returns the first few KiB of the part's file as they are.
+func (p *Part) Signature() []byte { return p.head }
+
+// Stored returns all of the part's file, for a format that has its index at the end.
+func (p *Part) Stored(format string) (*io.SectionReader, error) {
+	if p.file == nil {
+		return hold(p.Name, format, &p.replay)
+	}
+	return io.NewSectionReader(p.file, 0, p.size), nil
+}
+
 // Head returns the first few KiB of the part's file as text, in every piece.
 func (p *Part) Head() []byte { return p.charset.Decode(p.head[p.charset.Mark:]) }
 
 // IsHeadWhole reports whether Head is all of the file.
 func (p *Part) IsHeadWhole() bool { return len(p.head) < headSize }
 
-// Begin chooses where chunks end. It is called once, before reading.
-func (p *Part) Begin(boundary chunk.Boundary) {
-	p.unit = cmp.Or(boundary.Unit, "record")
-	p.lines = lineCounter{enabled: boundary.Shorten == nil}
+// Reading says how a part's text is delivered.
+type Reading struct {
+	Boundary chunk.Boundary // where chunks end
+	// Filter, if set, changes the text of a whole part before it is cut into chunks.
+	// It makes lines unknown.
+	Filter func(text io.Reader) io.Reader
+	// Lend, if set, may give memory to read chunks into. The part needs that memory
+	// until it has delivered its next chunk.
+	Lend func(size int) []byte
+}
+
+// IsCut reports whether the part's file has other pieces.
+func (p *Part) IsCut() bool { return p.file != nil && p.reader.isCut() }
+
+// Widen makes the first piece of a file, which is still unread, all of that file.
+func (p *Part) Widen() { p.Last = true }
+
+// Begin starts the reading. Without it, chunks end at line ends.
+func (p *Part) Begin(reading Reading) {
+	p.unit = cmp.Or(reading.Boundary.Unit, "record")
+	p.lines = lineCounter{enabled: reading.Boundary.Shorten == nil && reading.Filter == nil}
 	if p.First && p.Last {
 		p.replay.head = p.head[p.charset.Mark:]
 		p.reader.decoder.Reset(&p.replay, &p.charset)
 	} else {
 		p.failure = p.seek()
 	}
-	p.reader.chunker.Reset(p.read, boundary, p.First)
-}
-
-// ReadInto has chunks read into memory from lend, when that gives any. The part
-// needs the memory until it has delivered its next chunk. It is called after Begin.
-func (p *Part) ReadInto(lend func(size int) []byte) { p.reader.chunker.ReadInto(lend) }
-
-// Filter passes the text of a whole part through a filter, before it is cut into
-// chunks. It is called after Begin, and makes lines unknown.
-func (p *Part) Filter(filter func(text io.Reader) io.Reader) {
-	p.filtered, p.lines.enabled = &p.reader.filtered, false
-	p.filtered.Reset(filter(p.reader.decoder.Buffered()), &charset.UTF8)
+	p.reader.chunker.Reset(p.read, reading.Boundary, p.First)
+	p.reader.chunker.ReadInto(reading.Lend)
+	if reading.Filter != nil {
+		p.filtered = &p.reader.filtered
+		p.filtered.Reset(reading.Filter(p.reader.decoder.Buffered()), &charset.UTF8)
+	}
 }
 
 func (p *Part) seek() error {
@@ -99,13 +125,25 @@ func (p *Part) seek() error {
 // of capacity after it. The caller may overwrite it, and has it until the next call.
 func (p *Part) Next() ([]byte, error) { return p.deliver(p.reader.chunker.Next) }
 
+// Chunks yields what Next returns, up to the end or an error.
+func (p *Part) Chunks() iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		for {
+			text, err := p.Next()
+			if errors.Is(err, io.EOF) || !yield(text, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
 // Extend returns the next chunk after the part, once Next has returned io.EOF,
 // and io.EOF at the end of the file. Its first chunks are small.
 func (p *Part) Extend() ([]byte, error) { return p.deliver(p.reader.chunker.Extend) }
 
 func (p *Part) deliver(next func() ([]byte, error)) ([]byte, error) {
 	if p.unit == "" {
-		p.Begin(chunk.Lines)
+		p.Begin(Reading{Boundary: chunk.Lines})
 	}
 	if p.failure != nil {
 		return nil, p.failure

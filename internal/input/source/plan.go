@@ -2,7 +2,6 @@ package source
 
 import (
 	"iter"
-	"sync"
 	"unsafe"
 
 	"github.com/rankfold/rankfold/internal/input/list"
@@ -38,14 +37,8 @@ type Plan struct {
 	Listed  list.Files
 	Size    int64 // of all the files, once
 	Batches []Batch
-	Tables  map[int]*CutTable // by file
 	// CopiesPerSplit is above 1 only when all the input is one small batch.
 	CopiesPerSplit int
-
-	warned   sync.Map // by warning, for files that are cut
-	messages sync.Map // by topic, for WarnOfEach
-	counted  sync.Map // by pieceKey, for CountBefore
-	zips     zipCache
 }
 
 // Files yields the files in input order, each once however many copies are read.
@@ -131,8 +124,8 @@ func (p *Plan) locate(split int) (batch Batch, from, to int) {
 
 // Join makes one plan of plans that were listed on different hosts with the
 // same options. A split's Home is the index of its plan; a plan may be nil.
-func Join(plans []*Plan) *Plan {
-	joined := &Plan{Tables: map[int]*CutTable{}}
+func Join(plans []*Plan, options Options) *Plan {
+	joined := &Plan{Options: options}
 	for home, plan := range plans {
 		if plan == nil {
 			continue
@@ -142,10 +135,6 @@ func Join(plans []*Plan) *Plan {
 			batch.Home = home
 			joined.add(batch)
 		}
-		for file, table := range plan.Tables {
-			joined.Tables[joined.FileCount()+file] = table
-		}
-		joined.Options = plan.Options
 		joined.Listed, joined.Size = list.Concat(joined.Listed, plan.Listed), joined.Size+plan.Size
 		joined.Warnings = append(joined.Warnings, plan.Warnings...)
 	}

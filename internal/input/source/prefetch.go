@@ -30,7 +30,8 @@ type prefetch struct {
 
 // note takes the time that a small file took to open and read.
 func (p *prefetch) note(took time.Duration) {
-	if p.slow++; took < slowFile {
+	p.slow++
+	if took < slowFile {
 		p.slow = 0
 	}
 }

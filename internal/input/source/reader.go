@@ -2,11 +2,10 @@ package source
 
 import (
 	"bytes"
-	"errors"
 	"io"
-	"iter"
 	"math"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/list"
-	"github.com/rankfold/rankfold/internal/input/table"
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
@@ -24,45 +22,60 @@ type Observer interface {
 	Advance(storedBytes int64)
 }
 
-// Reader reads the splits of a plan, one part at a time, on one goroutine.
+// Cache is what the readers of one plan share within a process. Its zero value is ready.
+type Cache struct {
+	warned   sync.Map // by warning, for files that are cut
+	messages sync.Map // by topic, for WarnOfEach
+	counted  sync.Map // by pieceKey, for CountBefore
+	zips     zipCache
+}
+
+// Reader reads pieces of a plan, one part at a time, on one goroutine.
 type Reader struct {
 	plan     *Plan
+	formats  Formats
+	cache    *Cache
 	budget   *memory.Budget
 	observer Observer
 
-	part          Part
-	chunker       *chunk.Chunker
-	decoder       charset.Decoder
-	decompressors [deepestNesting + 1]*unpack.Decompressor
-	heads         [deepestNesting + 1][]byte
-	parquet       parquetCache
-	surveyor      table.Surveyor
-	filtered      charset.Decoder // checks what a part's filter gives
-	separated     table.Separated
-	cursor        list.Cursor
-	prefetch      prefetch
-	folders       list.Folders
-	small         []byte       // holds a small file
-	inMemory      bytes.Reader // reads it
+	each func(*Part) error // what Visit was given
+	part Part
+	current
+	buffers
+}
 
+// current is the piece that a Reader is in.
+type current struct {
 	piece    Piece
-	file     File // of the piece
-	member   int64
-	yield    func(*Part, error) bool
+	file     File
+	member   int64         // the number of the next one
 	stored   *atomic.Int64 // bytes read of the piece, perhaps by a goroutine that reads ahead
 	reported int64
 	due      int64 // the size of the piece
 }
 
+// buffers are what a Reader keeps from one piece to the next.
+type buffers struct {
+	cursor        list.Cursor
+	folders       list.Folders
+	prefetch      prefetch
+	small         []byte       // holds a small file
+	inMemory      bytes.Reader // reads it
+	heads         [deepestNesting + 1][]byte
+	decompressors [deepestNesting + 1]*unpack.Decompressor
+	decoder       charset.Decoder
+	filtered      charset.Decoder // checks what a part's filter gives
+	chunker       *chunk.Chunker
+}
+
 // smallFile is the size below which a copy in memory costs less than more system calls.
 const smallFile = 32 << 10
 
-// errStopped unwinds a read whose caller has left the loop.
-var errStopped = errors.New("stopped")
-
 // NewReader returns a reader, which must be closed. The observer may be nil.
-func NewReader(plan *Plan, budget *memory.Budget, observer Observer) *Reader {
-	return &Reader{plan: plan, budget: budget, observer: observer, chunker: chunk.NewChunker(budget)}
+func NewReader(plan *Plan, formats Formats, cache *Cache, budget *memory.Budget, observer Observer) *Reader {
+	r := &Reader{plan: plan, formats: formats, cache: cache, budget: budget, observer: observer}
+	r.chunker = chunk.NewChunker(budget)
+	return r
 }
 
 // Close frees the reader's buffers.
@@ -76,35 +89,14 @@ func (r *Reader) Close() {
 	}
 }
 
-// Parts yields the parts of a split in input order, or an error, which is last.
-func (r *Reader) Parts(split int) iter.Seq2[*Part, error] {
-	return r.Open(r.plan.Pieces(split)...)
-}
-
-// Open yields the parts of pieces that are the plan's, or whole files.
-func (r *Reader) Open(pieces ...Piece) iter.Seq2[*Part, error] {
-	return func(yield func(*Part, error) bool) {
-		r.yield = yield
-		defer r.prefetch.stop(pieces)
-		for i, piece := range pieces {
-			r.prefetch.reach(r.plan, pieces, i)
-			if err := r.readPiece(piece, r.cursor.At(&r.plan.Listed, piece.File)); err != nil {
-				if !errors.Is(err, errStopped) {
-					yield(nil, err)
-				}
-				return
-			}
-		}
-	}
-}
-
-// visit calls each for the parts of a piece, and returns the first error.
-func (r *Reader) visit(piece Piece, each func(*Part) error) error {
-	for part, err := range r.Open(piece) {
-		if err == nil {
-			err = each(part)
-		}
-		if err != nil {
+// Visit calls each for the parts of some pieces of the plan, in order, and returns
+// the first error. A part is valid during the call.
+func (r *Reader) Visit(pieces []Piece, each func(*Part) error) error {
+	r.each = each
+	defer r.prefetch.stop(pieces)
+	for i, piece := range pieces {
+		r.prefetch.reach(r.plan, pieces, i)
+		if err := r.readPiece(piece, r.cursor.At(&r.plan.Listed, piece.File)); err != nil {
 			return err
 		}
 	}
@@ -112,8 +104,7 @@ func (r *Reader) visit(piece Piece, each func(*Part) error) error {
 }
 
 func (r *Reader) readPiece(piece Piece, file File) (err error) {
-	r.piece, r.file, r.member = piece, file, piece.Start
-	r.stored, r.reported, r.due = new(atomic.Int64), 0, piece.End-piece.Start
+	r.current = current{piece: piece, file: file, member: piece.Start, stored: new(atomic.Int64), due: piece.End - piece.Start}
 	top := content{name: file.Name(), named: file.Named, size: file.Size}
 	switch {
 	case file.Builtin:

@@ -15,7 +15,7 @@ import (
 func TestAFileThatChangesAfterListing(t *testing.T) {
 	for _, text := range []string{randomLines(5), randomLines(50_000)} {
 		inFolder(t, map[string]string{"file": text})
-		plan := list(t, source.Options{}, "file")
+		plan := listed(t, source.Options{}, "file")
 
 		write(t, "file", text+"more")
 		if seen := mustRead(t, plan, chunk.Lines); seen.text() != text || len(seen.warnings) != 1 || !strings.Contains(seen.warnings[0], "file has grown") {
@@ -34,8 +34,8 @@ func TestAFileThatShrinksWhileItIsOpen(t *testing.T) {
 	text := randomLines(200_000)
 	for _, stored := range []string{text, gzipped(text), tarred("a", text), zipped("a", text)} {
 		inFolder(t, map[string]string{"file": stored})
-		reader := source.NewReader(list(t, source.Options{SplitSize: 1 << 30}, "file"), memory.NewBudget(1<<30), nil)
-		for part, err := range reader.Parts(0) {
+		plan := listed(t, source.Options{SplitSize: 1 << 30}, "file")
+		for part, err := range partsOf(plan, 0, memory.NewBudget(1<<30)) {
 			must(t, err)
 			must(t, os.Truncate("file", 10))
 			for err == nil {
@@ -44,7 +44,6 @@ func TestAFileThatShrinksWhileItIsOpen(t *testing.T) {
 			wantError(t, err, "file shrank")
 			break
 		}
-		reader.Close()
 	}
 }
 
@@ -55,7 +54,7 @@ func TestNoFileIsLeftOpenAndALowLimitNamesItsCure(t *testing.T) {
 	defer func() { must(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &old)) }()
 
 	must(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 64, Max: old.Max}))
-	plan := list(t, source.Options{Copies: 100}, ".")
+	plan := listed(t, source.Options{Copies: 100}, ".")
 	mustRead(t, plan, chunk.Lines)
 
 	must(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 1, Max: old.Max}))
@@ -75,7 +74,7 @@ func feedPipe(t *testing.T, content string) string {
 func TestNamedPipes(t *testing.T) {
 	text := randomLines(30_000)
 	for _, stored := range []string{text, gzipped(text), zipped("a", text)} {
-		plan := list(t, source.Options{}, feedPipe(t, stored))
+		plan := listed(t, source.Options{}, feedPipe(t, stored))
 		if seen := mustRead(t, plan, chunk.Lines); seen.text() != text || !plan.Stream(0) || seen.advanced != int64(len(stored)) {
 			t.Errorf("read %d bytes of %d, and advanced %d of %d", len(seen.text()), len(text), seen.advanced, len(stored))
 		}
@@ -84,7 +83,7 @@ func TestNamedPipes(t *testing.T) {
 
 func TestASpooledPipeCanBeReadAgainAndLeavesNoFile(t *testing.T) {
 	text, folder := randomLines(100), t.TempDir()
-	plan := list(t, source.Options{SpoolFolder: folder, SplitSize: 500, Copies: 2}, feedPipe(t, text))
+	plan := listed(t, source.Options{SpoolFolder: folder, SplitSize: 500, Copies: 2}, feedPipe(t, text))
 	left, _ := os.ReadDir(folder)
 	if got := mustRead(t, plan, chunk.Lines).text(); got != text+text || !plan.Stream(plan.Splits()-1) || len(left) > 0 {
 		t.Errorf("read %d bytes, and left %v", len(got), left)
@@ -96,7 +95,7 @@ func TestSmallFilesAndBuiltInText(t *testing.T) {
 	if text, err := source.ReadFile("words"); string(text) != "a\n" || err != nil {
 		t.Errorf("read %q, %v", text, err)
 	}
-	plan := list(t, source.Options{Builtin: map[string]string{"sample": "some text"}, SplitSize: 2}, "sample")
+	plan := listed(t, source.Options{Builtin: map[string]string{"sample": "some text"}, SplitSize: 2}, "sample")
 	if got := mustRead(t, plan, chunk.Lines).text(); got != "some text" {
 		t.Errorf("read %q", got)
 	}

@@ -36,9 +36,9 @@ func (p *Plan) sizes() (piece, batch int64) {
 }
 
 // split fills in the plan's batches.
-func (p *Plan) split(ctx context.Context) error {
+func (p *Plan) split(ctx context.Context, formats Formats) error {
 	pieceSize, batchWeight := p.sizes()
-	cuts, err := p.cutBigFiles(ctx, pieceSize)
+	cuts, err := p.cutBigFiles(ctx, formats, pieceSize)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (p *Plan) split(ctx context.Context) error {
 }
 
 // cutBigFiles returns the cutPoints of the files that are bigger than a piece.
-func (p *Plan) cutBigFiles(ctx context.Context, pieceSize int64) (map[int][]int64, error) {
+func (p *Plan) cutBigFiles(ctx context.Context, formats Formats, pieceSize int64) (map[int][]int64, error) {
 	var big []int
 	for i, file := range p.Files() {
 		if file.Size > pieceSize && !file.Builtin {
@@ -79,47 +79,40 @@ func (p *Plan) cutBigFiles(ctx context.Context, pieceSize int64) (map[int][]int6
 	}
 	var mutex sync.Mutex
 	cuts := map[int][]int64{}
-	p.Tables = map[int]*CutTable{}
 	return cuts, list.InParallel(ctx, len(big), func(i int) error {
-		points, isTable, err := p.cutPoints(ctx, p.File(big[i]), pieceSize)
+		points, err := p.cutPoints(ctx, formats, p.File(big[i]), pieceSize)
 		mutex.Lock()
 		defer mutex.Unlock()
-		if cuts[big[i]] = points; isTable {
-			p.Tables[big[i]], err = p.surveyTable(ctx, big[i], points)
-		}
+		cuts[big[i]] = points
 		return err
 	})
 }
 
-// cutPoints returns where the pieces of a big file start, after the first, and
-// whether they need a survey. It returns none for a file that is read from its start.
-func (p *Plan) cutPoints(ctx context.Context, file File, pieceSize int64) (cuts []int64, isTable bool, _ error) {
+// cutPoints returns where the pieces of a big file start, after the first. It
+// returns none for a file that is read from its start.
+func (p *Plan) cutPoints(ctx context.Context, formats Formats, file File, pieceSize int64) ([]int64, error) {
 	stored, err := openStored(&file, new(list.Folders))
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	defer stored.close()
 	head := make([]byte, min(headSize, file.Size))
 	if _, err := stored.ReadAt(head, 0); err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	switch unpack.KindOf(head) {
 	case unpack.Tar:
-		cuts, err = tarCutPoints(ctx, stored, file.Size, pieceSize)
-	case unpack.Zip, unpack.Parquet:
-		cuts = evenCuts(file.Size, pieceSize)
+		return tarCutPoints(ctx, stored, file.Size, pieceSize)
+	case unpack.Zip:
+		return evenCuts(file.Size, pieceSize), nil
 	case unpack.Text:
 		part := Part{Extension: unpack.Extension(file.Path), Named: file.Named, head: head}
-		if part.findCharset(&p.Options) != "" || !part.charset.CanStartMidway() {
-			break
-		}
-		format := formatOf(&part, &p.Options)
-		isTable = format == SeparatedValues && p.isWorthSurveying(file)
-		if isTable || format == JSONLines || format == PlainText && !p.Options.WholeDocuments {
-			cuts = evenCuts(file.Size, pieceSize)
+		isReadable := part.findCharset(&p.Options, formats) == ""
+		if isReadable && part.charset.CanStartMidway() && formats.CanCut(&part, file.Size, p.Bytes()) {
+			return evenCuts(file.Size, pieceSize), nil
 		}
 	}
-	return cuts, isTable, err
+	return nil, nil
 }
 
 func evenCuts(size, pieceSize int64) (cuts []int64) {

@@ -33,6 +33,7 @@ var foreignFormats = [...]struct {
 	{"\x04\x22\x4d\x18", otherPacking}, // LZ4
 	{"\x1f\x9d", otherPacking},         // compress
 	{"LZIP\x01", otherPacking},
+	{"PAR1\x15", "it is a Parquet file, not text"},
 	{"\x7fELF", "it is a program, not text"},
 	{"SQLite format 3\x00", "it is an SQLite database, not text; export it as CSV"},
 	{"version https://git-lfs.github.com/spec/", "it is a Git LFS pointer, not the file itself; run git lfs pull"},

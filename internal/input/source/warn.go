@@ -18,7 +18,7 @@ func (r *Reader) warn(topic, name string, message func() string) {
 		return
 	}
 	if r.isCut() && name == r.file.Name() {
-		if _, isRepeat := r.plan.warned.LoadOrStore([2]string{topic, name}, true); isRepeat {
+		if _, isRepeat := r.cache.warned.LoadOrStore([2]string{topic, name}, true); isRepeat {
 			return
 		}
 		if observer, ok := r.observer.(subjectObserver); ok {
@@ -42,7 +42,7 @@ func (p *Part) Warn(topic string, message func() string) { p.reader.warn(topic, 
 // of a topic is shown, so later ones reuse its message.
 func (p *Part) WarnOfEach(topic string, message func() string) {
 	if p.reader.observer != nil {
-		first, _ := p.reader.plan.messages.LoadOrStore(topic, sync.OnceValue(message))
+		first, _ := p.reader.cache.messages.LoadOrStore(topic, sync.OnceValue(message))
 		p.reader.observer.Warn(topic, first.(func() string)())
 	}
 }

@@ -91,7 +91,7 @@ func (r *Reader) readZip(c content, stream io.Reader) error {
 // openZip returns an archive's directory and the range of it to read.
 func (r *Reader) openZip(c content, stream io.Reader) (*zipIndex, Piece, error) {
 	if c.file == nil {
-		held, err := hold(c.name, unpack.Zip, stream)
+		held, err := hold(c.name, string(unpack.Zip), stream)
 		if err != nil {
 			return nil, Piece{}, err
 		}
@@ -99,7 +99,7 @@ func (r *Reader) openZip(c content, stream io.Reader) (*zipIndex, Piece, error) 
 		return index, Piece{End: held.Size()}, err
 	}
 	if r.isCut() {
-		index, err := r.plan.zips.indexOf(r.file)
+		index, err := r.cache.zips.indexOf(r.file)
 		return index, r.piece, err
 	}
 	index, err := readZipIndex(c.name, io.NewSectionReader(c.file, 0, c.size), c.size)

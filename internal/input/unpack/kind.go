@@ -3,7 +3,6 @@
 package unpack
 
 import (
-	"bytes"
 	"strings"
 )
 
@@ -12,14 +11,13 @@ type Kind string
 
 // The kinds.
 const (
-	Text    Kind = "text" // or anything without a signature
-	Gzip    Kind = "gzip"
-	Zstd    Kind = "zstd"
-	Bzip2   Kind = "bzip2"
-	Xz      Kind = "xz"
-	Tar     Kind = "tar"
-	Zip     Kind = "zip"
-	Parquet Kind = "Parquet"
+	Text  Kind = "text" // or anything without a signature
+	Gzip  Kind = "gzip"
+	Zstd  Kind = "zstd"
+	Bzip2 Kind = "bzip2"
+	Xz    Kind = "xz"
+	Tar   Kind = "tar"
+	Zip   Kind = "zip"
 )
 
 // KindOf returns the kind of a file that starts with head.
@@ -40,8 +38,6 @@ func KindOf(head []byte) Kind {
 		return Xz
 	case has(0, "PK\x03\x04"), has(0, "PK\x05\x06"):
 		return Zip
-	case has(0, "PAR1") && bytes.IndexByte(head, 0) >= 0:
-		return Parquet
 	}
 	return Text
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/input/csv"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 )
 
@@ -17,7 +17,7 @@ import (
 type basketReader struct {
 	*input.Reader
 	observer input.Observer
-	splitter table.Splitter
+	splitter csv.Splitter
 	items    [][]byte
 	visit    func(items [][]byte) error
 }
@@ -26,7 +26,7 @@ func (m *matrixJob) newBasketReader(t *engine.Task, visit func(items [][]byte) e
 	return &basketReader{
 		Reader:   input.NewReader(m.plan, input.Lines, t.Memory(), t),
 		observer: t,
-		splitter: table.Splitter{Separator: m.Separator},
+		splitter: csv.Splitter{Separator: m.Separator},
 		visit:    visit,
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/text"
 )
@@ -17,9 +17,9 @@ func Work(bytes float64) offload.Work {
 
 // spared returns how much of the CPU's work on a plan a GPU could take over,
 // going by the middle of its largest file.
-func spared(plan *source.Plan) offload.Work {
+func spared(plan *input.Plan) offload.Work {
 	work := Work(float64(plan.Bytes()))
-	var largest source.File
+	var largest input.File
 	for _, file := range plan.Files() {
 		if file.Size > largest.Size {
 			largest = file

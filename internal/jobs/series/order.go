@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/input/record"
 	"github.com/rankfold/rankfold/internal/jobs/internal/cells"
 	"github.com/rankfold/rankfold/internal/value/decimal"
 	"github.com/rankfold/rankfold/internal/value/timestamp"
@@ -107,11 +107,11 @@ func (o *order) decide(d *mapreduce.Driver, first []string) {
 	case len(notTimes) == 0:
 		o.kind = times
 	case 2*len(notNumbers) < len(first):
-		d.Warn(fmt.Sprintf(warning, o.name, table.Quote([]byte(notNumbers[0])), "number"))
+		d.Warn(fmt.Sprintf(warning, o.name, record.Quote([]byte(notNumbers[0])), "number"))
 	case 2*len(notTimes) < len(first):
-		d.Warn(fmt.Sprintf(warning, o.name, table.Quote([]byte(notTimes[0])), "time"))
+		d.Warn(fmt.Sprintf(warning, o.name, record.Quote([]byte(notTimes[0])), "time"))
 	case timestamp.Resembles([]byte(notTimes[0])):
-		d.Warn(fmt.Sprintf("column %q is ordered as text; if cells such as %s are times, give their --time-format", o.name, table.Quote([]byte(notTimes[0]))))
+		d.Warn(fmt.Sprintf("column %q is ordered as text; if cells such as %s are times, give their --time-format", o.name, record.Quote([]byte(notTimes[0]))))
 	}
 }
 
@@ -172,7 +172,7 @@ func (o *order) appendKey(key []byte, row mapreduce.Row) (_ []byte, err error) {
 		if errors.Is(err, decimal.ErrSyntax) || errors.Is(err, timestamp.ErrSyntax) {
 			err = fmt.Errorf("%w%s", err, o.cure)
 		}
-		return key, row.Errorf("%s in column %q %w", table.Quote(cell), o.name, err)
+		return key, row.Errorf("%s in column %q %w", record.Quote(cell), o.name, err)
 	}
 	if o.descending {
 		for i := start; i < len(key); i++ {

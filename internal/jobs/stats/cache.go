@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"math"
 
-	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/input/record"
 	"github.com/rankfold/rankfold/internal/value/decimal"
 )
 
@@ -71,7 +71,7 @@ type guess struct {
 
 // guess fills in a guess for each name. As a step of its own, it lets the
 // processor wait for many slots at once.
-func (c *cache) guess(guesses []guess, names *table.Batch) {
+func (c *cache) guess(guesses []guess, names *record.Batch) {
 	data, spans, stride := names.Data[:cap(names.Data)], names.Spans, names.Stride
 	for i := range guesses {
 		name, g := spans[i*stride], &guesses[i]

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/input/record"
 	"github.com/rankfold/rankfold/internal/jobs/internal/cells"
 	"github.com/rankfold/rankfold/internal/value/decimal"
 	"github.com/rankfold/rankfold/mapreduce"
@@ -25,8 +25,8 @@ type mapper struct {
 	key    []byte
 
 	// The current batch. A name is the key's one cell, untrimmed, or else the whole key.
-	names, cells table.Batch
-	columns      []table.Batch // by cell of a key that has several
+	names, cells record.Batch
+	columns      []record.Batch // by cell of a key that has several
 	values       []decimal.Fixed
 	others       []summary // in band 0, where a value is not Fixed
 	guesses      []guess
@@ -82,11 +82,11 @@ func (m *mapper) emitRow(i int) {
 
 func (m *mapper) readNames(row mapreduce.Row) {
 	if len(m.keys) == 1 {
-		m.names = table.Batch(row.Batch(m.keys[0]))
+		m.names = record.Batch(row.Batch(m.keys[0]))
 		return
 	}
 	for i, column := range m.keys {
-		m.columns[i] = table.Batch(row.Batch(column))
+		m.columns[i] = record.Batch(row.Batch(column))
 	}
 	data, spans := m.names.Data[:0], m.names.Spans[:0]
 	for i := range m.columns[0].Len {
@@ -94,14 +94,14 @@ func (m *mapper) readNames(row mapreduce.Row) {
 		for column := range m.columns {
 			data = cells.AppendKeyCell(data, m.columns[column].Trimmed(i))
 		}
-		spans = append(spans, table.Span{Start: uint32(start), End: uint32(len(data))})
+		spans = append(spans, record.Span{Start: uint32(start), End: uint32(len(data))})
 	}
-	m.names = table.Batch{Data: data, Spans: spans, Stride: 1, Len: len(spans)}
+	m.names = record.Batch{Data: data, Spans: spans, Stride: 1, Len: len(spans)}
 }
 
 func (m *mapper) keyFor(name []byte, band decimal.Band) []byte {
 	if len(m.keys) == 1 {
-		m.key = append(cells.AppendKeyCell(m.key[:0], table.Trim(name)), byte(band))
+		m.key = append(cells.AppendKeyCell(m.key[:0], record.Trim(name)), byte(band))
 	} else {
 		m.key = append(append(m.key[:0], name...), byte(band))
 	}
@@ -110,7 +110,7 @@ func (m *mapper) keyFor(name []byte, band decimal.Band) []byte {
 
 // readValues reads the values up to the first bad one, and returns how many that is.
 func (m *mapper) readValues(row mapreduce.Row) (good int, err error) {
-	m.cells = table.Batch(row.Batch(m.value))
+	m.cells = record.Batch(row.Batch(m.value))
 	rows, mark := m.cells.Len, decimal.Mark(row.DecimalMark(m.value))
 	m.values, m.others = slices.Grow(m.values[:0], rows)[:rows], slices.Grow(m.others[:0], rows)[:rows]
 	if allFixed := m.cells.ParseFixed(m.values, mark); allFixed && len(m.missing) == 0 {
@@ -163,5 +163,5 @@ func (m *mapper) refuse(row mapreduce.Row, cause error) error {
 	if errors.Is(cause, decimal.ErrSyntax) {
 		cause = fmt.Errorf("%w; if it stands for no value, name it with --missing", cause)
 	}
-	return row.Errorf("%s in column %q %w", table.Quote(row.Trimmed(m.value)), m.name, cause)
+	return row.Errorf("%s in column %q %w", record.Quote(row.Trimmed(m.value)), m.name, cause)
 }

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/input/table"
+	"github.com/rankfold/rankfold/internal/input/record"
 	"github.com/rankfold/rankfold/internal/jobs/internal/cells"
 	"github.com/rankfold/rankfold/internal/value/decimal"
 	"github.com/rankfold/rankfold/mapreduce"
@@ -53,7 +53,7 @@ func (p Program) Run(d *mapreduce.Driver) error {
 		NewMapper: func(task *mapreduce.Task, emit func([]byte, summary)) (func(mapreduce.Record) error, error) {
 			m, err := mapreduce.Keep(task, func() (*mapper, error) {
 				return &mapper{keys: keys, value: value, name: input.ColumnNames()[value], missing: p.Missing, emit: emit,
-					recent: cache{room: cacheRoom(d.MemoryLimit())}, columns: make([]table.Batch, len(keys))}, nil
+					recent: cache{room: cacheRoom(d.MemoryLimit())}, columns: make([]record.Batch, len(keys))}, nil
 			})
 			return m.add, err
 		},
@@ -88,7 +88,7 @@ func (r *reducer) reduce(group *mapreduce.Group[[]byte, summary]) error {
 	} else {
 		sum := total.Over(1)
 		if math.IsInf(sum, 0) {
-			return fmt.Errorf("the sum for %s %w", table.Quote(r.key.Cell(0)), errTooLarge)
+			return fmt.Errorf("the sum for %s %w", record.Quote(r.key.Cell(0)), errTooLarge)
 		}
 		r.out.Float(sum)
 		r.out.Float(total.Over(all.count))

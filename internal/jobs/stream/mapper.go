@@ -29,7 +29,7 @@ type mapper struct {
 
 func (j *job) newMapper(t *engine.Task) (engine.Mapper, error) {
 	m := &mapper{thread: thread{Task: t, job: j}}
-	m.reader = source.NewReader(j.plan, t.Memory(), &m.thread)
+	m.reader = j.plan.NewPartReader(t.Memory(), &m.thread)
 	if j.keyedInput != nil {
 		m.keyed = rejoiner{splitter: *j.keyedInput, joiner: j.inputJoiner}
 	}
@@ -46,13 +46,8 @@ func (j *job) newMapper(t *engine.Task) (engine.Mapper, error) {
 
 // Map runs a task for each piece of a file in the split.
 func (m *mapper) Map(split int) error {
-	for part, err := range m.reader.Parts(split) {
-		if err != nil {
-			return err
-		}
-		if err := m.mapPart(part); err != nil {
-			return err
-		}
+	if err := m.reader.Visit(m.job.plan.Pieces(split), m.mapPart); err != nil {
+		return err
 	}
 	m.repeats.flush()
 	if m.combiner != nil && m.err == nil {

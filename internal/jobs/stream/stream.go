@@ -21,7 +21,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/output"
 )
 
@@ -65,7 +65,7 @@ type job struct {
 	config
 	*engine.Job
 
-	plan        *source.Plan
+	plan        *input.Plan
 	folder      string   // that holds the shipped files, or ""
 	id          string   // Hadoop's job id, without "job_"
 	environment []string // of every command
@@ -91,7 +91,7 @@ func (j *job) run(outputPath string) (err error) {
 	if err := j.prepareCommands(); err != nil {
 		return err
 	}
-	if j.plan, err = j.List(j.inputs, source.Options{Raw: true}); err != nil {
+	if j.plan, err = j.List(j.inputs, input.Options{Raw: true}); err != nil {
 		return err
 	}
 	if err := j.prepareEnvironment(outputPath, mark); err != nil {

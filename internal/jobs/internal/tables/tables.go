@@ -10,7 +10,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/mapreduce"
 )
 
@@ -34,7 +34,7 @@ func (c oneColumn) Set(name string) error {
 // Command adds the flags for reading tables to a command, after its own, and then
 // those of every job. Prepare checks the flags, before MPI starts.
 func Command(command *cobra.Command, prepare func(inputs []string) (mapreduce.Program, error)) *cobra.Command {
-	var reading source.Options
+	var reading input.Options
 	reading.Table.AddFlags(command.Flags())
 	reading.AddEncodingFlag(command.Flags())
 	command.Long += `

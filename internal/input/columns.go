@@ -1,0 +1,98 @@
+package input
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/value/celltype"
+)
+
+// matchColumns lines up the columns of all files by name.
+func (t *Table) matchColumns(files []*file) error {
+	filled := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.Layout == nil || len(f.Layout.Columns) == 0 })
+	if len(filled) == 0 {
+		if len(files) == 1 {
+			return fmt.Errorf("%s is empty: it has no header and no rows", files[0].Name)
+		}
+		return fmt.Errorf("the input holds no table: its %d files have no header and no rows", len(files))
+	}
+	for _, f := range filled {
+		for i, known := range f.Layout.Columns.Match(t.Columns) {
+			if known < 0 {
+				t.Columns = append(t.Columns, f.Layout.Columns[i])
+			}
+		}
+	}
+	if err := t.findNeeded(filled[0]); err != nil {
+		return err
+	}
+	t.Types = slices.Repeat([]celltype.Type{{Kind: celltype.Nothing}}, len(t.Columns))
+	for _, f := range filled {
+		if err := t.arrange(f); err != nil {
+			return err
+		}
+	}
+	const mostWarnings = 3
+	if more := len(t.Warnings) - mostWarnings; more > 1 {
+		t.Warnings = append(t.Warnings[:mostWarnings], fmt.Sprintf("and %d more warnings about headers", more))
+	}
+	return nil
+}
+
+func (t *Table) findNeeded(first *file) error {
+	for _, name := range t.options.Need {
+		column, err := t.Columns.Find(name)
+		if parts := strings.Split(name, ","); err != nil && len(parts) > 1 && t.Columns.Holds(parts) {
+			return first.explain(fmt.Errorf("%w; for a key of several, give the flag once for each", err))
+		} else if err != nil {
+			return first.explain(err)
+		}
+		t.Needed = append(t.Needed, column)
+	}
+	return nil
+}
+
+// arrange finds the table's columns in a file.
+func (t *Table) arrange(f *file) error {
+	own := f.Layout.Columns
+	order := t.Columns.Match(own)
+	for _, column := range t.Needed {
+		if order[column] < 0 && !f.Layout.Sparse {
+			return f.explain(fault.Usagef("there is no column %q; the columns are %s", t.Columns[column], own))
+		}
+	}
+	if missing := slices.Index(order, -1); missing >= 0 && !t.options.Only && !f.Layout.Sparse {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("%s has no column %q, so its rows are empty there", f.Name, t.Columns[missing]))
+	}
+	if f.Layout.Doubt != "" {
+		t.Warnings = append(t.Warnings, f.Layout.Doubt)
+	}
+	for column, at := range order {
+		if at != column {
+			f.order = order
+		}
+		if at >= 0 && (!t.options.Only || slices.Contains(t.Needed, column)) {
+			f.selected = append(f.selected, at)
+		}
+		switch {
+		case !t.options.Types || at >= 0 && f.Layout.Types == nil:
+			t.Types[column] = t.Types[column].Or(celltype.Type{Kind: celltype.Untyped})
+		case at >= 0:
+			t.Types[column] = t.Types[column].Or(f.Layout.Types[at])
+		}
+	}
+	return nil
+}
+
+// explain says in which file a column was not found, and what may be the cause.
+func (f *file) explain(err error) error {
+	switch {
+	case f.Layout.Doubt != "":
+		return fmt.Errorf("%s: %w (%s)", f.Name, err, f.Layout.Doubt)
+	case f.Layout.Separator != 0 && len(f.Layout.Columns) == 1:
+		return fmt.Errorf("%s: %w; if that is several, name the character between them with --separator", f.Name, err)
+	}
+	return fmt.Errorf("%s: %w", f.Name, err)
+}

@@ -1,0 +1,143 @@
+package json
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rankfold/rankfold/internal/input/format"
+)
+
+// match is how well a member's name fits a field; the best one is read.
+type match int
+
+const (
+	noMatch match = iota
+	looseMatch
+	exactMatch
+)
+
+// field is a path to read from every record. A step of it goes into an object, or
+// into each object of an array. Of
+//
+//	{"turns": [{"say": "a"}, {}, {"say": "b"}]}
+//
+// turns.say is the lines a and b as text, and ["a","b"] as JSON.
+type field struct {
+	format.Field
+	asJSON bool
+	value  []byte
+	start  int // where the field starts in value
+	match  match
+
+	wasFound  bool
+	firstMiss string
+}
+
+// reset has the next value appended to dst.
+func (f *field) reset(dst []byte) { f.value, f.start, f.match = dst, len(dst), noMatch }
+
+// lookUp returns the JSON that a dotted path leads to inside a record's members, or nil.
+func (f *field) lookUp(record []byte) []byte {
+	f.reset(f.value[:0])
+	var members Scanner
+	members.Reset(record)
+	for members.NextRecord(); members.NextMember(); {
+		if name, value := members.Name(), members.Value(); len(name) < len(f.Name) {
+			_ = f.offer(f.Name, name, value) // only text can be refused
+		}
+	}
+	if f.match == noMatch {
+		return nil
+	}
+	return f.value
+}
+
+// offer takes a member's value if its name is the path, in any letter case, and
+// looks inside it if its name is the path's first step.
+func (f *field) offer(path string, name, value []byte) error {
+	switch {
+	case len(name) > len(path):
+	case string(name) == path:
+		return f.take(value, exactMatch)
+	case f.match == noMatch && len(name) == len(path) && bytes.EqualFold(name, []byte(path)):
+		return f.take(value, looseMatch)
+	case len(name) < len(path) && path[len(name)] == '.' && strings.EqualFold(path[:len(name)], string(name)):
+		return f.lookInside(path[len(name)+1:], value)
+	}
+	return nil
+}
+
+// lookInside reads the path in an object, or in each object of an array.
+func (f *field) lookInside(path string, value []byte) error {
+	switch value[0] {
+	case '{':
+		var inner Scanner
+		inner.Reset(value)
+		for inner.NextRecord(); inner.NextMember(); {
+			if err := f.offer(path, inner.Name(), inner.Value()); err != nil {
+				return err
+			}
+		}
+	case '[':
+		return f.lookInEach(path, value)
+	}
+	return nil
+}
+
+func (f *field) lookInEach(path string, array []byte) error {
+	start, best, before := f.start, f.match, len(f.value)
+	defer func() { f.start, f.match = start, best }()
+	after := byte('\n')
+	if f.asJSON {
+		after = ','
+	}
+	for element := range Elements(array) {
+		f.reset(f.value)
+		if err := f.lookInside(path, element); err != nil {
+			return err
+		}
+		if f.match != noMatch {
+			f.value, best = append(f.value, after), max(best, f.match)
+		}
+	}
+	if f.asJSON && len(f.value) > before {
+		f.value = slices.Concat(f.value[:start], []byte("["), f.value[before:len(f.value)-1], []byte("]"))
+	}
+	return nil
+}
+
+func (f *field) take(value []byte, match match) error {
+	f.value, f.match = f.value[:f.start], match
+	if f.asJSON {
+		f.value = append(f.value, value...)
+		return nil
+	}
+	if value[0] != '[' {
+		return f.appendScalar(value)
+	}
+	for element := range Elements(value) {
+		if element[0] != '"' && element[0] != '{' && element[0] != 'n' {
+			return fmt.Errorf("the field %q is an array of something other than strings", f.Name)
+		} else if err := f.appendScalar(element); err != nil {
+			return err
+		}
+		f.value = append(f.value, '\n')
+	}
+	return nil
+}
+
+func (f *field) appendScalar(value []byte) (err error) {
+	switch value[0] {
+	case '"':
+		f.value, err = AppendString(f.value, value)
+	case '{':
+		return fmt.Errorf("the field %q holds an object, so %s must name a field inside it, as %s.NAME",
+			f.Name, f.Flag, f.Name)
+	case 'n', 'N': // null, or the NaN that pandas has for it
+	default:
+		f.value = append(f.value, value...)
+	}
+	return err
+}

@@ -1,5 +1,0 @@
-//go:build !amd64
-
-package jsonline
-
-func unescapeFast(_, _ []byte) (written, read int) { return 0, 0 }

@@ -1,0 +1,80 @@
+package input
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rankfold/rankfold/internal/input/format"
+	"github.com/rankfold/rankfold/internal/input/source"
+)
+
+// Options say how inputs are listed and read. One that bears on the text belongs
+// in settings too.
+type Options struct {
+	// These are those of source.Options.
+	Copies                          int
+	SplitSize                       int64
+	Encoding, SpoolFolder, LeaveOut string
+	Repeats, Raw                    bool
+	Builtin                         map[string]string
+
+	Field       string // the field or column that holds a record's text
+	IDField     string // the one that names the record
+	GroupField  string // the one that holds its group
+	StripMarkup format.Switch
+	Table       format.Options // how CSV is read for Field; SkipBadRows covers JSON Lines too
+
+	WholeDocuments bool // no document is cut between splits
+}
+
+// AddFlags adds the flags for reading documents, and those of Table that
+// the set does not have yet.
+func (o *Options) AddFlags(flags *pflag.FlagSet) {
+	o.AddEncodingFlag(flags)
+	flags.StringVar(&o.Field, "field", o.Field, "read the `FIELD` of each JSON Lines, CSV or Parquet record as a document (JSON Lines: text)")
+	flags.StringVar(&o.IDField, "id-field", o.IDField, "name each record by this `FIELD` instead of FILE:RECORD")
+	flags.Var(&o.StripMarkup, "strip-markup", "drop HTML and XML tags, scripts and styles, and decode entities (default: for .html and .xml files)")
+	flags.Lookup("strip-markup").NoOptDefVal = "true"
+
+	var tableFlags pflag.FlagSet
+	o.Table.AddFlags(&tableFlags)
+	tableFlags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Name != "decimal" && flags.Lookup(flag.Name) == nil {
+			flag.Usage = "for records: " + flag.Usage
+			flags.AddFlag(flag)
+		}
+	})
+}
+
+// AddEncodingFlag adds --encoding alone.
+func (o *Options) AddEncodingFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&o.Encoding, "encoding", o.Encoding, "read text in the encoding `NAME`, such as utf-16le, koi8-r or shift_jis (default: UTF-8)")
+}
+
+func (o *Options) ofBytes() source.Options {
+	return source.Options{
+		Copies: o.Copies, SplitSize: o.SplitSize, Encoding: o.Encoding, SpoolFolder: o.SpoolFolder,
+		LeaveOut: o.LeaveOut, Repeats: o.Repeats, Raw: o.Raw, Builtin: o.Builtin,
+	}
+}
+
+// documents returns the sniffer of a job that reads documents.
+func (o *Options) documents() *sniffer {
+	text := cmp.Or(o.Field, "text")
+	fields := []format.Field{
+		{Name: text, Flag: "--field"}, {Name: o.IDField, Flag: idFlag}, {Name: o.GroupField, Flag: groupFlag},
+	}
+	request := format.Request{
+		Options: o.Table, IsTextNamed: o.Field != "", StripMarkup: o.StripMarkup, WholeDocuments: o.WholeDocuments,
+		Fields: slices.DeleteFunc(fields, func(field format.Field) bool { return field.Name == "" }),
+	}
+	request.Need = []string{text}
+	return &sniffer{Request: request, isRaw: o.Raw}
+}
+
+const (
+	idFlag    = "--id-field"
+	groupFlag = "--group-field"
+)

@@ -1,0 +1,112 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/internal/input/format"
+	"github.com/rankfold/rankfold/internal/input/record"
+	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/value/celltype"
+)
+
+// Table is the records of one or more files, lined up by the names of their columns.
+// Any rank and thread can read its splits.
+type Table struct {
+	// Columns are those of the first file, then any new ones of the others.
+	Columns record.Columns
+	// Types hold the cells of each column in all files. They are Untyped unless
+	// Options.Types is set.
+	Types []celltype.Type
+	// Needed has the index of each column in Options.Need.
+	Needed   []int
+	Warnings []string
+
+	options format.Options
+	survey  survey
+}
+
+// OpenTable is collective. Streams in the plan must be spooled.
+func OpenTable(ctx context.Context, rank Rank, plan *Plan, options format.Options) (*Table, error) {
+	request := format.Request{Options: options, IsTable: true}
+	t := &Table{options: options, survey: survey{rank: rank, plan: plan, sniffer: &sniffer{Request: request}}}
+	files, err := t.survey.run(ctx, func(source.Piece) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	return t, t.matchColumns(files)
+}
+
+// TableReader reads the rows of splits on one goroutine.
+type TableReader struct {
+	plan     *Plan
+	files    *fileReader
+	skipped  func(error)
+	arranged record.Row
+}
+
+// NewReader returns a reader, which must be closed. It hands bad rows to skipped
+// and goes on, or stops at the first if that is nil. The observer may be nil.
+func (t *Table) NewReader(budget *memory.Budget, observer Observer, skipped func(error)) *TableReader {
+	s := &t.survey
+	return &TableReader{plan: s.plan, files: newFileReader(s.plan, s.sniffer, s.files, budget, observer), skipped: skipped}
+}
+
+// Close frees the reader's buffers.
+func (r *TableReader) Close() { r.files.parts.Close() }
+
+// Read calls each for the rows of a split, in order. A *record.BadRow that each
+// returns is treated like one that cannot be read.
+func (r *TableReader) Read(split int, each func(*record.Row) error) error {
+	return r.files.visit(r.plan.Pieces(split), func(f *format.Format, in *format.Input) error {
+		known := r.files.known[placeOf(in.Part)]
+		if known == nil || formats[known.Format] != f {
+			return fmt.Errorf("%s has changed since the job started", in.Name)
+		}
+		loop := rowLoop{each: each, skipped: r.skipped}
+		loop.choose = func(*format.Layout) ([]int, error) { return known.selected, nil }
+		if known.order != nil {
+			loop.each = func(row *record.Row) error {
+				r.arranged.Arrange(row, known.order)
+				return each(&r.arranged)
+			}
+		}
+		return loop.run(r.files.readerOf(f), in)
+	})
+}
+
+// longestSample bounds the memory of FirstCells. No number or time is longer.
+const longestSample = 4 << 10
+
+// FirstCells returns the first count cells of a column that are filled once
+// trimmed. It is collective, and passes over bad rows.
+func (t *Table) FirstCells(ctx context.Context, column, count int) ([]string, error) {
+	var cells []string
+	sample := func(files *fileReader, split int) (found []string, _ error) {
+		reader := TableReader{plan: t.survey.plan, files: files, skipped: func(error) {}}
+		err := reader.Read(split, func(row *record.Row) error {
+			if cell := row.Trimmed(column); len(cell) > 0 {
+				found = append(found, string(cell[:min(len(cell), longestSample)]))
+			}
+			if len(cells)+len(found) == count {
+				return errStopped
+			}
+			return nil
+		})
+		if errors.Is(err, errStopped) {
+			err = nil
+		}
+		return found, err
+	}
+	splits := len(t.survey.plan.Batches)
+	for first, step := 0, 1; first < splits && len(cells) < count; first, step = first+step, min(2*step, 64) {
+		more, err := gather(ctx, &t.survey, first, min(first+step, splits), sample)
+		if err != nil {
+			return nil, err
+		}
+		cells = append(cells, more...)
+	}
+	return cells[:min(len(cells), count)], nil
+}

@@ -1,8 +1,0 @@
-package table
-
-func (p *plainRows) cut() { cutPlainRows(p) }
-
-// cutPlainRows is cutPortably in half the instructions.
-//
-//go:noescape
-func cutPlainRows(p *plainRows)
