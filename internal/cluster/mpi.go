@@ -173,18 +173,17 @@ func (op *operation) advance(world *mpi.Communicator) (finished bool, err error)
 		if op.ctx.Err() != nil {
 			return true, context.Cause(op.ctx)
 		}
-		start := startSend
 		if !op.sending {
 			arrived, status := world.Iprobe(op.peer, int(op.tag))
 			if !arrived {
 				return false, nil
 			}
-			op.peer, op.data, start = status.GetSource(), sized(op.data, status.GetCount(mpi.Byte)), startReceive
+			op.peer, op.data = status.GetSource(), sized(op.data, status.GetCount(mpi.Byte))
 		}
 		if len(op.data) > 0 {
 			op.pinner.Pin(&op.data[0])
 		}
-		op.request, err = start(op.data, op.peer, op.tag)
+		op.request, err = startTransfer(op.sending, op.data, op.peer, op.tag)
 		if err != nil {
 			return true, err
 		}

@@ -6,6 +6,7 @@ package cluster
 #cgo linux CFLAGS: -I/usr/lib/x86_64-linux-gnu/openmpi/include -I/usr/lib/aarch64-linux-gnu/openmpi/include
 #include <mpi.h>
 #include <signal.h>
+#include <stdbool.h>
 
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
 enum { stop_signal_count = sizeof stop_signals / sizeof *stop_signals };
@@ -21,12 +22,9 @@ static void restore_handlers(void) {
 
 static int return_errors(void) { return MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN); }
 
-static int start_send(void *data, int size, int to, int tag, MPI_Request *request) {
-	return MPI_Isend(data, size, MPI_BYTE, to, tag, MPI_COMM_WORLD, request);
-}
-
-static int start_receive(void *data, int size, int from, int tag, MPI_Request *request) {
-	return MPI_Irecv(data, size, MPI_BYTE, from, tag, MPI_COMM_WORLD, request);
+static int start_transfer(bool sending, void *data, int size, int peer, int tag, MPI_Request *request) {
+	if (sending) return MPI_Isend(data, size, MPI_BYTE, peer, tag, MPI_COMM_WORLD, request);
+	return MPI_Irecv(data, size, MPI_BYTE, peer, tag, MPI_COMM_WORLD, request);
 }
 
 static int test(MPI_Request *request, int *done) { return MPI_Test(request, done, MPI_STATUS_IGNORE); }
@@ -66,14 +64,9 @@ type request struct{ handle C.MPI_Request }
 
 func returnErrors() error { return mpiError(C.return_errors()) }
 
-func startSend(data []byte, to int, tag Tag) (*request, error) {
-	r := new(request)
-	return r, mpiError(C.start_send(address(data), C.int(len(data)), C.int(to), C.int(tag), &r.handle))
-}
-
-func startReceive(data []byte, from int, tag Tag) (*request, error) {
-	r := new(request)
-	return r, mpiError(C.start_receive(address(data), C.int(len(data)), C.int(from), C.int(tag), &r.handle))
+func startTransfer(sending bool, data []byte, peer int, tag Tag) (*request, error) {
+	r, address := new(request), unsafe.Pointer(unsafe.SliceData(data))
+	return r, mpiError(C.start_transfer(C.bool(sending), address, C.int(len(data)), C.int(peer), C.int(tag), &r.handle))
 }
 
 func (r *request) finished() (bool, error) {
@@ -81,8 +74,6 @@ func (r *request) finished() (bool, error) {
 	err := mpiError(C.test(&r.handle, &done))
 	return done != 0 || err != nil, err
 }
-
-func address(data []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(data)) }
 
 func mpiError(code C.int) error {
 	if code == C.MPI_SUCCESS {

@@ -42,8 +42,8 @@ type trial struct {
 	wall time.Duration // of the whole mpirun
 }
 
-// runExperiment writes the results again after every run, so
-// whatever ends it keeps those that finished.
+// runExperiment writes the results again after every run, so whatever ends it
+// keeps those that finished.
 func runExperiment(ctx context.Context, runner *run.Runner, options options) (err error) {
 	e := &experiment{options: options, runner: runner, started: time.Now()}
 	if e.settings, err = options.plan(runner.Hosts); err != nil {
