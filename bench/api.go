@@ -7,8 +7,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-func init() { register("api", apiSuite) }
-
 // apiSuite times examples/wordcount, which has only the public API to work with.
 func apiSuite(b *bench) {
 	if row := "examples/wordcount, 400 MB of prose"; b.wants(row) {

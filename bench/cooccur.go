@@ -19,11 +19,6 @@ import (
 	"github.com/rankfold/rankfold/text"
 )
 
-func init() {
-	register("cooccur", cooccurSuite)
-	register("cooccur-methods", methodsSuite)
-}
-
 func cooccurSuite(b *bench) {
 	if row := "window 15 as GloVe's files"; b.wants(row) {
 		b.againstGloVe(row, alone, b.prose(1))

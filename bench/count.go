@@ -21,8 +21,6 @@ const (
 	sqlWordsBySpaces  = `string_split(line, ' ')`
 )
 
-func init() { register("count", countSuite) }
-
 // duckdbCount returns a command that counts the words of a file, sorts them and
 // writes them as TSV.
 func (b *bench) duckdbCount(cut, input, output string) command {

@@ -17,8 +17,6 @@ import (
 	"github.com/rankfold/rankfold/internal/report"
 )
 
-func init() { register("engine", engineSuite) }
-
 // engineSuite measures what docs/reliability.md promises. It has no peer.
 func engineSuite(b *bench) {
 	fmt.Print("\n| case | measured |\n|---|---|\n")

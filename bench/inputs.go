@@ -15,8 +15,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-func init() { register("inputs", inputsSuite) }
-
 // inputsSuite counts a text in each format against the same text in a plain file.
 func inputsSuite(b *bench) {
 	const copies = 25

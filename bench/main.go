@@ -5,8 +5,8 @@
 //	make bench BENCH=count      one suite
 //	make bench BENCH=-help      the flags and the suites
 //
-// A suite is a file in this folder that calls register in its init. It builds
-// its data, checks the answers, and gives up with check or failf.
+// A suite is a function in the list below. It builds its data, checks the
+// answers, and gives up with check or failf.
 package main
 
 import (
@@ -29,9 +29,19 @@ type bench struct {
 	inTable    bool
 }
 
-var suites = map[string]func(*bench){}
-
-func register(name string, suite func(*bench)) { suites[name] = suite }
+var suites = map[string]func(*bench){
+	"api":             apiSuite,
+	"cooccur":         cooccurSuite,
+	"cooccur-methods": methodsSuite,
+	"count":           countSuite,
+	"engine":          engineSuite,
+	"inputs":          inputsSuite,
+	"model":           modelSuite,
+	"source":          sourceSuite,
+	"stream":          streamSuite,
+	"sum":             sumSuite,
+	"tables":          tablesSuite,
+}
 
 func main() {
 	var b bench

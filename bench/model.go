@@ -27,8 +27,6 @@ const (
 	statsAtOnce  = 2 * modelThreads
 )
 
-func init() { register("model", modelSuite) }
-
 // modelSuite measures what each phase costs here, and scales that up.
 func modelSuite(b *bench) {
 	const keys = 10_000_000

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 )
 
-func init() { register("source", sourceSuite) }
-
 // sourceSuite counts text unlike prose: the 78,000 files of the Linux kernel.
 func sourceSuite(b *bench) {
 	const row = "the Linux 6.1 source tree"

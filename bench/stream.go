@@ -12,8 +12,6 @@ const (
 	awkReducer = `BEGIN { FS = OFS = "\t" } $1 "" != word { if (NR > 1) print word, n; word = $1 ""; n = 0 } { n += $2 } END { if (NR) print word, n }`
 )
 
-func init() { register("stream", streamSuite) }
-
 func streamSuite(b *bench) {
 	ours, theirs := b.path("stream-rankfold"), b.path("stream-sort.txt")
 	stream := func(memory, input string, args ...string) command {

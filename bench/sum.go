@@ -7,8 +7,6 @@ import (
 	"strings"
 )
 
-func init() { register("sum", sumSuite) }
-
 func sumSuite(b *bench) {
 	loop, ours, theirs := b.path("plainsum"), b.path("sum-rankfold.txt"), b.path("sum-loop.txt")
 	command{args: []string{"go", "build", "-o", loop, "./bench/plainsum"}}.run()

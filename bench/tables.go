@@ -7,8 +7,6 @@ import (
 	"time"
 )
 
-func init() { register("tables", tablesSuite) }
-
 // DuckDB is told each file's layout and types, which rankfold has to find.
 func sqlTable(path, columns string) string {
 	return fmt.Sprintf("read_csv(%s, header = true, auto_detect = false, columns = {%s})", sqlString(path), columns)
