@@ -9,7 +9,8 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	harness.Scripts(t, "testdata", "examples/anagrams", "examples/sensors", "examples/unknown")
+	harness.Scripts(t, "testdata", "examples/anagrams", "examples/sensors", "examples/unknown",
+		"mapreduce/testdata/ownflags")
 }
 
 func TestAnExampleBuildsAsAModuleOfItsOwn(t *testing.T) {
