@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 
+	"github.com/rankfold/rankfold/internal/base/shortkey"
 	"github.com/rankfold/rankfold/internal/input/record"
 	"github.com/rankfold/rankfold/internal/value/decimal"
 )
@@ -36,7 +37,7 @@ func cacheRoom(memory int64) int { return int(min(max(memory>>16, 1024), mostKey
 
 // entry is one line of the processor's cache: all that the usual row touches.
 type entry struct {
-	tag      tag
+	key      shortkey.Key
 	count    int64
 	sum      decimal.FixedSum
 	min, max decimal.Fixed
@@ -62,9 +63,11 @@ func (c *cache) takes(rows int) bool {
 	return c.resting == 0
 }
 
+func homeOf(key shortkey.Key) uint16 { return uint16(key.Hash() >> (64 - slotBits)) }
+
 // guess is the entry that a row's name may have.
 type guess struct {
-	tag  tag
+	key  shortkey.Key
 	slot uint16
 	at   uint16 // what the slot held
 }
@@ -76,13 +79,13 @@ func (c *cache) guess(guesses []guess, names *record.Batch) {
 	for i := range guesses {
 		name, g := spans[i*stride], &guesses[i]
 		start, size := int(name.Start), name.End-name.Start
-		if size >= tagSize || start+tagSize > len(data) {
-			g.tag.c, g.at = 0, 0
+		if size >= shortkey.Size || start+shortkey.Size > len(data) {
+			g.key, g.at = shortkey.Key{}, 0
 			continue
 		}
-		t := shortTag((*[tagSize]byte)(data[start:start+tagSize]), int(size))
-		slot := t.home()
-		g.tag, g.slot, g.at = t, slot, c.slots[slot]
+		key := shortkey.Load((*[shortkey.Size]byte)(data[start:start+shortkey.Size]), int(size))
+		slot := homeOf(key)
+		g.key, g.slot, g.at = key, slot, c.slots[slot]
 	}
 }
 
@@ -98,7 +101,7 @@ func (c *cache) addKnown(guesses []guess, values []decimal.Fixed, others []summa
 				c.found += i
 				return i
 			}
-			if e := &entries[at]; e.tag.equals(g.tag) {
+			if e := &entries[at]; e.key.Equals(g.key) {
 				if value != decimal.NotFixed {
 					e.add(value)
 				} else {
@@ -124,23 +127,24 @@ func (c *cache) add(at int, value decimal.Fixed, other *summary) {
 
 // find returns the index of a name's entry, or -1 if there is no room for it.
 func (c *cache) find(name []byte, g *guess) int {
-	wanted := g.tag
-	if wanted.c == 0 { // no guess was made, or the name is empty
-		wanted = tagOf(name)
+	wanted := g.key
+	if wanted.IsZero() { // no guess was made
+		wanted = shortkey.Of(name)
 	}
-	home := wanted.home()
+	home := homeOf(wanted)
 	for probe := range uint16(longestRun) {
 		slot := &c.slots[home+probe]
 		if *slot == 0 {
 			if len(c.entries) == c.room || len(name) > longestName {
 				break
 			}
-			c.entries = append(c.entries, entry{tag: wanted, min: math.MaxInt64, max: math.MinInt64})
+			c.entries = append(c.entries, entry{key: wanted, min: math.MaxInt64, max: math.MinInt64})
 			c.extras = append(c.extras, extra{len(c.names), len(c.names) + len(name), noValues()})
 			c.names, *slot = append(c.names, name...), uint16(len(c.entries))
 			return len(c.entries) - 1
 		}
-		if at := int(*slot - 1); c.entries[at].tag.equals(wanted) && (len(name) < tagSize || bytes.Equal(c.name(at), name)) {
+		at := int(*slot - 1)
+		if c.entries[at].key.Equals(wanted) && (len(name) < shortkey.Size || bytes.Equal(c.name(at), name)) {
 			c.found++
 			return at
 		}
