@@ -82,11 +82,10 @@ type Job struct {
 	stages   map[StageID]bool // the ids in use
 	listings int
 
-	progress       *progress
-	metrics        metricsByStage
-	report         report.Report // whole only on rank 0
-	rankReport     report.Rank
-	spilledByTasks atomic.Int64
+	progress   *progress
+	metrics    metricsByStage
+	report     report.Report // whole only on rank 0
+	rankReport report.Rank
 }
 
 // The shares of --memory, in percent. The rest is for sorters that take their

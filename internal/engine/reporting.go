@@ -18,7 +18,7 @@ import (
 func (j *Job) finishReport() (err error) {
 	own, r := &j.rankReport, &j.report
 	own.Rank, own.Host, own.Threads = j.comm.Rank(), j.comm.Hosts()[j.comm.Rank()], j.Threads()
-	own.SpilledBytes = j.store.SpilledBytes() + j.spilledByTasks.Load()
+	own.SpilledBytes = j.store.SpilledBytes()
 	own.PeakRSSBytes, own.Phases = memory.PeakResident(), j.progress.seconds
 	r.PerRank, err = cluster.GatherValues(j.ctx, j.comm, *own)
 	if err != nil || own.Rank != 0 {

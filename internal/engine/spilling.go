@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"os"
-	"sync/atomic"
 
 	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
@@ -12,14 +11,8 @@ import (
 // Tmp returns the folder for temporary files.
 func (j *Job) Tmp() string { return cmp.Or(j.options.Tmp, os.TempDir()) }
 
-// NewSpillFile returns a temporary file. What is written to it counts as spilled.
-func (j *Job) NewSpillFile() (sortpartition.SpillFile, error) {
-	file, err := j.createSpillFile()
-	if err != nil {
-		return nil, err
-	}
-	return countedFile{file, &j.spilledByTasks}, nil
-}
+// NewSpool returns an empty spool in the rank's store, for a task's own use.
+func (j *Job) NewSpool() *runs.Spool { return runs.NewSpool(j.store) }
 
 func (j *Job) createSpillFile() (sortpartition.SpillFile, error) {
 	j.firstSpill.Do(func() {
@@ -32,14 +25,4 @@ func (j *Job) createSpillFile() (sortpartition.SpillFile, error) {
 		return j.options.CreateSpillFile(j.Tmp())
 	}
 	return runs.CreateSpillFile(j.Tmp())
-}
-
-type countedFile struct {
-	sortpartition.SpillFile
-	written *atomic.Int64
-}
-
-func (f countedFile) WriteAt(data []byte, offset int64) (int, error) {
-	f.written.Add(int64(len(data)))
-	return f.SpillFile.WriteAt(data, offset)
 }

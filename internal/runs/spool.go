@@ -15,14 +15,28 @@ func NewSpool(s *Store) *Spool { return &Spool{store: s} }
 func (s *Spool) Write(data []byte) (int, error) {
 	for rest := data; len(rest) > 0; {
 		n := min(len(rest), blockSize)
-		b, err := s.store.put(rest[:n])
-		if err != nil {
+		if err := s.AddBlock(rest[:n]); err != nil {
 			return len(data) - len(rest), err
 		}
-		s.blocks, rest = append(s.blocks, b), rest[n:]
+		rest = rest[n:]
 	}
 	return len(data), nil
 }
+
+// AddBlock appends data as one block, however large.
+func (s *Spool) AddBlock(data []byte) error {
+	b, err := s.store.put(data)
+	if err == nil {
+		s.blocks = append(s.blocks, b)
+	}
+	return err
+}
+
+// Len returns the number of blocks.
+func (s *Spool) Len() int { return len(s.blocks) }
+
+// Block returns a block and keeps it. One that has spilled is read into *buffer.
+func (s *Spool) Block(index int, buffer *[]byte) ([]byte, error) { return s.blocks[index].load(buffer) }
 
 // WriteTo empties the spool into w.
 func (s *Spool) WriteTo(w io.Writer) (written int64, err error) {
