@@ -42,5 +42,6 @@ func (p *plan[K, V]) failToCombine(key []byte, cause any) {
 	if _, named := cause.(parallel.Stop); named {
 		panic(cause)
 	}
-	panic(parallel.Stop{Err: fmt.Errorf("combining the key %q: %w", p.describe(key), panicError(cause))})
+	err := parallel.Recovered(cause, placePanic)
+	panic(parallel.Stop{Err: fmt.Errorf("combining the key %q: %w", p.describe(key), err)})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/engine"
 )
 
@@ -127,7 +128,7 @@ func (m *mapThread) place(mapRecord func(Record) error, record Record) (err erro
 	returned := false
 	defer func() {
 		if !returned {
-			err = panicError(recover())
+			err = parallel.Recovered(recover(), placePanic)
 		}
 		if err != nil && !isBadRow(err) {
 			err = fmt.Errorf("%s: %w", m.cursor.reader.position(), err)

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/engine"
 )
@@ -43,31 +43,19 @@ func (t *Task) run(work func() error) error {
 		last := len(t.hooks) - 1
 		hook := t.hooks[last]
 		t.hooks = t.hooks[:last]
-		err = cmp.Or(err, guarded(hook))
+		hookErr := guarded(hook)
+		err = cmp.Or(err, hookErr)
 	}
 	return err
 }
 
 // guarded turns a panic into an error.
-func guarded(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = panicError(cause)
-		}
-	}()
-	return work()
-}
+func guarded(work func() error) error { return parallel.Try(work, placePanic) }
 
-// panicError describes a panic that is being recovered, in one line.
-func panicError(cause any) error {
-	switch cause := cause.(type) {
-	case parallel.Stop:
-		return cause.Err
-	case memory.Exhausted:
-		return cause
-	}
+// placePanic describes a panic that is being recovered, in one line.
+func placePanic(cause any) error {
 	var callers [32]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
+	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
 	var places []string
 	for more := true; more && len(places) < 3; {
 		var frame runtime.Frame
@@ -83,8 +71,10 @@ func panicError(cause any) error {
 
 // isLibrary reports whether a function is Go's runtime or ours, and not a job's.
 func isLibrary(function string) bool {
-	const module = "github.com/rankfold/rankfold/"
+	function, ours := strings.CutPrefix(function, "github.com/rankfold/rankfold/")
 	starts := func(prefix string) bool { return strings.HasPrefix(function, prefix) }
-	return starts("runtime.") || starts("internal/") || starts(module+"mapreduce.") || starts(module+"text.") ||
-		starts(module+"internal/") && !starts(module+"internal/jobs/")
+	if ours && slices.ContainsFunc([]string{"mapreduce.", "text.", "sortpartition.", "shuffle."}, starts) {
+		return true
+	}
+	return starts("runtime.") || starts("internal/") && !starts("internal/jobs/")
 }

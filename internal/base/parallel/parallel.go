@@ -40,18 +40,27 @@ type Stop struct{ Err error }
 
 // Guard returns work with its panics turned into errors.
 func Guard(work func() error) func() error {
-	return func() (err error) {
-		defer func() {
-			switch cause := recover().(type) {
-			case nil:
-			case Stop:
-				err = cause.Err
-			case memory.Exhausted:
-				err = cause
-			default:
-				err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
-			}
-		}()
-		return work()
+	withStack := func(cause any) error { return fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack()) }
+	return func() error { return Try(work, withStack) }
+}
+
+// Try calls work, and turns a panic into an error as Recovered does.
+func Try(work func() error, describe func(cause any) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = Recovered(cause, describe)
+		}
+	}()
+	return work()
+}
+
+// Recovered returns the error that a panic carries, or else what describe makes of it.
+func Recovered(cause any, describe func(cause any) error) error {
+	switch cause := cause.(type) {
+	case Stop:
+		return cause.Err
+	case memory.Exhausted:
+		return cause
 	}
+	return describe(cause)
 }

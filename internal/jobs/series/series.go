@@ -52,14 +52,17 @@ func (p Program) Run(d *mapreduce.Driver) error {
 			return m.add, nil
 		},
 		GroupPrefix: func(key []byte) int { return cells.KeyLength(key, len(keys)) },
-		// No row needs another, so a big key may be cut anywhere.
-		Leads: func([]byte) bool { return false },
+		Leads:       noRowLeads,
 		NewReducer: func(_ *mapreduce.Task, out *mapreduce.Rows) (func(*mapreduce.Group[[]byte, []byte]) error, error) {
 			return (&reducer{out, cells.NewKey(cells.Columns(input, keys)), inKey}).reduce, nil
 		},
 		Columns: cells.Columns(input, cells.Others(len(names), nil)),
 	}.Run(d)
 }
+
+// noRowLeads lets a big key be cut anywhere, since no row needs another. Having
+// Leads also puts a mark in each key, which checkpoints hold.
+func noRowLeads([]byte) bool { return false }
 
 type mapper struct {
 	keys, others []int
