@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rankfold/rankfold/internal/harness"
+	"github.com/rankfold/rankfold/mapreduce/mapreducetest"
 )
 
 // read returns a file of the repository.
@@ -69,19 +70,41 @@ func TestThePatternsAreCutFromTestedCode(t *testing.T) {
 	}
 }
 
-func TestTheRecipeForABuiltInJobCompiles(t *testing.T) {
-	root, folder := harness.Root(t), t.TempDir()
-	added := map[string]string{}
-	for i, snippet := range goSnippets(t, "CONTRIBUTING.md") {
-		path := []string{"internal/jobs/lengths/lengths.go", "cmd/worker/lengths.go", "internal/jobs/lengths/lengths_test.go"}[i]
-		path = strings.Replace(path, "_test.go", "_check.go", 1) // so that it is compiled with the rest
-		added[filepath.Join(root, path)] = filepath.Join(folder, strings.ReplaceAll(path, "/", "-"))
-		write(t, added[filepath.Join(root, path)], snippet)
+// overlay returns a flag for the go command that adds or replaces files of the repository.
+func overlay(t *testing.T, files map[string]string) string {
+	t.Helper()
+	folder, replaced := t.TempDir(), map[string]string{}
+	for path, text := range files {
+		copied := filepath.Join(folder, strings.ReplaceAll(path, "/", "-"))
+		write(t, copied, text)
+		replaced[filepath.Join(harness.Root(t), path)] = copied
 	}
-	overlay, err := json.Marshal(map[string]any{"Replace": added})
+	list, err := json.Marshal(map[string]any{"Replace": replaced})
 	if err != nil {
 		t.Fatal(err)
 	}
-	write(t, filepath.Join(folder, "overlay.json"), string(overlay))
-	goTool(t, root, "list", "-export", "-overlay", filepath.Join(folder, "overlay.json"), "./cmd/worker") // compiles, but does not link
+	write(t, filepath.Join(folder, "overlay.json"), string(list))
+	return "-overlay=" + filepath.Join(folder, "overlay.json")
+}
+
+func TestTheRecipeForABuiltInJobWorks(t *testing.T) {
+	root, snippets := harness.Root(t), goSnippets(t, "CONTRIBUTING.md")
+	listed := strings.NewReplacer(
+		"import (", "import (\n\t\""+module+"/internal/jobs/lengths\"",
+		"root.AddCommand(", "root.AddCommand(lengths.Command(),",
+	).Replace(read(t, "cmd/worker/main.go"))
+	added := overlay(t, map[string]string{
+		"cmd/worker/main.go":                    listed,
+		"internal/jobs/lengths/lengths.go":      snippets[0],
+		"internal/jobs/lengths/lengths_test.go": snippets[1],
+	})
+	tests := filepath.Join(t.TempDir(), "lengths.test") // go test would enter the folder, which does not exist
+	goTool(t, root, "test", "-c", "-vet=off", "-o", tests, added, "./internal/jobs/lengths")
+	harness.Command{Program: tests}.Output(t)
+
+	table := mapreducetest.File(t, "id,name\n1,four\n")
+	got := goTool(t, root, "run", added, "./cmd/worker", "lengths", "--quiet", "--value", "name", table)
+	if want := "length\tcells\n4\t1\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
