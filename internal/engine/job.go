@@ -154,7 +154,7 @@ func (j *Job) run(work Work) (err error) {
 	if err := j.openOutput(); err != nil {
 		return err
 	}
-	defer j.Output().Abort() // before the store is closed, where its spools lie
+	defer j.Output().Release() // before the store is closed, where its spools lie
 	if err := j.Output().Alongside("--report", j.options.Report); err != nil {
 		return err
 	}

@@ -39,7 +39,8 @@ func appendZstd(to, data []byte) []byte {
 	encoder, ok := zstdEncoders.Get().(*zstd.Encoder)
 	if !ok {
 		// Only invalid options are an error.
-		encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(2*compressedStretch), zstd.WithZeroFrames(true))
+		encoder, _ = zstd.NewWriter(nil,
+			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(2*compressedBlock), zstd.WithZeroFrames(true))
 	}
 	defer zstdEncoders.Put(encoder)
 	return encoder.EncodeAll(data, to)

@@ -1,11 +1,11 @@
 // Package output encodes a job's rows and puts them where the user asked: on
 // standard output, in one file, or in a folder of parts.
 //
-// Threads encode pieces of the result into spools, in any order and on any
-// rank. At Commit rank 0 learns the pieces' sizes and gives each its offset, and
-// all ranks write at once into hidden files, which take their real names only
-// when every byte is on disk. What cannot be written in place, such as a pipe or
-// a folder that a host does not see, travels to a rank that can write it.
+// Threads encode pieces of the result, in any order and on any rank. A piece waits
+// in a spool, or in a draft if its place in a file can be guessed. At Commit rank 0
+// plans the files, and all ranks write at once into a hidden staging folder. The
+// files take their real names only when every byte is on disk. What a rank cannot
+// reach, such as a pipe or another host's folder, it relays to a rank that can.
 package output
 
 import (
@@ -71,37 +71,24 @@ type Schema struct {
 	Preamble func(rows int64) []byte
 }
 
-// Spool holds a piece until Commit. WriteTo is called at most once, after the
-// last Write.
-type Spool interface {
-	io.Writer
-	io.WriterTo
-	io.Closer
-}
-
 // Destination is one rank's handle on the job's result.
 type Destination struct {
 	comm      *cluster.Comm
 	options   Options
 	newSpool  func() Spool
-	encoding  encoding
+	encoder   encoder
 	target    target
-	stream    io.Writer // on rank 0, when the target is not a regular file or folder
-	schema    Schema
-	jsonKeys  []string
-	digest    digest
 	sideFiles []claimedFile
-	early     *earlyFile // on rank 0, or nil
-	stage     *staging
-	agreed    bool      // all ranks know the staging folder
-	shared    bool      // this rank sees rank 0's
-	buffers   sync.Pool // of *[]byte
+	digest    digest
 
-	mutex      sync.Mutex
-	pieces     []piece
-	unfinished *staging // what Abort removes
-	opened     *os.File // the device or the early file
-	aborted    bool
+	stream   io.Writer // on rank 0, if the target is a stream
+	device   *os.File  // the stream, if it was opened here
+	stage    *staging
+	draftFor func(part int) *draft // nil for a piece that must wait in a spool
+
+	mutex    sync.Mutex
+	pieces   []*piece // the closed ones
+	released bool
 }
 
 var errAborted = errors.New("the output was abandoned")
@@ -117,7 +104,8 @@ func Open(ctx context.Context, comm *cluster.Comm, options Options, newSpool fun
 	if err != nil {
 		return nil, err
 	}
-	d := &Destination{comm: comm, options: options, newSpool: newSpool, encoding: encoding}
+	d := &Destination{comm: comm, options: options, newSpool: newSpool, draftFor: func(int) *draft { return nil }}
+	d.encoder = encoder{encoding: encoding, rawCells: options.RawCells, digests: options.Digest}
 	if err := d.open(ctx); err != nil {
 		d.Abort()
 		return nil, err
@@ -134,27 +122,25 @@ func (d *Destination) open(ctx context.Context) (err error) {
 	if d.target, err = cluster.BroadcastValue(ctx, d.comm, d.target); err != nil {
 		return err
 	}
-	if err := d.inspectOtherHosts(ctx); err != nil || !d.options.WholeParts || d.target.Kind != folder {
+	d.stage = newStaging(d.target, d.options.Overwrite)
+	if err := d.inspectOtherHosts(ctx); err != nil || !d.draftsParts() {
 		return err
 	}
-	if err = d.agreeOnStaging(ctx); d.shared {
-		d.newSpool = func() Spool { return d.stage.newSpoolFile(ctx) }
-	}
-	return err
+	return d.agreeOnStaging(ctx)
 }
 
 func (d *Destination) inspect(ctx context.Context) (err error) {
 	if d.target, err = findTarget(d.options.Path); err != nil {
 		return err
 	}
-	if format := d.encoding.format; d.encoding.hasCompanions() && d.target.Kind != oneFile {
-		return fault.Usagef("--format %s writes several files; name the main one with -o FILE", format)
+	if d.encoder.hasCompanions() && d.target.Kind != oneFile {
+		return fault.Usagef("--format %s writes several files; name the main one with -o FILE", d.Format())
 	}
 	if d.target.isStream() {
 		return d.openStream(ctx)
 	}
 	if d.options.NewFolder && !d.options.Overwrite && d.target.Kind == folder && disk.Exists(d.target.Path) {
-		return fmt.Errorf("the output folder %s already exists; name another, or add --overwrite to replace its parts", d.target.Shown)
+		return fmt.Errorf("the output folder %s already exists; %s", d.target.Shown, overwriteAdvice)
 	}
 	return d.target.probe(d.options.Overwrite)
 }
@@ -174,73 +160,102 @@ func (d *Destination) inspectOtherHosts(ctx context.Context) error {
 
 func (d *Destination) partsStayLocal() bool { return d.options.Local && d.target.Kind == folder }
 
+func (d *Destination) draftsParts() bool { return d.options.WholeParts && d.target.Kind == folder }
+
 // Format returns the format that the rows will have, such as TSV.
-func (d *Destination) Format() string { return d.encoding.format }
+func (d *Destination) Format() string { return d.encoder.format }
 
 // Begin sets the result's schema. It comes before the first Piece.
 func (d *Destination) Begin(schema Schema) error {
-	format := d.encoding.format
+	format := d.encoder.format
 	if format == JSONLines || format == Parquet {
 		if len(schema.Columns) == 0 {
 			return fault.Usagef("this job's result has no columns, so it cannot be written as %s", format)
 		}
 		schema.Columns = withDistinctNames(schema.Columns)
-		d.jsonKeys = jsonKeys(schema.Columns)
+		d.encoder.jsonKeys = jsonKeys(schema.Columns)
 	}
-	d.schema = schema
-	// A preamble's length is not known until the rows are.
-	if d.comm.Rank() == 0 && !d.target.isStream() && !d.agreed && schema.Preamble == nil {
-		d.early = &earlyFile{destination: d, writer: disk.Writer{Offset: int64(len(d.head(0, false)))}}
+	d.encoder.schema = schema
+	if d.target.isStream() || schema.Preamble != nil { // a preamble's length is not known until the rows are
+		return nil
+	}
+	headSize := int64(len(d.encoder.head(0, false)))
+	if d.draftsParts() && d.stage.shared {
+		d.draftFor = func(int) *draft { return d.stage.newDraft(headSize, true) }
+	} else if d.comm.Rank() == 0 {
+		drafts := map[int]*draft{0: d.stage.newDraft(headSize, false)} // the result starts on rank 0
+		d.draftFor = func(part int) *draft { return drafts[part] }
 	}
 	return nil
 }
 
-// Piece starts a stretch of the result, and may be called on any thread. The
+// Piece starts a piece of the result, and may be called on any thread. The
 // result is all ranks' pieces by part, then by order. In a folder each part is a
 // file.
 func (d *Destination) Piece(part int, order int64) *Rows {
-	rows := d.newRows(d.encoding, extent{Part: part, Order: order})
-	if d.early != nil && part == 0 {
-		rows.piece.spool = d.early.newSpool(order)
+	rows := d.newRows(&d.encoder, pieceInfo{Part: part, Order: order})
+	if draft := d.draftFor(part); draft != nil {
+		draft.enqueue(&rows.piece)
 	}
 	return rows
 }
 
-// Companion starts a stretch of the file whose name is the result's with suffix
+// Companion starts a piece of the file whose name is the result's with suffix
 // added, and which appears together with it. Its rows are plain TSV with no
 // header. It may be called before Begin, and needs a format from JobFormats.
 func (d *Destination) Companion(suffix string, part int, order int64) *Rows {
-	rows := d.newRows(encoding{format: TSV}, extent{Suffix: suffix, Part: part, Order: order})
+	plain := &encoder{encoding: encoding{format: TSV}, digests: d.options.Digest}
+	rows := d.newRows(plain, pieceInfo{Suffix: suffix, Part: part, Order: order})
 	if d.target.Kind != oneFile {
 		rows.fail(fault.Usagef("the %s file needs a name; give -o FILE", suffix))
 	}
 	return rows
 }
 
-func (d *Destination) keep(finished piece) error {
+func (d *Destination) newRows(e *encoder, at pieceInfo) *Rows {
+	rows := e.newRows()
+	rows.piece.pieceInfo, rows.piece.newSpool, rows.keep = at, d.newSpool, d.keep
+	return rows
+}
+
+func (d *Destination) keep(finished *piece) error {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	if d.aborted {
+	if d.released {
 		return errAborted
 	}
 	d.pieces = append(d.pieces, finished)
 	return nil
 }
 
-// Abort removes whatever is unfinished. It involves no other rank, and may be
-// called from any goroutine, more than once, and after Commit.
-func (d *Destination) Abort() {
+func (d *Destination) takePieces() (pieces []*piece, wasReleased bool) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	d.aborted = true
-	releaseAll(d.pieces)
-	d.pieces = nil
-	if d.unfinished != nil {
-		d.unfinished.remove()
-		d.unfinished = nil
+	pieces, wasReleased = d.pieces, d.released
+	d.pieces, d.released = nil, true
+	return pieces, wasReleased
+}
+
+func releaseAll(pieces []*piece) {
+	for _, piece := range pieces {
+		piece.release()
 	}
-	if d.opened != nil {
-		_ = d.opened.Close() // its writes have reported their errors
-		d.opened = nil
+}
+
+// Release closes the spools, and takes no more pieces.
+func (d *Destination) Release() {
+	pieces, _ := d.takePieces()
+	releaseAll(pieces)
+}
+
+// Abort releases, and removes whatever is unfinished. Call it once the ranks have
+// agreed on the job's outcome: any sooner, and another rank may report the missing
+// staging folder in place of the real cause. It may be called from any goroutine,
+// more than once, and after Commit.
+func (d *Destination) Abort() {
+	d.Release()
+	if d.stage != nil {
+		d.stage.remove()
 	}
+	_ = d.device.Close() // its writes have reported their errors
 }

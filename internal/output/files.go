@@ -1,13 +1,9 @@
 package output
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -16,141 +12,129 @@ import (
 	"github.com/rankfold/rankfold/internal/cluster"
 )
 
-// stagedFiles writes one rank's share of the files in a staging folder. A thread
-// holds one file open at a time, however many parts there are.
-type stagedFiles struct {
-	staging *staging
-	threads int
-
-	mutex   sync.Mutex
-	written map[string]bool // the files to sync
+// stagedFile writes a file in the staging folder, from an offset on. Its errors
+// name the file as the user knows it.
+type stagedFile struct {
+	disk.Writer
+	stage *staging
+	name  string
 }
 
-func newStagedFiles(stage *staging, threads int) *stagedFiles {
-	return &stagedFiles{staging: stage, threads: threads, written: map[string]bool{}}
+func (s *staging) file(name string, offset int64) stagedFile {
+	return stagedFile{disk.Writer{Syncer: &s.syncer, Offset: offset}, s, name}
+}
+
+func (f *stagedFile) path() string { return filepath.Join(f.stage.folder, f.name) }
+
+func (f *stagedFile) explain(err error) error { return f.stage.target.writeError(f.name, err) }
+
+// open is for writing only: an NFS client would otherwise write whole pages back
+// over its neighbours' bytes.
+func (f *stagedFile) open(flags int) (err error) {
+	f.File, err = os.OpenFile(f.path(), os.O_WRONLY|flags, 0o666)
+	return f.explain(err)
+}
+
+func (f *stagedFile) Write(data []byte) (int, error) {
+	n, err := f.Writer.Write(data)
+	return n, f.explain(err)
+}
+
+func (f *stagedFile) Close() error { return f.explain(f.Writer.Close()) }
+
+// change calls write with the named file open. So a thread holds one file open at
+// a time, however many parts there are.
+func (s *staging) change(name string, flags int, write func(*os.File) error) error {
+	file := s.file(name, 0)
+	if err := file.open(flags); err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := write(file.File); err != nil {
+		return file.explain(err)
+	}
+	return file.Close()
 }
 
 // write does a rank's assignment. Every rank must call it.
-func (f *stagedFiles) write(ctx context.Context, comm *cluster.Comm, pieces []piece, mine assignment) error {
-	if err := f.create(ctx, mine.Frames); err != nil {
+func (s *staging) write(ctx context.Context, comm *cluster.Comm, threads int, pieces []*piece, mine assignment) error {
+	if err := s.adoptDrafts(comm.Rank(), pieces, mine.Placements); err != nil {
+		return err
+	}
+	err := parallel.Each(ctx, threads, len(mine.Skeletons), func(_ context.Context, _, i int) error {
+		return s.change(mine.Skeletons[i].Name, os.O_CREATE, mine.Skeletons[i].writeTo)
+	})
+	if err != nil {
 		return err
 	}
 	if err := comm.Barrier(ctx); err != nil {
 		return err
 	}
-	if err := f.fill(ctx, comm, pieces, mine); err != nil {
+	group, filling := errgroup.WithContext(ctx)
+	group.Go(func() error { return receiveRelayed(filling, comm, cluster.AnyRank, mine.Incoming, s.writeChunk) })
+	group.Go(func() error {
+		return parallel.Each(filling, threads, len(pieces), func(ctx context.Context, _, i int) error {
+			defer pieces[i].release()
+			if at := mine.Placements[i]; at.Relayed {
+				return pieces[i].copyTo(relayTo(ctx, comm, at))
+			}
+			return s.writePiece(ctx, pieces[i], mine.Placements[i])
+		})
+	})
+	if err := group.Wait(); err != nil {
 		return err
 	}
-	return f.sync(ctx)
+	return s.sync(ctx, threads, mine.Written)
 }
 
-// change calls write with the named file open. It opens for writing only: an NFS
-// client would otherwise write whole pages back over its neighbours' bytes.
-func (f *stagedFiles) change(name string, flags int, write func(*os.File) error) error {
-	file, err := os.OpenFile(filepath.Join(f.staging.folder, name), os.O_WRONLY|flags, 0o666)
-	if err != nil {
-		return f.staging.target.writeError(name, err)
+// writeTo gives a file its full size, with its head and tail in place.
+func (k skeleton) writeTo(file *os.File) error {
+	if err := disk.Reserve(file, k.Size); err != nil {
+		return err
 	}
-	err = write(file)
-	if closeErr := file.Close(); err == nil && closeErr != nil {
-		return f.staging.target.writeError(name, closeErr)
+	if _, err := file.WriteAt(k.Head, 0); err != nil {
+		return err
 	}
+	_, err := file.WriteAt(k.Tail, k.Size-int64(len(k.Tail)))
 	return err
 }
 
-func (f *stagedFiles) noteWritten(name string) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.written[name] = true
-}
-
-// create makes each file at its full size, with its head and tail in place.
-func (f *stagedFiles) create(ctx context.Context, frames []frame) error {
-	return parallel.Each(ctx, f.threads, len(frames), func(_ context.Context, _, i int) error {
-		frame := frames[i]
-		if frame.Size > 0 {
-			f.noteWritten(frame.Name)
-		}
-		return f.change(frame.Name, os.O_CREATE, func(file *os.File) error {
-			err := disk.Reserve(file, frame.Size)
-			if err == nil {
-				_, err = file.WriteAt(frame.Head, 0)
-			}
-			if err == nil {
-				_, err = file.WriteAt(frame.Tail, frame.Size-int64(len(frame.Tail)))
-			}
-			return f.staging.target.writeError(frame.Name, err)
-		})
-	})
-}
-
-// fill puts this rank's pieces, and those relayed to it, on disk.
-func (f *stagedFiles) fill(ctx context.Context, comm *cluster.Comm, pieces []piece, mine assignment) error {
-	group, groupContext := errgroup.WithContext(ctx)
-	group.Go(func() error { return f.writeRelayed(groupContext, comm, mine.Incoming) })
-	group.Go(func() error {
-		return parallel.Each(groupContext, f.threads, len(pieces), func(ctx context.Context, _, i int) error {
-			defer pieces[i].release()
-			if at := mine.Placements[i]; at.Writer != comm.Rank() {
-				return pieces[i].copyTo(relayTo(ctx, comm, at))
-			}
-			return f.writePiece(ctx, pieces[i], mine.Placements[i])
-		})
-	})
-	return group.Wait()
-}
-
-func (f *stagedFiles) sync(ctx context.Context) error {
-	const sharedCommit = 8 // syncs that wait together share one commit of the journal
-	names := slices.Collect(maps.Keys(f.written))
-	err := parallel.Each(ctx, max(f.threads, sharedCommit), len(names), func(_ context.Context, _, i int) error {
-		return f.change(names[i], 0, func(file *os.File) error { return f.staging.target.writeError(names[i], disk.Sync(file)) })
-	})
-	return cmp.Or(err, f.staging.target.writeError("", f.staging.syncer.Wait()))
-}
-
-func (f *stagedFiles) writePiece(ctx context.Context, piece piece, at placement) error {
-	if piece.Size == 0 {
+func (s *staging) writePiece(ctx context.Context, p *piece, at placement) error {
+	if !p.isHeld() {
 		return nil
 	}
-	if f.noteWritten(at.Name); at.Whole {
-		return f.staging.target.writeError(at.Name, os.Rename(piece.spool.(*spoolFile).path, filepath.Join(f.staging.folder, at.Name)))
+	file := s.file(at.Name, at.Offset)
+	if err := file.open(0); err != nil {
+		return err
 	}
-	return f.change(at.Name, 0, func(file *os.File) error {
-		writer := disk.Writer{File: file, Syncer: &f.staging.syncer, Offset: at.Offset}
-		err := piece.copyTo(func(data []byte) error {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			_, err := writer.Write(data)
-			return f.staging.target.writeError(at.Name, err)
-		})
-		if err != nil {
-			return err
+	defer file.Close()
+	err := p.copyTo(func(chunk []byte) error {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
 		}
-		return f.staging.target.writeError(at.Name, writer.Flush())
+		_, err := file.Write(chunk)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func (s *staging) writeChunk(at placement, chunk []byte) error {
+	return s.change(at.Name, 0, func(file *os.File) error {
+		_, err := file.WriteAt(chunk, at.Offset)
+		return err
 	})
 }
 
-func (f *stagedFiles) writeRelayed(ctx context.Context, comm *cluster.Comm, incoming int64) (err error) {
-	var message []byte
-	for incoming > 0 {
-		if message, _, err = comm.Receive(ctx, cluster.AnyRank, cluster.TagOutput, message); err != nil {
-			return err
-		}
-		at, data, err := parseRelayed(message)
-		if err != nil {
-			return err
-		}
-		incoming -= int64(len(data))
-		f.noteWritten(at.Name)
-		err = f.change(at.Name, 0, func(file *os.File) error {
-			_, err := file.WriteAt(data, at.Offset)
-			return f.staging.target.writeError(at.Name, err)
-		})
-		if err != nil {
-			return err
-		}
+func (s *staging) sync(ctx context.Context, threads int, names []string) error {
+	const sharedCommit = 8 // syncs that wait together share one commit of the journal
+	err := parallel.Each(ctx, max(threads, sharedCommit), len(names), func(_ context.Context, _, i int) error {
+		return s.change(names[i], 0, disk.Sync)
+	})
+	if err != nil {
+		return err
 	}
-	return nil
+	return s.target.writeError("", s.syncer.Wait())
 }

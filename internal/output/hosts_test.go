@@ -18,10 +18,10 @@ import (
 // Three parts on four ranks: ranks 0 and 1 share a host, and so do 2 and 3.
 func partsOnTwoHosts() []inventory {
 	return []inventory{
-		{Shared: true, Extents: []extent{{Part: 0, Size: 1}}},
-		{Shared: true, Extents: []extent{{Part: 1, Order: 2, Size: 2}}},
-		{Extents: []extent{{Part: 0, Order: 1, Size: 2*longestChunk + 1}, {Part: 1, Order: 1, Size: 4}}},
-		{Extents: []extent{{Part: 1, Order: 3, Size: 8}}},
+		{Shared: true, Pieces: []pieceInfo{{Part: 0, Size: 1}}},
+		{Shared: true, Pieces: []pieceInfo{{Part: 1, Order: 2, Size: 2}}},
+		{Pieces: []pieceInfo{{Part: 0, Order: 1, Size: 2*longestChunk + 1}, {Part: 1, Order: 1, Size: 4}}},
+		{Pieces: []pieceInfo{{Part: 1, Order: 3, Size: 8}}},
 	}
 }
 
@@ -36,20 +36,20 @@ func TestHostsThatDoNotShareTheFolder(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inventories, folders := partsOnTwoHosts(), []string{t.TempDir(), t.TempDir()}
-			planner := &Destination{target: target{Kind: folder}, encoding: encoding{format: TSV}, schema: Schema{Parts: 3}}
-			files, _, err := planner.planFiles(inventories)
+			e := &encoder{encoding: encoding{format: TSV}, schema: Schema{Parts: 3}}
+			plan, err := newPlan(target{Kind: folder}, e, inventories)
 			must(t, err)
-			assignments := assign(files, inventories, c.leaders)
+			assignments := plan.assign(c.leaders)
 			comms := cluster.InProcess(len(inventories))
 			must(t, parallel.Each(t.Context(), len(comms), len(comms), func(ctx context.Context, _, rank int) error {
-				var pieces []piece
-				for _, extent := range inventories[rank].Extents {
+				var pieces []*piece
+				for _, info := range inventories[rank].Pieces {
 					spool := &memorySpool{open: new(atomic.Int64)}
-					spool.WriteString(strings.Repeat("0123"[rank:rank+1], int(extent.Size)))
-					pieces = append(pieces, piece{extent, spool})
+					spool.WriteString(strings.Repeat("0123"[rank:rank+1], int(info.Size)))
+					pieces = append(pieces, &piece{pieceInfo: info, spool: spool})
 				}
-				staged := newStagedFiles(&staging{folder: folders[rank/2]}, 2)
-				return staged.write(ctx, comms[rank], pieces, assignments[rank])
+				staged := &staging{folder: folders[rank/2]}
+				return staged.write(ctx, comms[rank], 2, pieces, assignments[rank])
 			}))
 			c.first.expectAt(t, folders[0])
 			c.second.expectAt(t, folders[1])
@@ -59,14 +59,15 @@ func TestHostsThatDoNotShareTheFolder(t *testing.T) {
 
 func TestOneOfTheHostsThatShareAFolderKeepsIt(t *testing.T) {
 	shared := target{Kind: folder, Path: t.TempDir()}
-	first, second := shared.staging("token"), shared.staging("token")
-	must(t, first.create(false))
+	shared.Staging = shared.stagingPath("token")
+	first, second := newStaging(shared, false), newStaging(shared, false)
+	must(t, first.create())
 	must(t, os.WriteFile(first.folder+"/part-00000", nil, 0o666))
-	must(t, second.create(false))
-	if diff := cmp.Diff([]bool{true, false}, []bool{first.keeper, second.keeper}); diff != "" {
+	must(t, second.create())
+	if diff := cmp.Diff([]bool{true, false}, []bool{first.publisher, second.publisher}); diff != "" {
 		t.Error(diff)
 	}
-	must(t, first.publish(false))
+	must(t, first.publish())
 	first.remove()
 	tree{"part-00000": "", "_SUCCESS": ""}.expectAt(t, shared.Path)
 }

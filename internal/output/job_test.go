@@ -50,12 +50,13 @@ func (j testJob) run(t testing.TB) (rows int64, stdout []byte, err error) {
 	var running sync.WaitGroup
 	for rank, comm := range comms {
 		running.Go(func() {
+			var opened *Destination
 			errs[rank] = comm.Run(context.Background(), cluster.Supervision{Report: func(*cluster.Failure) {}}, func(ctx context.Context) error {
 				d, err := Open(ctx, comm, j.options, newSpool)
 				if err != nil {
 					return err
 				}
-				defer d.Abort()
+				opened = d
 				if err := d.Begin(j.schema); err != nil {
 					return err
 				}
@@ -67,6 +68,9 @@ func (j testJob) run(t testing.TB) (rows int64, stdout []byte, err error) {
 				counts[rank], err = d.Commit(ctx)
 				return err
 			})
+			if opened != nil {
+				opened.Abort()
+			}
 		})
 	}
 	running.Wait()

@@ -141,12 +141,6 @@ func (t *parquetTable) addFloat(column int, value float64) error {
 	return nil
 }
 
-// endRow reports whether the row group is full.
-func (t *parquetTable) endRow() bool {
-	t.rows++
-	return t.size >= rowGroupBytes
-}
-
 // appendGroup encodes the collected rows and starts afresh.
 func (t *parquetTable) appendGroup(to []byte) ([]byte, rowGroup, error) {
 	group := rowGroup{Rows: int64(t.rows)}

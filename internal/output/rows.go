@@ -5,15 +5,18 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"sync"
 	"unsafe"
 )
 
-// A piece drains to its spool in stretches of about these sizes. A compressed
-// stretch stands alone, so it is longer.
+// Rows are passed to their piece about so many bytes at a time. Each such block is
+// compressed alone, so it is then longer.
 const (
-	plainStretch      = 64 << 10
-	compressedStretch = 512 << 10
+	plainBlock      = 64 << 10
+	compressedBlock = 512 << 10
 )
+
+var rowBuffers sync.Pool // of *[]byte
 
 // style is a format in a form that is quick to test for each cell. The styles
 // before jsonStyle only join cells with a separator.
@@ -36,19 +39,19 @@ type Rows struct {
 	separator byte
 	cells     int // in the current row; counted from jsonStyle on
 	rowStart  int
-	stretch   int
+	blockSize int
 	table     *parquetTable
 
-	piece       piece
-	destination *Destination
-	compression string
-	packed      []byte
-	err         error
-	closed      bool
+	encoder *encoder
+	piece   piece
+	keep    func(*piece) error
+	packed  []byte
+	err     error
+	closed  bool
 }
 
-func (d *Destination) newRows(e encoding, at extent) *Rows {
-	r := &Rows{destination: d, piece: piece{extent: at}, compression: e.compression, separator: '\t', stretch: plainStretch}
+func (e *encoder) newRows() *Rows {
+	r := &Rows{encoder: e, separator: '\t', blockSize: plainBlock}
 	switch e.format {
 	case CSV:
 		r.style, r.separator = csvStyle, ','
@@ -59,15 +62,15 @@ func (d *Destination) newRows(e encoding, at extent) *Rows {
 	case GloVe:
 		r.style = gloveStyle
 	case Parquet:
-		r.style, r.table = parquetStyle, newParquetTable(d.schema.Columns)
-		if d.options.Digest {
+		r.style, r.table = parquetStyle, newParquetTable(e.schema.Columns)
+		if e.digests {
 			r.table.digest = &r.piece.Digest
 		}
 	}
 	if e.compression != "" {
-		r.stretch = compressedStretch
+		r.blockSize = compressedBlock
 	}
-	if used, ok := d.buffers.Get().(*[]byte); ok {
+	if used, ok := rowBuffers.Get().(*[]byte); ok {
 		r.buffer = (*used)[:0]
 	}
 	return r
@@ -79,7 +82,7 @@ func (r *Rows) Text(text []byte) {
 	case tsvStyle:
 		r.buffer = append(appendTSV(r.buffer, text), r.separator)
 	case csvStyle:
-		r.buffer = append(appendCSV(r.buffer, text, !r.destination.options.RawCells), ',')
+		r.buffer = append(appendCSV(r.buffer, text, !r.encoder.rawCells), ',')
 	case jsonStyle:
 		r.addJSONText(text)
 	case parquetStyle:
@@ -91,7 +94,8 @@ func (r *Rows) Text(text []byte) {
 
 func (r *Rows) addJSONText(text []byte) {
 	column := r.nextColumn()
-	buffer, isValue := r.destination.schema.Columns[column].Kept.AppendJSON(append(r.buffer, r.destination.jsonKeys[column]...), text)
+	buffer := append(r.buffer, r.encoder.jsonKeys[column]...)
+	buffer, isValue := r.encoder.schema.Columns[column].Kept.AppendJSON(buffer, text)
 	if !isValue {
 		buffer = appendJSON(buffer, text)
 	}
@@ -152,12 +156,12 @@ func (r *Rows) Null() {
 	}
 }
 
-func (r *Rows) withKey() []byte { return append(r.buffer, r.destination.jsonKeys[r.nextColumn()]...) }
+func (r *Rows) withKey() []byte { return append(r.buffer, r.encoder.jsonKeys[r.nextColumn()]...) }
 
 // nextColumn stays within the schema; EndRow reports a row that does not.
 func (r *Rows) nextColumn() int {
 	r.cells++
-	return min(r.cells, len(r.destination.schema.Columns)) - 1
+	return min(r.cells, len(r.encoder.schema.Columns)) - 1
 }
 
 // EndRow ends the current row.
@@ -168,7 +172,8 @@ func (r *Rows) EndRow() {
 	} else {
 		r.endOtherRow()
 	}
-	if r.rowStart = len(r.buffer); r.rowStart >= r.stretch {
+	r.rowStart = len(r.buffer)
+	if r.rowStart >= r.blockSize {
 		r.drain()
 	}
 }
@@ -180,20 +185,24 @@ func (r *Rows) endOtherRow() {
 	case csvStyle: // readers skip a blank line
 		r.buffer = append(r.buffer[:r.rowStart], "\"\"\n"...)
 	case jsonStyle:
-		if r.hasAllCells() {
+		if r.checkCells() {
 			r.buffer = append(r.buffer[:len(r.buffer)-1], "}\n"...)
 		}
 	case parquetStyle:
-		if r.hasAllCells(); r.table.endRow() {
+		r.checkCells()
+		r.table.rows++
+		if r.table.size >= rowGroupBytes {
 			r.drain()
 		}
 	case gloveStyle:
 	}
 }
 
-func (r *Rows) hasAllCells() bool {
-	cells, columns := r.cells, len(r.destination.schema.Columns)
-	if r.cells = 0; cells != columns {
+// checkCells reports whether the row had a cell for each column, and fails if not.
+func (r *Rows) checkCells() bool {
+	cells, columns := r.cells, len(r.encoder.schema.Columns)
+	r.cells = 0
+	if cells != columns {
 		r.fail(fmt.Errorf("a row has %d cells, but the result has %d columns", cells, columns))
 	}
 	return cells == columns
@@ -206,12 +215,13 @@ func (r *Rows) Raw(data []byte, rows int) {
 		r.fail(fmt.Errorf("this job's result cannot be written as %s", Parquet))
 	}
 	r.piece.Rows += int64(rows)
-	if len(r.buffer) == 0 && len(data) >= r.stretch {
+	if len(r.buffer) == 0 && len(data) >= r.blockSize {
 		r.store(data)
 		return
 	}
 	r.buffer = append(r.buffer, data...)
-	if r.rowStart = len(r.buffer); r.rowStart >= r.stretch {
+	r.rowStart = len(r.buffer)
+	if r.rowStart >= r.blockSize {
 		r.drain()
 	}
 }
@@ -232,18 +242,14 @@ func (r *Rows) store(data []byte) {
 	if r.err != nil || len(data) == 0 {
 		return
 	}
-	if r.destination.options.Digest && r.table == nil {
+	if r.encoder.digests && r.table == nil {
 		r.piece.Digest.add(data)
 	}
-	if r.compression != "" {
-		r.packed = compress(r.compression, r.packed[:0], data)
+	if r.encoder.compression != "" {
+		r.packed = compress(r.encoder.compression, r.packed[:0], data)
 		data = r.packed
 	}
-	if r.piece.spool == nil {
-		r.piece.spool = r.destination.newSpool()
-	}
-	_, r.err = r.piece.spool.Write(data)
-	r.piece.Size += int64(len(data))
+	r.err = r.piece.write(data)
 }
 
 func (r *Rows) fail(err error) {
@@ -261,20 +267,14 @@ func (r *Rows) Close() error {
 		return r.err
 	}
 	r.drain()
-	switch spool := r.piece.spool.(type) {
-	case *spoolFile:
-		r.piece.OnDisk = true
-		r.fail(spool.finish())
-	case *earlySpool:
-		if r.err == nil {
-			r.err = spool.finish()
-		}
+	if r.err == nil && r.piece.draft != nil {
+		r.err = r.piece.draft.advance(&r.piece, 0, true)
 	}
 	used := r.buffer
-	r.destination.buffers.Put(&used)
+	rowBuffers.Put(&used)
 	r.closed, r.buffer, r.packed, r.table = true, nil, nil, nil
 	if r.err == nil {
-		r.err = r.destination.keep(r.piece)
+		r.err = r.keep(&r.piece)
 	}
 	if r.err != nil {
 		r.piece.release()

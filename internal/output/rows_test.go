@@ -102,7 +102,7 @@ func TestAnyPiecesOnAnyRanksReadBackInOrder(t *testing.T) {
 			for i := len(pieces) - 1; i >= 0; i-- {
 				if holders[i] == rank {
 					rows := d.Piece(i/3, int64(i))
-					rows.stretch = 100
+					rows.blockSize = 100
 					for _, s := range pieces[i] {
 						s.addTo(rows)
 					}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -23,36 +24,58 @@ const stagingSuffix = ".rankfold-partial"
 // The fixed name lets a later run remove what a killed one left. The random token
 // keeps two runs from ever writing to one file.
 type staging struct {
-	target  target
-	folder  string
-	keeper  bool     // this rank made the folder, and will publish it
-	lock    *os.File // the keeper's
-	parents []string // the folders made on the way to it, innermost first
-	syncer  disk.Syncer
+	target    target
+	overwrite bool
+	shared    bool // this rank sees rank 0's folder
+	syncer    disk.Syncer
+
+	mutex     sync.Mutex // so that remove comes wholly before or after a step
+	folder    string
+	publisher bool       // this rank made the folder
+	closed    bool       // this rank is done with the folder
+	held      []*os.File // the publisher's lock, and drafts
+	parents   []string   // the folders made on the way to it, innermost first
 }
 
-func (t target) staging(token string) *staging {
+func (t target) stagingPath(token string) string {
 	if t.Kind == folder && disk.Exists(t.Path) {
-		return t.stagingIn(filepath.Join(t.Path, stagingSuffix, token))
+		return filepath.Join(t.Path, stagingSuffix, token)
 	}
 	name := filepath.Base(t.Path)
 	name = strings.ToValidUTF8(name[:min(len(name), 200)], "") // a name has at most 255 bytes
-	return t.stagingIn(filepath.Join(filepath.Dir(t.Path), "."+name+stagingSuffix, token))
+	return filepath.Join(filepath.Dir(t.Path), "."+name+stagingSuffix, token)
 }
 
-func (t target) stagingIn(folder string) *staging {
+func newStaging(t target, overwrite bool) *staging {
 	const cached = 128 << 20 // so a job that reads a small result next finds it in memory
-	return &staging{target: t, folder: folder, syncer: disk.Syncer{Cached: cached}}
+	return &staging{target: t, overwrite: overwrite, folder: t.Staging, syncer: disk.Syncer{Cached: cached}}
 }
 
-// create makes the folder. Of several hosts that share it, one becomes its keeper.
-func (s *staging) create(overwrite bool) error {
-	if err := s.target.refuseOccupied(overwrite); err != nil {
+// moveToThisHost is for a host that keeps its own parts, where the target may
+// exist although rank 0's does not, or the reverse.
+func (s *staging) moveToThisHost() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.folder = s.target.stagingPath(filepath.Base(s.folder))
+}
+
+// create makes the folder, unless it is there. Of several hosts that share it, one
+// becomes its publisher.
+func (s *staging) create() error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.closed {
+		return errAborted
+	}
+	if s.publisher || s.shared {
+		return nil
+	}
+	if err := s.target.refuseOccupied(s.overwrite); err != nil {
 		return err
 	}
 	outer := filepath.Dir(s.folder)
-	for parent := filepath.Dir(outer); !disk.Exists(parent) && parent != filepath.Dir(parent); parent = filepath.Dir(parent) {
-		s.parents = append(s.parents, parent)
+	for up := filepath.Dir(outer); !disk.Exists(up) && up != filepath.Dir(up); up = filepath.Dir(up) {
+		s.parents = append(s.parents, up)
 	}
 	leftovers, _ := os.ReadDir(outer) // usually there is no such folder
 	for _, leftover := range leftovers {
@@ -64,12 +87,25 @@ func (s *staging) create(overwrite bool) error {
 	if err == nil {
 		err = os.Mkdir(s.folder, 0o777)
 	}
-	if s.keeper = err == nil; s.keeper {
-		s.lock, _ = lock(s.folder)
-	} else if errors.Is(err, fs.ErrExist) {
-		return nil
+	if err == nil {
+		held, _ := lock(s.folder)
+		s.publisher, s.held = true, append(s.held, held)
+	} else if !errors.Is(err, fs.ErrExist) {
+		return s.target.writeError("", err)
 	}
-	return s.target.writeError("", err)
+	return nil
+}
+
+// createDraft opens a new file that remove will close.
+func (s *staging) createDraft(draft *stagedFile) error {
+	if err := s.create(); err != nil {
+		return err
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	err := draft.open(os.O_CREATE | os.O_EXCL)
+	s.held = append(s.held, draft.File)
+	return err
 }
 
 // lock marks a folder as that of a running job, where the file system has locks.
@@ -86,21 +122,47 @@ func removeUnlessLocked(folder string) {
 	_ = held.Close()
 }
 
-// remove does its best: it runs when the job has ended, one way or the other.
+// remove does its best: it runs when the job has ended, one way or the other. Any
+// rank removes the folder, since its publisher may have died.
 func (s *staging) remove() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.closed || s.target.isStream() {
+		return
+	}
+	s.closed = true
+	for _, file := range s.held {
+		_ = file.Close() // first, since NFS keeps an open file in its folder
+	}
 	_ = os.RemoveAll(s.folder)
-	_ = s.lock.Close()
 	for _, emptied := range append([]string{filepath.Dir(s.folder)}, s.parents...) {
 		_ = os.Remove(emptied)
 	}
 }
 
-// publish gives the finished files their real names.
-func (s *staging) publish(overwrite bool) error {
-	if err := s.target.refuseOccupied(overwrite); err != nil { // another job may have come first
+// leaveToPublisher keeps any other rank, once its share is written, from removing
+// files while they are being published.
+func (s *staging) leaveToPublisher() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.closed = s.closed || !s.publisher
+}
+
+// publish, on the publisher, gives the finished files their real names.
+func (s *staging) publish() error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if !s.publisher {
+		return nil
+	}
+	if s.closed {
+		return errAborted
+	}
+	if err := s.target.refuseOccupied(s.overwrite); err != nil { // another job may have come first
 		return err
 	}
-	if parent, name := filepath.Split(s.target.Path); s.target.Kind == oneFile {
+	if s.target.Kind == oneFile {
+		parent, name := filepath.Split(s.target.Path)
 		defer disk.SyncNames(parent)
 		return s.target.writeError("", s.moveFiles(parent, name))
 	}

@@ -19,6 +19,8 @@ import (
 const (
 	partPrefix  = "part-"
 	successName = "_SUCCESS"
+
+	overwriteAdvice = "name another, or add --overwrite to replace its parts"
 )
 
 type targetKind uint8
@@ -32,9 +34,10 @@ const (
 
 // target is what the user's path means on rank 0.
 type target struct {
-	Kind  targetKind
-	Path  string // absolute, and past any symbolic link
-	Shown string // for messages
+	Kind    targetKind
+	Path    string // absolute, and past any symbolic link
+	Shown   string // for messages
+	Staging string // the path of the staging folder
 }
 
 func (t target) isStream() bool { return t.Kind == standardOutput || t.Kind == device }
@@ -42,9 +45,9 @@ func (t target) isStream() bool { return t.Kind == standardOutput || t.Kind == d
 func findTarget(path string) (target, error) {
 	switch {
 	case path == "" || path == "-" || path == "/dev/stdout":
-		return target{standardOutput, "", "standard output"}, nil
+		return target{Kind: standardOutput, Shown: "standard output"}, nil
 	case path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/"):
-		return target{device, path, path}, nil
+		return target{Kind: device, Path: path, Shown: path}, nil
 	case strings.Contains(path, "://"):
 		return target{}, fault.Usagef("cannot write %s: the output must be a path, not a URL", path)
 	}
@@ -56,11 +59,12 @@ func findTarget(path string) (target, error) {
 	case strings.HasSuffix(path, "/") || err == nil && info.IsDir():
 		found.Kind = folder
 	case err == nil && !info.Mode().IsRegular():
-		return target{device, path, path}, nil
+		return target{Kind: device, Path: path, Shown: path}, nil
 	}
 	if found.Path, err = disk.Resolve(path); err != nil {
 		return found, fault.File("write", path, err)
 	}
+	found.Staging = found.stagingPath(rand.Text())
 	return found, nil
 }
 
@@ -75,9 +79,9 @@ func (t target) probe(overwrite bool) error {
 			return fault.File("write", t.Shown, err)
 		}
 	}
-	trial := t.staging(rand.Text())
+	trial := newStaging(t, overwrite)
 	defer trial.remove()
-	return trial.create(overwrite)
+	return trial.create()
 }
 
 func (t target) refuseOccupied(overwrite bool) error {
@@ -89,7 +93,7 @@ func (t target) refuseOccupied(overwrite bool) error {
 		return fault.File("write", t.Shown, err)
 	}
 	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() != stagingSuffix }) {
-		return fmt.Errorf("the output folder %s is not empty; name another, or add --overwrite to replace its parts", t.Shown)
+		return fmt.Errorf("the output folder %s is not empty; %s", t.Shown, overwriteAdvice)
 	}
 	return nil
 }
@@ -114,12 +118,18 @@ func (t target) writeError(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	path := t.Shown + strings.TrimPrefix(name, filepath.Base(t.Path))
-	if t.Kind == folder {
-		path = filepath.Join(t.Shown, name)
+	path := t.Shown
+	if t.Kind == folder && strings.HasPrefix(name, partPrefix) {
+		path = filepath.Join(path, name)
+	} else if suffix, found := strings.CutPrefix(name, filepath.Base(t.Path)); found {
+		path += suffix
 	}
-	if err = fault.File("write", path, err); fault.IsDiskFull(err) {
+	err = fault.File("write", path, err)
+	switch {
+	case fault.IsDiskFull(err):
 		return fmt.Errorf("%w; free some space there, or write to another disk", err)
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, unix.ESTALE):
+		return fmt.Errorf("%w; is another job writing the same output?", err)
 	}
 	return err
 }
