@@ -41,19 +41,20 @@ func TryAlloc[T any](b *Budget, n int) []T {
 		b.used.Add(-size)
 		return nil
 	}
-	return obtain[T](n)
+	return obtain[T](b, n)
 }
 
 // Alloc is TryAlloc for the few buffers without which no work can be done: it
 // goes over the limit if it must.
 func Alloc[T any](b *Budget, n int) []T {
 	b.used.Add(sizeOf[T](n))
-	return obtain[T](n)
+	return obtain[T](b, n)
 }
 
 // Free returns a slice from Alloc or TryAlloc, which may have been shortened
 // but must keep its start and capacity. Freeing nil does nothing.
 func Free[T any](b *Budget, values []T) {
+	noteReturned(b, values)
 	size := sizeOf[T](cap(values))
 	b.used.Add(-size)
 	if size >= smallest {
@@ -66,10 +67,12 @@ func sizeOf[T any](n int) int64 {
 	return int64(n) * int64(unsafe.Sizeof(value))
 }
 
-func obtain[T any](n int) []T {
-	size := sizeOf[T](n)
-	if size < smallest {
-		return make([]T, n)
+func obtain[T any](b *Budget, n int) (values []T) {
+	if size := sizeOf[T](n); size < smallest {
+		values = make([]T, n)
+	} else {
+		values = unsafe.Slice((*T)(mapPages(uintptr(size))), n)
 	}
-	return unsafe.Slice((*T)(mapPages(uintptr(size))), n)
+	noteLent(b, values)
+	return values
 }

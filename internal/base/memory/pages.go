@@ -18,7 +18,8 @@ type Exhausted struct {
 }
 
 func (e Exhausted) Error() string {
-	return fmt.Sprintf("the system refused %s of memory (%v); lower --memory, or raise ulimit -v", Size(e.Size), e.Cause)
+	return fmt.Sprintf("the system refused %s of memory (%v); lower --memory, or raise ulimit -v",
+		Size(e.Size), e.Cause)
 }
 
 func mapPages(size uintptr) unsafe.Pointer {

@@ -38,6 +38,7 @@ func (p *Pool) Get() []byte {
 	}
 	buffer := p.free[len(p.free)-1]
 	p.free = p.free[:len(p.free)-1]
+	noteLent(p, buffer)
 	return buffer
 }
 
@@ -45,6 +46,7 @@ func (p *Pool) Get() []byte {
 func (p *Pool) Put(buffer []byte) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	noteReturned(p, buffer)
 	p.free = append(p.free, buffer[:p.size])
 }
 
