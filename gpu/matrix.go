@@ -78,12 +78,12 @@ func (s *RowSummer) Flush(rows int, use func(row int, sum uint64)) error {
 		return err
 	}
 	row := 0
-	err := s.receive(s.sums, 8*rows, func(piece []byte) (int, error) {
-		for _, sum := range view[uint64](piece) {
+	err := s.receive(s.sums, 8*rows, func(chunk []byte) (int, error) {
+		for _, sum := range view[uint64](chunk) {
 			use(row, sum)
 			row++
 		}
-		return len(piece), nil
+		return len(chunk), nil
 	})
 	s.zero(s.sums, 8*rows)
 	return err

@@ -41,16 +41,16 @@ func (r *ring) send(to address, n int) error {
 	return r.waitForMark(r.current)
 }
 
-// receive passes n bytes of the device's memory to use, in pieces; use returns
+// receive passes n bytes of the device's memory to use, in chunks; use returns
 // how many bytes it took, and gets the rest again. The buffer must be empty.
-func (r *ring) receive(from address, n int, use func(piece []byte) (int, error)) error {
+func (r *ring) receive(from address, n int, use func(chunk []byte) (int, error)) error {
 	for n > 0 {
-		piece := r.pinned[:min(n, len(r.pinned))]
-		r.download(piece, from)
+		chunk := r.pinned[:min(n, len(r.pinned))]
+		r.download(chunk, from)
 		if err := r.wait(); err != nil {
 			return err
 		}
-		taken, err := use(piece)
+		taken, err := use(chunk)
 		if err != nil {
 			return err
 		}

@@ -250,13 +250,13 @@ func (c *TokenCounter) drain() error {
 	return nil
 }
 
-func (c *TokenCounter) addSlots(piece []byte) (int, error) {
-	slots := view[tokenSlot](piece)
+func (c *TokenCounter) addSlots(chunk []byte) (int, error) {
+	slots := view[tokenSlot](chunk)
 	for k := range slots {
 		key := slots[k].key[:]
 		c.sink.AddToken(key[:bytes.IndexByte(key, ' ')], slots[k].count)
 	}
-	return len(piece), nil
+	return len(chunk), nil
 }
 
 // Flush hands the sink everything that has been added.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/rankfold/rankfold/internal/value/decimal"
 )
 
 func appendTSV(to, text []byte) []byte {
@@ -23,11 +25,13 @@ func appendCSV(to, text []byte, guard bool) []byte {
 		prefix = "'"
 	}
 	plain, hasLow := appendWatching(append(to, prefix...), text, ',')
-	if hasLow && slices.ContainsFunc(text, func(c byte) bool { return c == ',' || c == '"' || c == '\n' || c == '\r' }) {
+	if hasLow && slices.ContainsFunc(text, needsQuotes) {
 		return appendQuoted(to, prefix, text)
 	}
 	return plain
 }
+
+func needsQuotes(c byte) bool { return c == ',' || c == '"' || c == '\n' || c == '\r' }
 
 // appendWatching also reports whether text has a byte of at most low, which is
 // ASCII. Cells are short, so it copies and tests eight bytes at once, the last
@@ -115,7 +119,8 @@ func appendJSON(to, text []byte) []byte {
 		}
 		if c >= utf8.RuneSelf {
 			// Some readers end a line at U+0085, U+2028 and U+2029.
-			if c, size = utf8.DecodeRune(text[at:]); size > 1 && c != 0x85 && c != 0x2028 && c != 0x2029 {
+			c, size = utf8.DecodeRune(text[at:])
+			if size > 1 && c != 0x85 && c != 0x2028 && c != 0x2029 {
 				at += size
 				continue
 			}
@@ -159,8 +164,6 @@ func AppendFloat(to []byte, value float64) []byte {
 		return strconv.AppendInt(to, int64(value), 10)
 	case size > 0 && size < 1e9 && float64(millionths)/1e6 == size:
 		return appendMillionths(to, value < 0, millionths)
-	case size == 0 || size >= 1e-6 && size < 1e21:
-		return strconv.AppendFloat(to, value, 'f', -1, 64)
 	case math.IsNaN(value):
 		return append(to, "nan"...)
 	case math.IsInf(value, 1):
@@ -168,11 +171,7 @@ func AppendFloat(to []byte, value float64) []byte {
 	case math.IsInf(value, -1):
 		return append(to, "-inf"...)
 	}
-	to = strconv.AppendFloat(to, value, 'e', -1, 64)
-	if n := len(to); to[n-3] == '-' && to[n-2] == '0' { // e-07 becomes e-7
-		to = append(to[:n-2], to[n-1])
-	}
-	return to
+	return decimal.AppendShortest(to, value, 64)
 }
 
 // appendMillionths is quicker than strconv for the short decimals that tables

@@ -40,16 +40,19 @@ func chooseEncoding(options Options) (encoding, error) {
 	name, compression := cutCompression(strings.ToLower(filepath.Base(options.Path)))
 	chosen := encoding{formatOfExtension(filepath.Ext(name)), compression}
 	if options.Format != "" {
-		if chosen.format, compression = cutCompression(strings.ToLower(options.Format)); compression != "" || strings.HasSuffix(options.Path, "/") {
+		chosen.format, compression = cutCompression(strings.ToLower(options.Format))
+		if compression != "" || strings.HasSuffix(options.Path, "/") {
 			chosen.compression = compression
 		}
 	}
 	known := append([]string{TSV, CSV, JSONLines, Parquet}, options.JobFormats...)
 	if !slices.Contains(known, chosen.format) {
-		return chosen, fault.Usagef("this job cannot write the format %q; --format takes %s", chosen.format, strings.Join(known, ", "))
+		return chosen, fault.Usagef("this job cannot write the format %q; --format takes %s",
+			chosen.format, strings.Join(known, ", "))
 	}
 	if chosen.format == Parquet && chosen.compression != "" {
-		return chosen, fault.Usagef("Parquet is compressed already, and no reader expects %s around it; leave that off", chosen.compression)
+		return chosen, fault.Usagef("Parquet is compressed already, and no reader expects %s around it; leave that off",
+			chosen.compression)
 	}
 	return chosen, nil
 }

@@ -92,7 +92,8 @@ func (t *parquetTable) addText(column int, text []byte) error {
 	case !c.Kept.IsText() && (c.Kept.Kind != celltype.JSON || len(text) == 0):
 		return t.addValue(column, text)
 	case len(text) > 1<<28:
-		return fmt.Errorf("a cell of the column %q has %d bytes, too many for Parquet; write another format", c.Name, len(text))
+		return fmt.Errorf("a cell of the column %q has %d bytes, too many for Parquet; write another format",
+			c.Name, len(text))
 	case !utf8.Valid(text): // readers refuse the whole file over one such byte
 		t.addString(c, bytes.ToValidUTF8(text, []byte("\uFFFD")))
 	default:
@@ -110,7 +111,8 @@ func (t *parquetTable) addValue(column int, text []byte) error {
 	}
 	values, fits := c.Kept.AppendParquet(c.values, text)
 	if !fits {
-		return fmt.Errorf("%.60q does not fit the Parquet type of the column %q; write another format", string(text), c.Name)
+		return fmt.Errorf("%.60q does not fit the Parquet type of the column %q; write another format",
+			string(text), c.Name)
 	}
 	c.values = values
 	t.mark(c, 1)
@@ -174,7 +176,9 @@ func (t *parquetTable) appendGroup(to []byte) ([]byte, rowGroup, error) {
 			return to, group, err
 		}
 		to = append(append(to, header...), t.packed...)
-		chunk := columnChunk{Size: int64(len(header) + len(t.packed)), PlainSize: int64(len(header) + len(t.page)), Nulls: c.nulls}
+		chunk := columnChunk{
+			Size: int64(len(header) + len(t.packed)), PlainSize: int64(len(header) + len(t.page)), Nulls: c.nulls,
+		}
 		if least, most := c.bounds(); len(least) > 0 && max(len(least), len(most)) <= longestBound {
 			chunk.Least, chunk.Most = slices.Clone(least), slices.Clone(most)
 		}

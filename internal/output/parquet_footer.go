@@ -26,7 +26,9 @@ type columnChunk struct {
 }
 
 func (c Column) cellType() celltype.Type {
-	return [...]celltype.Type{Text: c.Kept, Int: {Kind: celltype.Int, Bits: 64}, Float: {Kind: celltype.Float, Bits: 64}}[c.Type]
+	return [...]celltype.Type{
+		Text: c.Kept, Int: {Kind: celltype.Int, Bits: 64}, Float: {Kind: celltype.Float, Bits: 64},
+	}[c.Type]
 }
 
 // parquetFooter ends a file in which groups follow the magic number without gaps.
@@ -50,7 +52,8 @@ func parquetFooter(columns []Column, groups []rowGroup) ([]byte, error) {
 	}
 	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &file)
 	if len(footer) > math.MaxInt32 {
-		return nil, errors.New("the result is too big for one Parquet file; write a folder, with -o DIR/ --format parquet")
+		return nil, errors.New("the result is too big for one Parquet file; " +
+			"write a folder, with -o DIR/ --format parquet")
 	}
 	return append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), parquetMagic...), err
 }
@@ -67,7 +70,9 @@ func (g rowGroup) describe(columns []format.SchemaElement, offset int64) format.
 			TotalUncompressedSize: chunk.PlainSize,
 			TotalCompressedSize:   chunk.Size,
 			DataPageOffset:        offset + described.TotalCompressedSize,
-			Statistics:            format.Statistics{NullCount: chunk.Nulls, MinValue: chunk.Least, MaxValue: chunk.Most},
+			Statistics: format.Statistics{
+				NullCount: chunk.Nulls, MinValue: chunk.Least, MaxValue: chunk.Most,
+			},
 		}})
 		described.TotalByteSize += chunk.PlainSize
 		described.TotalCompressedSize += chunk.Size

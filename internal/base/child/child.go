@@ -26,7 +26,8 @@ func Start(command *exec.Cmd) (wait func() error, err error) {
 	var pipes []*pipe
 	finish := func() (err error) {
 		for _, p := range pipes {
-			err = cmp.Or(err, p.finish())
+			failure := p.finish()
+			err = cmp.Or(err, failure)
 		}
 		return err
 	}
@@ -44,7 +45,11 @@ func Start(command *exec.Cmd) (wait func() error, err error) {
 	if err := command.Start(); err != nil {
 		return nil, errors.Join(err, finish())
 	}
-	return sync.OnceValue(func() error { return cmp.Or(command.Wait(), finish()) }), nil
+	return sync.OnceValue(func() error {
+		exit := command.Wait()
+		unpassed := finish()
+		return cmp.Or(exit, unpassed)
+	}), nil
 }
 
 // pipe is the reading end of one of the process's streams.

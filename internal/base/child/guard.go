@@ -16,7 +16,8 @@ type Guard struct {
 
 // StartGuard starts a guard, as the leader of a new process group.
 func StartGuard(script string, arguments ...string) (Guard, error) {
-	waiting := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT TERM; read -r _; " + script, "rankfold-guard"}, arguments...)...)
+	script = "trap '' HUP INT TERM; read -r _; " + script
+	waiting := exec.Command("/bin/sh", append([]string{"-c", script, "rankfold-guard"}, arguments...)...)
 	waiting.Env = []string{}
 	waiting.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := waiting.StdinPipe()

@@ -17,7 +17,7 @@ const (
 	syncStep = 4 << 20
 )
 
-// Writer writes one stretch of a file, from its start to its end.
+// Writer writes one range of a file, from its start to its end.
 type Writer struct {
 	File     *os.File
 	Syncer   *Syncer
@@ -30,7 +30,8 @@ func (w *Writer) Write(data []byte) (int, error) {
 	for rest := data; len(rest) > 0; {
 		n := min(len(rest), int(writeUnit-w.Offset%writeUnit))
 		w.pending, rest = append(w.pending, rest[:n]...), rest[n:]
-		if w.Offset += int64(n); w.Offset%writeUnit == 0 {
+		w.Offset += int64(n)
+		if w.Offset%writeUnit == 0 {
 			if err := w.Flush(); err != nil {
 				return 0, err
 			}
@@ -43,7 +44,8 @@ func (w *Writer) Write(data []byte) (int, error) {
 func (w *Writer) Flush() error {
 	n, err := w.File.WriteAt(w.pending, w.Offset-int64(len(w.pending)))
 	w.pending = w.pending[:0]
-	if w.unsynced += n; w.unsynced >= syncStep && w.Syncer.Start(w.File) {
+	w.unsynced += n
+	if w.unsynced >= syncStep && w.Syncer.Start(w.File) {
 		w.unsynced = 0
 	}
 	return err
@@ -54,9 +56,10 @@ func (w *Writer) Close() error {
 	if w.File == nil {
 		return nil
 	}
-	err := cmp.Or(w.Flush(), w.File.Close())
+	flushErr := w.Flush()
+	closeErr := w.File.Close()
 	w.File, w.pending = nil, nil
-	return err
+	return cmp.Or(flushErr, closeErr)
 }
 
 // Syncer syncs a rank's files in the background while they grow, one at a time, so

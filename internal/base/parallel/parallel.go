@@ -1,4 +1,4 @@
-// Package parallel runs numbered pieces of work on a few goroutines, and turns a
+// Package parallel runs numbered items of work on a few goroutines, and turns a
 // panic in one of them into an error, so that it ends the job with one message.
 package parallel
 

@@ -58,12 +58,14 @@ func (r *Reader) Read(p []byte) (int, error) {
 func (r *Reader) stripMore() error {
 	kept := len(r.held)
 	if kept >= chunk.LongestRecord {
-		return fmt.Errorf("%s: a tag, comment or script is longer than %s; --strip-markup=false reads the file as it is", r.name, memory.Size(chunk.LongestRecord))
+		return fmt.Errorf("%s: a tag, comment or script is longer than %s; --strip-markup=false reads the file as it is",
+			r.name, memory.Size(chunk.LongestRecord))
 	}
 	more := max(readSize, kept) // doubling keeps the searches for a long one's end few
 	r.held = slices.Grow(r.held, more)
 	n, err := chunk.Fill(r.from, r.held[kept:kept+more])
-	if r.isWhole = errors.Is(err, io.EOF); err != nil && !r.isWhole {
+	r.isWhole = errors.Is(err, io.EOF)
+	if err != nil && !r.isWhole {
 		return err
 	}
 	var rest []byte

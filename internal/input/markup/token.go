@@ -48,7 +48,8 @@ func (s stripper) tagAt(markup []byte, isStart bool) (t token, isComplete bool) 
 			name = append(name, markup[at]|0x20)
 		}
 	}
-	if at = tagEnd(markup, at); at == len(markup) {
+	at = tagEnd(markup, at)
+	if at == len(markup) {
 		return t, false
 	}
 	t = token{separator: s.separator(name), rest: markup[at+1:]}
@@ -116,18 +117,19 @@ func startsWithName(text, name []byte) bool {
 }
 
 // separator returns what a tag becomes. Those of HTML that set off a block end a
-// paragraph, those within a line leave words whole, and all others part words.
+// paragraph, those within a line leave words whole, and all others separate words.
 func (s stripper) separator(name []byte) string {
 	switch string(name) {
-	case "p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "title", "head", "body", "blockquote", "pre", "ul", "ol", "dl", "li", "dt", "dd",
-		"table", "tr", "caption", "hr", "section", "article", "aside", "header", "footer", "nav", "main", "figure", "figcaption", "address", "form":
+	case "p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "title", "head", "body", "blockquote", "pre",
+		"ul", "ol", "dl", "li", "dt", "dd", "table", "tr", "caption", "hr",
+		"section", "article", "aside", "header", "footer", "nav", "main", "figure", "figcaption", "address", "form":
 		return "\n\n"
 	case "br":
 		return "\n"
 	case "hi": // TEI's highlighting
 		return ""
-	case "a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "mark", "nobr",
-		"s", "samp", "small", "span", "strike", "strong", "sub", "tt", "u", "var", "wbr":
+	case "a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd",
+		"mark", "nobr", "s", "samp", "small", "span", "strike", "strong", "sub", "tt", "u", "var", "wbr":
 		if !s.isXML {
 			return ""
 		}

@@ -44,7 +44,8 @@ func (d *Decompressor) Open(format Kind, stream io.Reader) (_ io.Reader, err err
 	switch format {
 	case Zstd:
 		if d.zstd == nil {
-			if d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow)); err != nil {
+			d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow))
+			if err != nil {
 				return nil, err
 			}
 		}

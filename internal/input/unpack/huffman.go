@@ -79,7 +79,8 @@ func (h *huffman) quick(input uint64) entry { return h.table[input&(1<<tableBits
 func (h *huffman) slow(input uint64) entry {
 	offset, index := 0, 0 // from the first code of a length, and of that in sorted
 	for _, count := range h.counts[1:] {
-		if offset, input = 2*offset+int(input&1), input>>1; offset < int(count) {
+		offset, input = 2*offset+int(input&1), input>>1
+		if offset < int(count) {
 			return h.sorted[index+offset]
 		}
 		offset, index = offset-int(count), index+int(count)

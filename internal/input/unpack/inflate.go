@@ -15,7 +15,7 @@ var (
 	errDistance    = errors.New("a copy starts before the data")
 )
 
-// inflater decodes deflate (RFC 1951) at over twice the libraries' speed.
+// inflater decodes deflate (RFC 1951). docs/libraries.md says why no library does it.
 type inflater struct {
 	// Between calls, bits holds only what is left of the byte before the input.
 	bits     uint64
@@ -74,18 +74,22 @@ func (f *inflater) decodeCodes(limit uint) (err error) {
 		e := f.lengths.quick(bits)
 		if e&isLiteral != 0 {
 			f.data[to], to, bits, count = byte(e>>16), to+1, bits>>e.size(), count-e.size()
-			if e = f.lengths.quick(bits); e&isLiteral != 0 {
+			e = f.lengths.quick(bits)
+			if e&isLiteral != 0 {
 				f.data[to], to, bits, count = byte(e>>16), to+1, bits>>e.size(), count-e.size()
 				continue
 			}
 			bits, count, at = f.topUp(bits, count, at)
 		}
 		if e&isUnusual != 0 {
-			if e = f.lengths.slow(bits); e&isLiteral != 0 {
+			e = f.lengths.slow(bits)
+			if e&isLiteral != 0 {
 				f.data[to], to, bits, count = byte(e>>16), to+1, bits>>e.size(), count-e.size()
 				continue
-			} else if e&isUnusual != 0 {
-				if bits, count, f.inCodes = bits>>e.size(), count-e.size(), false; e&endOfBlock != endOfBlock {
+			}
+			if e&isUnusual != 0 {
+				bits, count, f.inCodes = bits>>e.size(), count-e.size(), false
+				if e&endOfBlock != endOfBlock {
 					err = errCode
 				}
 				break
@@ -93,19 +97,23 @@ func (f *inflater) decodeCodes(limit uint) (err error) {
 		}
 		length := e.value(bits)
 		bits, count = bits>>e.size(), count-e.size()
-		if e = f.distances.quick(bits); e&isUnusual != 0 {
-			if e = f.distances.slow(bits); e&isUnusual != 0 {
+		e = f.distances.quick(bits)
+		if e&isUnusual != 0 {
+			e = f.distances.slow(bits)
+			if e&isUnusual != 0 {
 				err = errCode
 				break
 			}
 		}
 		back := e.value(bits)
-		if bits, count = bits>>e.size(), count-e.size(); back > to-first {
+		bits, count = bits>>e.size(), count-e.size()
+		if back > to-first {
 			err = errDistance
 			break
 		}
 		f.move16(to, to-back)
-		if f.move16(to+16, to+16-back); length > min(back, 32) {
+		f.move16(to+16, to+16-back)
+		if length > min(back, 32) {
 			f.repeat(to, back, length)
 		}
 		to += length
@@ -128,7 +136,8 @@ func (f *inflater) readBlockHeader() error {
 	case storedBlock:
 		f.at, f.bits, f.bitCount = f.at-f.bitCount/8+4, 0, 0
 		size := binary.LittleEndian.Uint16(f.data[f.at-4:])
-		if f.stored = uint(size); ^size == binary.LittleEndian.Uint16(f.data[f.at-2:]) {
+		f.stored = uint(size)
+		if ^size == binary.LittleEndian.Uint16(f.data[f.at-2:]) {
 			return nil
 		}
 	case fixedCodes:

@@ -49,7 +49,8 @@ func (a *ReadAhead) run(from io.Reader) {
 			return
 		case data := <-a.empty:
 			n, err := chunk.Fill(from, data)
-			if a.full <- (block{data[:n], err}); err != nil {
+			a.full <- block{data[:n], err}
+			if err != nil {
 				return
 			}
 		}
@@ -65,7 +66,8 @@ func (a *ReadAhead) Read(p []byte) (int, error) {
 		a.unread = a.current.data
 	}
 	n := copy(p, a.unread)
-	if a.unread = a.unread[n:]; len(a.unread) > 0 {
+	a.unread = a.unread[n:]
+	if len(a.unread) > 0 {
 		return n, nil
 	}
 	return n, a.current.err

@@ -50,7 +50,8 @@ func (s *Snappy) decode() error {
 	default:
 		err = s.decodeElements(min(limit, s.end))
 	}
-	if s.left -= int64(s.written - before); err == nil && s.left < 0 {
+	s.left -= int64(s.written - before)
+	if err == nil && s.left < 0 {
 		return errSnappySize
 	}
 	if overrun := s.overrun(); overrun != nil {
@@ -117,7 +118,8 @@ func (s *Snappy) decodeElements(limit uint) (err error) {
 			break
 		}
 		if back == 0 || back&isCopy > to-outputStart {
-			if err = errDistance; back > snappyHistory {
+			err = errDistance
+			if back > snappyHistory {
 				err = ErrFarCopy
 			}
 			break

@@ -44,7 +44,8 @@ func (w *workspace) refill() (limit uint, _ error) {
 	if !w.ended && w.end-w.at < padding {
 		kept := copy(w.data[:], w.data[w.at:w.end])
 		n, err := chunk.Fill(w.from, w.data[kept:inputEnd])
-		if w.at, w.end = 0, uint(kept+n); errors.Is(err, io.EOF) {
+		w.at, w.end = 0, uint(kept+n)
+		if errors.Is(err, io.EOF) {
 			w.ended = true
 			clear(w.data[w.end : w.end+2*padding])
 		} else if err != nil {
@@ -95,12 +96,14 @@ func (w *workspace) deliver(p []byte, history uint, decode func() error) (int, e
 			copy(w.data[outputStart:], w.data[w.written-history:w.written])
 			w.read, w.written = outputStart+history, outputStart+history
 		}
-		if w.err = decode(); w.err != nil && w.err != io.EOF { //nolint:errorlint // only a bare io.EOF is a clean end
+		w.err = decode()
+		if w.err != nil && w.err != io.EOF { //nolint:errorlint // only a bare io.EOF is a clean end
 			w.written = w.read
 		}
 	}
 	n := copy(p, w.data[w.read:w.written])
-	if w.read += uint(n); w.read < w.written {
+	w.read += uint(n)
+	if w.read < w.written {
 		return n, nil
 	}
 	return n, w.err
@@ -113,14 +116,16 @@ func (w *workspace) word(at uint) uint64 {
 
 // move16 goes through registers, where copy would be a call.
 func (w *workspace) move16(to, from uint) {
-	source, target := (*[2]uint64)(unsafe.Pointer(&w.data[from&inWorkspace])), (*[2]uint64)(unsafe.Pointer(&w.data[to&inWorkspace]))
+	source := (*[2]uint64)(unsafe.Pointer(&w.data[from&inWorkspace]))
+	target := (*[2]uint64)(unsafe.Pointer(&w.data[to&inWorkspace]))
 	target[0], target[1] = source[0], source[1]
 }
 
 // repeat copies earlier output, which may run on into the copy.
 func (w *workspace) repeat(to, distance, length uint) {
 	for from, end := to-distance, to+length; to < end; {
-		if w.move16(to, from); to-from < 16 { // only so much was right, which doubles the pattern
+		w.move16(to, from)
+		if to-from < 16 { // only so much was right, which doubles the pattern
 			to += to - from
 		} else {
 			to, from = to+16, from+16

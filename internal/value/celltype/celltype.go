@@ -67,7 +67,10 @@ func (t Type) Or(u Type) Type {
 
 func (t Type) widened(u Type) Type {
 	whole, scale := max(t.Precision-t.Scale, u.Precision-u.Scale), max(t.Scale, u.Scale)
-	return Type{Kind: t.Kind, Bits: max(t.Bits, u.Bits), Precision: whole + scale, Scale: scale, Unit: min(t.Unit, u.Unit), UTC: t.UTC}
+	return Type{
+		Kind: t.Kind, Bits: max(t.Bits, u.Bits), Precision: whole + scale, Scale: scale,
+		Unit: min(t.Unit, u.Unit), UTC: t.UTC,
+	}
 }
 
 // OfJSON returns the type of a value as JSON Lines has it, which may also be NaN

@@ -72,7 +72,8 @@ func ofPhysical(kind parquet.Kind) Type {
 // SchemaElement describes a nullable Parquet column of this type.
 func (t Type) SchemaElement(name string) format.SchemaElement {
 	stored := t.leaf().Type()
-	element := format.SchemaElement{Name: name, Type: thrift.New(*stored.PhysicalType()), RepetitionType: thrift.New(format.Optional)}
+	element := format.SchemaElement{Name: name, Type: thrift.New(*stored.PhysicalType())}
+	element.RepetitionType = thrift.New(format.Optional)
 	if stored.Kind() == parquet.FixedLenByteArray {
 		element.TypeLength = thrift.New(int32(stored.Length()))
 	}

@@ -112,7 +112,8 @@ func (t Type) appendTime(dst, cell []byte) ([]byte, error) {
 		return appendWord(dst, uint64(day), false), err
 	case t.Bits == legacyTimestampBits:
 		const julian1970 = 2440588
-		return appendWord(appendWord(dst, uint64(second*1e9+int64(when.Nanos)), true), uint64(day+julian1970), false), err
+		dst = appendWord(dst, uint64(second*1e9+int64(when.Nanos)), true)
+		return appendWord(dst, uint64(day+julian1970), false), err
 	}
 	perSecond := int64(time.Second / t.Unit)
 	count := when.Seconds*perSecond + int64(when.Nanos)/int64(t.Unit)

@@ -55,7 +55,8 @@ func appendFields(buffer []byte, fields []field, base unsafe.Pointer) []byte {
 		case kindSlice:
 			slice := (*sliceHeader)(p)
 			for at := range uintptr(slice.length) {
-				buffer = appendFields(append(buffer, elementMark^f.flip), f.element, unsafe.Add(slice.data, at*f.elementSize))
+				buffer = append(buffer, elementMark^f.flip)
+				buffer = appendFields(buffer, f.element, unsafe.Add(slice.data, at*f.elementSize))
 			}
 			start = len(buffer)
 			buffer = append(buffer, endMark)

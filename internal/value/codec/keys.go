@@ -104,7 +104,8 @@ func (k *Keys[T]) Append(buffer []byte, key *T, leads bool) []byte {
 	switch plain := buffer[start:]; {
 	case k.escaped:
 		buffer = appendEscaped(buffer, unsafe.String(unsafe.SliceData(plain), len(plain)))
-		if buffer = slices.Delete(buffer, start, start+len(plain)); k.marked {
+		buffer = slices.Delete(buffer, start, start+len(plain))
+		if k.marked {
 			buffer = append(buffer, mark)
 		}
 	case k.custom && k.marked:
@@ -112,7 +113,8 @@ func (k *Keys[T]) Append(buffer []byte, key *T, leads bool) []byte {
 		rest := len(buffer) - at
 		buffer = append(buffer, 0)
 		copy(buffer[at+1:], buffer[at:])
-		if buffer[at] = mark; rest >= longRest {
+		buffer[at] = mark
+		if rest >= longRest {
 			buffer = binary.BigEndian.AppendUint32(buffer, uint32(rest))
 		}
 		buffer = append(buffer, byte(min(rest, longRest)))

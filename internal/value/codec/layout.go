@@ -121,7 +121,8 @@ func flattenStruct(fields []field, t reflect.Type, at field, outer []reflect.Typ
 		}
 		switch order := declared.Tag.Get("sort"); {
 		case order != "" && order != "desc":
-			return nil, fmt.Errorf(`field %s has the tag sort:%q, but the only order to ask for is "desc"`, declared.Name, order)
+			return nil, fmt.Errorf(`field %s has the tag sort:%q, but the only order to ask for is "desc"`,
+				declared.Name, order)
 		case order == "desc" && at.ordered:
 			member.flip = ^member.flip
 		}

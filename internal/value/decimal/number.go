@@ -38,8 +38,9 @@ const (
 // Why a text is not read. Each completes a sentence that starts with the text.
 var (
 	ErrSyntax    = errors.New("is not a number")
-	ErrAmbiguous = errors.New("may have a decimal comma or a thousands separator; say which with --decimal comma or --decimal point")
-	ErrRange     = errors.New("has a digit more than 1,100 places from the decimal mark")
+	ErrAmbiguous = errors.New("may have a decimal comma or a thousands separator; " +
+		"say which with --decimal comma or --decimal point")
+	ErrRange = errors.New("has a digit more than 1,100 places from the decimal mark")
 )
 
 var powers = [wordDigits + 1]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
@@ -87,7 +88,8 @@ func readDigits(before uint64, text []byte) (digits uint64, count int) {
 	}
 	// A loop over the last few would often be mispredicted.
 	if left := len(text) - count; count > 0 && left < 8 {
-		if word := (binary.LittleEndian.Uint64(text[len(text)-8:]) ^ '0'*ones) &^ firstBytes[8-left]; nonDigits(word) == 0 {
+		word := (binary.LittleEndian.Uint64(text[len(text)-8:]) ^ '0'*ones) &^ firstBytes[8-left]
+		if nonDigits(word) == 0 {
 			return digits*powers[left] + eightDigits(word), len(text)
 		}
 	}
@@ -100,7 +102,8 @@ func readDigits(before uint64, text []byte) (digits uint64, count int) {
 // parseAny is Parse for every form.
 func (n *Number) parseAny(text []byte, mark Mark) error {
 	text, negative := cutSign(text)
-	if n.sign = 0; negative {
+	n.sign = 0
+	if negative {
 		n.sign = math.MaxUint64
 	}
 	text, exponent, err := cutExponent(text)
@@ -208,7 +211,8 @@ func appendUngrouped(dst, whole []byte) ([]byte, bool) {
 		size := 0
 		for bytes.HasPrefix(rest, []byte(separator)) {
 			rest = rest[len(separator):]
-			if size = countDigits(rest); size != 3 && (size != 2 || separator != ",") {
+			size = countDigits(rest)
+			if size != 3 && (size != 2 || separator != ",") {
 				return dst, false
 			}
 			dst, rest = append(dst, rest[:size]...), rest[size:]

@@ -50,7 +50,8 @@ func (a *Accumulator) Add(x float64) {
 	a.limbs[k] += sign * int64(uint32(mantissa<<shift))
 	a.limbs[k+1] += sign * int64(uint32(upper))
 	a.limbs[k+2] += sign * int64(upper>>32)
-	if a.additions++; a.additions == additionsBetweenCarries {
+	a.additions++
+	if a.additions == additionsBetweenCarries {
 		a.carry()
 	}
 }

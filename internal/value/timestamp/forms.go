@@ -24,7 +24,7 @@ func (r *reading) plainISO() bool {
 	return true
 }
 
-// threePairs reads the likes of 08:00:00 as one word.
+// threePairs reads text such as 08:00:00 as one word.
 func threePairs(text []byte, separator byte) (first, second, third int, ok bool) {
 	word := binary.LittleEndian.Uint64(text) ^ 0x3030003030003030 ^ uint64(separator)*0x0000010000010000
 	ok = (word+0x76767F76767F7676|word)&0x8080808080808080 == 0 // digits are now below 10, and separators 0
@@ -67,7 +67,8 @@ func (r *reading) date(first byte) {
 	case 4: // 2013-08-30, 2013/8/30, 2013-08
 		r.year = r.number(4, 4)
 		separator := r.dateSeparator()
-		if r.month = r.number(1, 2); r.take(separator) {
+		r.month = r.number(1, 2)
+		if r.take(separator) {
 			r.day = r.number(1, 2)
 		}
 	default:
@@ -107,7 +108,8 @@ func (r *reading) clock() {
 	} else {
 		r.hour = r.number(1, 2)
 		if separator := r.peek(0); r.take(':') || r.take('.') {
-			if r.minute = r.number(2, 2); r.take(separator) {
+			r.minute = r.number(2, 2)
+			if r.take(separator) {
 				r.second = r.number(2, 2)
 				r.fraction()
 			}
@@ -149,7 +151,8 @@ func (r *reading) unix() {
 		r.fraction()
 	}
 	if negative {
-		if seconds = -seconds; r.nanos > 0 {
+		seconds = -seconds
+		if r.nanos > 0 {
 			seconds, r.nanos = seconds-1, 1e9-r.nanos
 		}
 	}

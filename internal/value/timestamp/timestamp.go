@@ -24,7 +24,8 @@ func (t Time) AppendKey(dst []byte) []byte {
 // Why a text is not read. Each completes a sentence that starts with the text.
 var (
 	ErrSyntax    = errors.New("is not a time")
-	ErrAmbiguous = errors.New("may have the day or the month first; say which with --time-format dmy or --time-format mdy")
+	ErrAmbiguous = errors.New("may have the day or the month first; " +
+		"say which with --time-format dmy or --time-format mdy")
 )
 
 // Format says how times are written. Its zero value reads every usual form,
@@ -50,7 +51,8 @@ func NewFormat(spec string) (Format, error) {
 	case "mdy":
 		return MonthFirst, nil
 	}
-	pattern := strings.NewReplacer("%%", "%%", "%F", "%Y-%m-%d", "%T", "%H:%M:%S", "%R", "%H:%M", "%D", "%m/%d/%y", "%-", "%").Replace(spec)
+	pattern := strings.NewReplacer("%%", "%%", "%F", "%Y-%m-%d", "%T", "%H:%M:%S", "%R", "%H:%M",
+		"%D", "%m/%d/%y", "%-", "%").Replace(spec)
 	if !strings.Contains(pattern, "%") {
 		return Format{}, fmt.Errorf("%q is not dmy, mdy or a pattern such as '%%d/%%m/%%Y %%H:%%M'", spec)
 	}
@@ -58,7 +60,8 @@ func NewFormat(spec string) (Format, error) {
 		if pattern[i] != '%' {
 			continue
 		}
-		if i++; i == len(pattern) || strings.IndexByte(directives, pattern[i]) < 0 {
+		i++
+		if i == len(pattern) || strings.IndexByte(directives, pattern[i]) < 0 {
 			return Format{}, fmt.Errorf("in %q, each %% must be followed by one of %sFTRD", spec, directives)
 		}
 	}

@@ -49,7 +49,8 @@ func (r *pageReader) advance() error {
 	}
 	read, _ := rest.Seek(0, io.SeekCurrent)
 	r.body = r.next + read - int64(buffered.Buffered())
-	if r.next = r.body + int64(r.header.CompressedPageSize); r.next < r.body || r.next > r.end || r.header.UncompressedPageSize < 0 {
+	r.next = r.body + int64(r.header.CompressedPageSize)
+	if r.next < r.body || r.next > r.end || r.header.UncompressedPageSize < 0 {
 		return errMalformed
 	}
 	return r.verify()
@@ -99,7 +100,8 @@ type snappyPage struct {
 
 func (s *snappyPage) Read(p []byte) (int, error) {
 	n, err := s.from.Read(p)
-	if s.given += n; !errors.Is(err, unpack.ErrFarCopy) {
+	s.given += n
+	if !errors.Is(err, unpack.ErrFarCopy) {
 		return n, err
 	}
 	whole := make([]byte, s.stored.Size())

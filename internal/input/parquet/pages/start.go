@@ -45,10 +45,12 @@ func (s *Strings) readDictionary() error {
 		return err
 	}
 	for at := 0; len(s.starts) < int(s.page.header.DictionaryPageHeader.V.NumValues); {
-		if s.starts = append(s.starts, int32(at)); at+4 > len(s.dictionary) {
+		s.starts = append(s.starts, int32(at))
+		if at+4 > len(s.dictionary) {
 			return errMalformed
 		}
-		if at += 4 + int(binary.LittleEndian.Uint32(s.dictionary[at:])); at > len(s.dictionary) {
+		at += 4 + int(binary.LittleEndian.Uint32(s.dictionary[at:]))
+		if at > len(s.dictionary) {
 			return errMalformed
 		}
 	}
@@ -59,7 +61,8 @@ func (s *Strings) readDictionary() error {
 func (s *Strings) startVersion1(header *format.DataPageHeader) error {
 	err := s.unpack(0, true)
 	read := func(levels *[]byte, most int, encoding format.Encoding) {
-		if *levels = (*levels)[:0]; most == 0 || err != nil {
+		*levels = (*levels)[:0]
+		if most == 0 || err != nil {
 			return
 		}
 		var stored []byte
@@ -79,7 +82,8 @@ func (s *Strings) startVersion1(header *format.DataPageHeader) error {
 
 // startVersion2 reads the levels, which come before what is packed.
 func (s *Strings) startVersion2(header *format.DataPageHeaderV2) error {
-	split, size := header.RepetitionLevelsByteLength, header.RepetitionLevelsByteLength+header.DefinitionLevelsByteLength
+	split := header.RepetitionLevelsByteLength
+	size := split + header.DefinitionLevelsByteLength
 	if split < 0 || size < split || size > s.page.header.CompressedPageSize {
 		return errMalformed
 	}
@@ -114,7 +118,8 @@ func decodeLevels(dst, stored []byte, most int, count int32) (levels []byte, err
 
 func (s *Strings) startValues(encoding format.Encoding, count int32) (err error) {
 	s.count, s.nextIndex = max(int(count), 0), 0
-	switch s.isIndexed = encoding != format.Plain; encoding {
+	s.isIndexed = encoding != format.Plain
+	switch encoding {
 	case format.Plain:
 		return nil
 	case oldDictionary, format.RLEDictionary:

@@ -113,10 +113,11 @@ func (s *Strings) nextText() ([]byte, error) {
 	if !s.isIndexed {
 		return s.takeWithLength()
 	}
-	if s.nextIndex++; s.nextIndex > len(s.indexes) || uint(s.indexes[s.nextIndex-1]) >= uint(len(s.starts)) {
+	if s.nextIndex >= len(s.indexes) || uint(s.indexes[s.nextIndex]) >= uint(len(s.starts)) {
 		return nil, errMalformed
 	}
-	entry := s.dictionary[s.starts[s.indexes[s.nextIndex-1]]:]
+	entry := s.dictionary[s.starts[s.indexes[s.nextIndex]]:]
+	s.nextIndex++
 	return entry[4 : 4+binary.LittleEndian.Uint32(entry)], nil
 }
 
