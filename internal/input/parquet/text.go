@@ -14,6 +14,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/rankfold/rankfold/internal/value/decimal"
 )
 
 // valueFormat appends a value that is not null, as a CSV file would hold it.
@@ -95,17 +97,10 @@ func appendUnsigned(dst []byte, v parquet.Value) []byte {
 
 // appendFloat leaves a NaN empty: data frames use it for a missing value.
 func appendFloat(dst []byte, value float64, bits int) []byte {
-	switch size := math.Abs(value); {
-	case math.IsNaN(value):
-		return dst
-	case size != 0 && (size < 1e-6 || size >= 1e21):
-		dst = strconv.AppendFloat(dst, value, 'e', -1, bits)
-		if n := len(dst); dst[n-3] == '-' && dst[n-2] == '0' { // 1e-07 is 1e-7 in JSON
-			dst = append(dst[:n-2], dst[n-1])
-		}
+	if math.IsNaN(value) {
 		return dst
 	}
-	return strconv.AppendFloat(dst, value, 'f', -1, bits)
+	return decimal.AppendShortest(dst, value, bits)
 }
 
 func appendFloat16(dst []byte, v parquet.Value) []byte {
