@@ -18,7 +18,7 @@ const broadcastBatch = 512 << 10
 // through receive. A nil wanted accepts all. Neither may keep the bytes.
 func (d *Dataset) Broadcast(wanted func(key, value []byte) bool, receive func(key, value []byte) error) error {
 	if d.order.Cut == CutBySplit || d.order.Cut == CutWithLeads {
-		return errors.New("a dataset that is unshuffled or has leads cannot be broadcast")
+		return errors.New("a dataset with CutBySplit or CutWithLeads cannot be broadcast")
 	}
 	j := d.job
 	runs, err := d.take()

@@ -27,17 +27,10 @@ type Source interface {
 // read no input.
 type Numbered int
 
-// Splits returns n.
-func (n Numbered) Splits() int { return int(n) }
-
-// SplitBytes returns 0.
+func (n Numbered) Splits() int        { return int(n) }
 func (Numbered) SplitBytes(int) int64 { return 0 }
-
-// Home returns -1.
-func (Numbered) Home(int) int { return -1 }
-
-// Stream returns false.
-func (Numbered) Stream(int) bool { return false }
+func (Numbered) Home(int) int         { return -1 }
+func (Numbered) Stream(int) bool      { return false }
 
 // smallList is the size of a list of inputs that fits whatever --memory is.
 const smallList = 24 << 20

@@ -35,8 +35,8 @@ const (
 	atEnd
 )
 
-// Index places this range among those of all ranks. In an unshuffled map stage
-// it is the split.
+// Index places this range among those of all ranks. In a map stage with
+// CutBySplit it is the split.
 func (r *Records) Index() int { return r.index }
 
 // Before returns how many records all earlier ranges hold. It is exact only for

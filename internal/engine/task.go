@@ -20,7 +20,7 @@ type Task struct {
 	order  *Order // nil in a stage that makes no records
 
 	sorter  *sortpartition.Sorter
-	inOrder *RunWriter // takes the sorter's place in an unshuffled stage
+	inOrder *RunWriter // takes the sorter's place under CutBySplit
 	unit    int        // the split or key range under way
 	place   uint64
 	err     error

@@ -53,6 +53,9 @@ func (f *folder) filesOf(stage int) ([]string, error) {
 
 // save stores runs, and a note on them, as a new file of a stage.
 func (f *folder) save(ctx context.Context, stage int, note any, sorted sortpartition.Runs) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	return f.write(f.stagePrefix(stage)+newID()+fileSuffix, func(file io.Writer) error {
 		return writeFile(ctx, file, note, sorted)
 	})

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/parallel"
@@ -51,13 +52,14 @@ type Session struct {
 
 	working context.Context
 	giveUp  context.CancelCauseFunc
-	queue   chan func() // files to write, in the background so that no thread waits for a disk
-	drain   func()      // closes the queue and waits for it
+	// Files are written in the background, so that no thread waits for a disk.
+	saves   *errgroup.Group
+	writing sync.Mutex // one at a time
 }
 
 // Open starts a session of the job whose context is given.
 func Open(job context.Context, comm *cluster.Comm, options Options) (_ *Session, err error) {
-	s := &Session{options: options, job: job, comm: comm, folder: &folder{}, queue: make(chan func(), options.Threads)}
+	s := &Session{options: options, job: job, comm: comm, folder: &folder{}}
 	if comm.Rank() == 0 {
 		if s.folder, err = own(options.Path, options.Identity); err != nil {
 			s.folder.close()
@@ -70,16 +72,8 @@ func Open(job context.Context, comm *cluster.Comm, options Options) (_ *Session,
 			s.giveUp(cause)
 		}
 	})
-	var writer sync.WaitGroup
-	writer.Go(func() {
-		for write := range s.queue {
-			write()
-		}
-	})
-	s.drain = sync.OnceFunc(func() {
-		close(s.queue)
-		writer.Wait()
-	})
+	s.saves, s.working = errgroup.WithContext(s.working)
+	s.saves.SetLimit(options.Threads + 1)
 	return s, nil
 }
 
@@ -106,26 +100,19 @@ func (s *Session) Confirm(name string, fingerprint func() string) error {
 // been called for. It reports any earlier failure to save.
 func (s *Session) Save(stage int, note any, runs sortpartition.Runs) error {
 	in, shared := s.folder, runs.Share()
-	write := func() {
+	s.saves.Go(parallel.Guard(func() error {
 		defer shared.Release()
-		if s.working.Err() != nil {
-			return
-		}
-		if err := parallel.Guard(func() error { return in.save(s.working, stage, note, shared) })(); err != nil {
-			s.giveUp(err)
-		}
-	}
-	select {
-	case s.queue <- write:
-	case <-s.working.Done():
-	}
+		s.writing.Lock()
+		defer s.writing.Unlock()
+		return in.save(s.working, stage, note, shared)
+	}))
 	return context.Cause(s.working)
 }
 
 // Remove deletes the checkpoint, once the job has succeeded on every rank.
 func (s *Session) Remove() error {
 	s.giveUp(nil)
-	s.drain()
+	_ = s.saves.Wait() // they are no longer wanted
 	if err := s.comm.Barrier(s.job); err != nil {
 		return err
 	}
@@ -138,7 +125,7 @@ func (s *Session) Remove() error {
 // Close waits for what is queued, and leaves the checkpoint to a later run,
 // unless the job failed before there could be any work in it.
 func (s *Session) Close() {
-	s.drain()
+	_ = s.saves.Wait() // a failure to save only means work redone
 	if s.folder.lock != nil && !s.inUse && !s.folder.holdsWork() {
 		s.folder.remove()
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rankfold/rankfold/internal/cluster"
-	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/input/list"
 )
 
 // Lister is one rank's part in listing.
