@@ -16,7 +16,8 @@ func (d *Driver) list(paths []string, mayReread bool) (*input.Plan, error) {
 		same := slices.Equal(earlier.Paths, paths)
 		for _, file := range earlier.Plan.Files() {
 			if file.Stream && slices.Contains(paths, earlier.Paths[file.Argument]) && (!same || file.Spool == "") {
-				return nil, fmt.Errorf("%s was used up by an earlier job of the program; save it to a file, and name that", file.Name())
+				return nil, fmt.Errorf("%s was used up by an earlier job of the program; "+
+					"save it to a file, and name that", file.Name())
 			}
 		}
 		if same {

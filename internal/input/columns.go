@@ -11,7 +11,9 @@ import (
 
 // matchColumns lines up the columns of all files by name.
 func (t *Table) matchColumns(files []*file) error {
-	filled := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.Layout == nil || len(f.Layout.Columns) == 0 })
+	filled := slices.DeleteFunc(slices.Clone(files), func(f *file) bool {
+		return f.Layout == nil || len(f.Layout.Columns) == 0
+	})
 	if len(filled) == 0 {
 		if len(files) == 1 {
 			return fmt.Errorf("%s is empty: it has no header and no rows", files[0].Name)
@@ -64,7 +66,8 @@ func (t *Table) arrange(f *file) error {
 		}
 	}
 	if missing := slices.Index(order, -1); missing >= 0 && !t.options.Only && !f.Layout.Sparse {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("%s has no column %q, so its rows are empty there", f.Name, t.Columns[missing]))
+		t.Warnings = append(t.Warnings,
+			fmt.Sprintf("%s has no column %q, so its rows are empty there", f.Name, t.Columns[missing]))
 	}
 	if f.Layout.Doubt != "" {
 		t.Warnings = append(t.Warnings, f.Layout.Doubt)

@@ -45,9 +45,9 @@ type fileReader struct {
 	input   format.Input
 }
 
-func newFileReader(plan *Plan, s *sniffer, known map[place]*file, budget *memory.Budget, observer Observer) *fileReader {
+func (s *survey) newReader(budget *memory.Budget, observer Observer) *fileReader {
 	return &fileReader{
-		sniffer: s, parts: plan.NewPartReader(budget, observer), known: known, budget: budget,
+		sniffer: s.sniffer, parts: s.plan.NewPartReader(budget, observer), known: s.files, budget: budget,
 		readers: map[*format.Format]format.Reader{},
 	}
 }

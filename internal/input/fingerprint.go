@@ -19,10 +19,11 @@ func (p *Plan) Fingerprint() string {
 		_, _ = fmt.Fprintf(hash, "option %s %q\n", name, settings[name])
 	}
 	for _, file := range p.Files() {
-		_, _ = fmt.Fprintf(hash, "file %x %d %d %d %t\n", file.Path, file.Size, file.Modified, file.Argument, file.Named)
+		_, _ = fmt.Fprintf(hash, "file %x %d %d %d %t\n",
+			file.Path, file.Size, file.Modified, file.Argument, file.Named)
 	}
-	for _, batch := range p.Batches {
-		_, _ = fmt.Fprintf(hash, "batch %d %d %d %d %d\n", batch.First, batch.Count, batch.Start, batch.End, batch.Home)
+	for _, extent := range p.Extents {
+		_, _ = fmt.Fprintf(hash, "batch %d %d %d %d %d\n", extent.First, extent.Count, extent.Start, extent.End, extent.Home)
 	}
 	_, _ = fmt.Fprintf(hash, "copies %d %d\n", max(p.Options.Copies, 1), max(p.CopiesPerSplit, 1))
 	return fmt.Sprintf("%x", hash.Sum128().Bytes())
@@ -34,7 +35,8 @@ func (o *Options) settings() map[string]string {
 	number := func(n int) string { return strings.TrimPrefix(fmt.Sprint(n), "0") }
 	settings := map[string]string{
 		"encoding": o.Encoding, "field": o.Field, "id-field": o.IDField, "group-field": o.GroupField,
-		"strip-markup": number(int(o.StripMarkup)), "separator": number(int(o.Table.Separator)), "decimal": number(int(o.Table.Decimal)),
+		"strip-markup": number(int(o.StripMarkup)),
+		"separator":    number(int(o.Table.Separator)), "decimal": number(int(o.Table.Decimal)),
 	}
 	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
 	for name, isSet := range map[string]bool{

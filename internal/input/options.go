@@ -33,9 +33,11 @@ type Options struct {
 // the set does not have yet.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	o.AddEncodingFlag(flags)
-	flags.StringVar(&o.Field, "field", o.Field, "read the `FIELD` of each JSON Lines, CSV or Parquet record as a document (JSON Lines: text)")
+	flags.StringVar(&o.Field, "field", o.Field,
+		"read the `FIELD` of each JSON Lines, CSV or Parquet record as a document (JSON Lines: text)")
 	flags.StringVar(&o.IDField, "id-field", o.IDField, "name each record by this `FIELD` instead of FILE:RECORD")
-	flags.Var(&o.StripMarkup, "strip-markup", "drop HTML and XML tags, scripts and styles, and decode entities (default: for .html and .xml files)")
+	flags.Var(&o.StripMarkup, "strip-markup",
+		"drop HTML and XML tags, scripts and styles, and decode entities (default: for .html and .xml files)")
 	flags.Lookup("strip-markup").NoOptDefVal = "true"
 
 	var tableFlags pflag.FlagSet
@@ -50,7 +52,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 
 // AddEncodingFlag adds --encoding alone.
 func (o *Options) AddEncodingFlag(flags *pflag.FlagSet) {
-	flags.StringVar(&o.Encoding, "encoding", o.Encoding, "read text in the encoding `NAME`, such as utf-16le, koi8-r or shift_jis (default: UTF-8)")
+	flags.StringVar(&o.Encoding, "encoding", o.Encoding,
+		"read text in the encoding `NAME`, such as utf-16le, koi8-r or shift_jis (default: UTF-8)")
 }
 
 func (o *Options) ofBytes() source.Options {

@@ -25,9 +25,10 @@ type Reader struct {
 // NewReader returns a reader whose chunks end at the boundary. It must be closed.
 // The observer may be nil.
 func NewReader(plan *Plan, boundary Boundary, budget *memory.Budget, observer Observer) *Reader {
+	known := survey{plan: plan, sniffer: plan.Options.documents(), files: plan.surveyed}
 	return &Reader{
 		plan: plan, boundary: boundary, text: record.Buffer{Budget: budget},
-		files:   newFileReader(plan, plan.Options.documents(), plan.surveyed, budget, observer),
+		files:   known.newReader(budget, observer),
 		filters: map[*format.Format]func(*source.Part, io.Reader) io.Reader{},
 	}
 }

@@ -29,10 +29,11 @@ type survey struct {
 // Survey finds where the records start in the cut files that do not show it. It is collective.
 func (p *Plan) Survey(ctx context.Context, rank Rank) error {
 	s := &survey{rank: rank, plan: p, sniffer: p.Options.documents()}
-	if !s.sniffer.WantsRecords() || !slices.ContainsFunc(p.Batches, func(b source.Batch) bool { return b.Start > 0 }) {
+	if !s.sniffer.WantsRecords() || !slices.ContainsFunc(p.Extents, func(b source.Extent) bool { return b.Start > 0 }) {
 		return nil
 	}
-	_, err := s.run(ctx, func(piece source.Piece) bool { return piece.Start == 0 && piece.End < p.File(piece.File).Size })
+	startsCutFile := func(piece source.Piece) bool { return piece.Start == 0 && piece.End < p.File(piece.File).Size }
+	_, err := s.run(ctx, startsCutFile)
 	p.surveyed = s.files
 	return err
 }
@@ -111,8 +112,8 @@ func (f *file) settle(pieces []scanned) []scanned {
 func gatherParts[T any](ctx context.Context, s *survey, isWanted func(source.Piece) bool,
 	work func(*fileReader, *format.Format, *format.Input) ([]T, error),
 ) ([]T, error) {
-	return gather(ctx, s, 0, len(s.plan.Batches), func(r *fileReader, split int) (all []T, err error) {
-		pieces := s.plan.Pieces(split)[:s.plan.Batches[split].Count]
+	return gather(ctx, s, 0, len(s.plan.Extents), func(r *fileReader, split int) (all []T, err error) {
+		pieces := s.plan.Pieces(split)[:s.plan.Extents[split].Count]
 		pieces = slices.DeleteFunc(pieces, func(piece source.Piece) bool { return !isWanted(piece) })
 		err = r.visit(pieces, func(f *format.Format, in *format.Input) error {
 			found, err := work(r, f, in)
@@ -125,7 +126,9 @@ func gatherParts[T any](ctx context.Context, s *survey, isWanted func(source.Pie
 
 // gather calls work for each split from first up to end, on one of the ranks
 // that can read it, and returns on all ranks the results in the order of the splits.
-func gather[T any](ctx context.Context, s *survey, first, end int, work func(*fileReader, int) ([]T, error)) ([]T, error) {
+func gather[T any](ctx context.Context, s *survey, first, end int,
+	work func(*fileReader, int) ([]T, error),
+) ([]T, error) {
 	hosts := ranksByHost(s.rank.Comm)
 	var mine []int
 	for split := first; split < end; split++ {
@@ -135,7 +138,7 @@ func gather[T any](ctx context.Context, s *survey, first, end int, work func(*fi
 	}
 	readers := make([]*fileReader, min(s.rank.Threads, len(mine)))
 	for i := range readers {
-		readers[i] = newFileReader(s.plan, s.sniffer, s.files, s.rank.Budget, nil)
+		readers[i] = s.newReader(s.rank.Budget, nil)
 		defer readers[i].parts.Close()
 	}
 	results := make([][]T, len(mine))

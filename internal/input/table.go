@@ -50,8 +50,7 @@ type TableReader struct {
 // NewReader returns a reader, which must be closed. It hands bad rows to skipped
 // and goes on, or stops at the first if that is nil. The observer may be nil.
 func (t *Table) NewReader(budget *memory.Budget, observer Observer, skipped func(error)) *TableReader {
-	s := &t.survey
-	return &TableReader{plan: s.plan, files: newFileReader(s.plan, s.sniffer, s.files, budget, observer), skipped: skipped}
+	return &TableReader{plan: t.survey.plan, files: t.survey.newReader(budget, observer), skipped: skipped}
 }
 
 // Close frees the reader's buffers.
@@ -100,7 +99,7 @@ func (t *Table) FirstCells(ctx context.Context, column, count int) ([]string, er
 		}
 		return found, err
 	}
-	splits := len(t.survey.plan.Batches)
+	splits := len(t.survey.plan.Extents)
 	for first, step := 0, 1; first < splits && len(cells) < count; first, step = first+step, min(2*step, 64) {
 		more, err := gather(ctx, &t.survey, first, min(first+step, splits), sample)
 		if err != nil {

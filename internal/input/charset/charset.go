@@ -64,7 +64,7 @@ func Named(name string) (Charset, error) {
 	if name == "" {
 		return UTF8, nil
 	}
-	squeezed := strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' }), ""))
+	squeezed := strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(name))
 	switch squeezed {
 	case "utf8", "utf8sig":
 		return UTF8, nil
@@ -94,7 +94,8 @@ func Named(name string) (Charset, error) {
 			return Charset{Name: name, encoding: found}, nil
 		}
 	}
-	return Charset{}, fault.Usagef("unknown --encoding %q; use a name such as utf-16le, windows-1251, iso-8859-2 or shift_jis", name)
+	return Charset{}, fault.Usagef("unknown --encoding %q; "+
+		"use a name such as utf-16le, windows-1251, iso-8859-2 or shift_jis", name)
 }
 
 // LongestMark is the size of the longest byte order mark.

@@ -16,7 +16,8 @@ var declaration = sync.OnceValue(func() *regexp.Regexp {
 // declaredCharset returns the encoding that an HTML or XML file declares. Files
 // that were converted keep their old declaration, so evident UTF-8 overrules it.
 func declaredCharset(head []byte) (Charset, bool) {
-	if head = bytes.TrimLeft(head, " \t\r\n"); len(head) == 0 || head[0] != '<' {
+	head = bytes.TrimLeft(head, " \t\r\n")
+	if len(head) == 0 || head[0] != '<' {
 		return Charset{}, false
 	}
 	if isUTF8(head) && utf8.RuneCount(head) < len(head) {

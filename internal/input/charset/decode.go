@@ -106,7 +106,8 @@ func (d *Decoder) repair(p []byte) (n int) {
 				if !d.ended && !utf8.FullRune(d.backlog) {
 					return n
 				}
-				if r, size = utf8.DecodeRune(d.backlog); size == 1 {
+				r, size = utf8.DecodeRune(d.backlog)
+				if size == 1 {
 					r, d.faulty = charmap.Windows1252.DecodeByte(d.backlog[0]), true
 				}
 			}

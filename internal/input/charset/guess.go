@@ -56,7 +56,8 @@ func isUTF8(head []byte) bool { return utf8.Valid(head[:wholeRunes(head)]) }
 func guessWide(head []byte, controls int) (Charset, bool) {
 	var best Charset
 	bestShare := -1.0
-	for _, candidate := range []Charset{wideCharset(4, false), wideCharset(4, true), wideCharset(2, false), wideCharset(2, true)} {
+	candidates := []Charset{wideCharset(4, false), wideCharset(4, true), wideCharset(2, false), wideCharset(2, true)}
+	for _, candidate := range candidates {
 		if share, ok := alphabeticShare(head, candidate); ok && share > bestShare {
 			best, bestShare = candidate, share
 		}

@@ -52,7 +52,8 @@ func Between(canCut func(before, after rune) bool) Boundary {
 			if canCut(before, after) {
 				return at
 			}
-			if before, at = after, at+size; at > long && before < utf8.RuneSelf {
+			before, at = after, at+size
+			if at > long && before < utf8.RuneSelf {
 				for cuts := asciiCuts(); at < len(text) && text[at] < utf8.RuneSelf && !cuts[before][text[at]]; at++ {
 					before = rune(text[at])
 				}
@@ -118,7 +119,8 @@ func afterBlankLine(text []byte) int {
 		if length < 0 {
 			break
 		}
-		if at += length; length < reach/2 && len(bytes.TrimLeft(text[at-length:at], " \t\r\n")) == 0 {
+		at += length
+		if length < reach/2 && len(bytes.TrimLeft(text[at-length:at], " \t\r\n")) == 0 {
 			return at
 		}
 	}
@@ -133,7 +135,8 @@ func CountLineEnds(text []byte) int64 {
 		if at < 0 {
 			return int64(count)
 		}
-		if text = text[at+1:]; len(text) == 0 || text[0] != '\n' {
+		text = text[at+1:]
+		if len(text) == 0 || text[0] != '\n' {
 			count++
 		}
 	}

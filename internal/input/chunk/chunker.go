@@ -74,7 +74,10 @@ func (c *Chunker) Reset(from Feed, boundary Boundary, isFirst bool) {
 		c.Release()
 		c.own = memory.Alloc[byte](c.budget, 2*Size+Slack)
 	}
-	*c = Chunker{budget: c.budget, own: c.own, buffer: c.own, from: from, boundary: boundary, mark: unknown, step: Size, seeking: !isFirst}
+	*c = Chunker{
+		budget: c.budget, own: c.own, buffer: c.own, from: from, boundary: boundary,
+		mark: unknown, step: Size, seeking: !isFirst,
+	}
 	if boundary.First == nil {
 		c.boundary.First = func([]byte) int { return -1 }
 		c.seeking, c.finished, c.ended = false, !isFirst, !isFirst
@@ -103,7 +106,8 @@ func (c *Chunker) Next() ([]byte, error) {
 	}
 	for !c.finished {
 		if end, isLast := c.findEnd(); end != unknown {
-			if c.finished = isLast; end > c.low {
+			c.finished = isLast
+			if end > c.low {
 				return c.take(end)
 			}
 		} else if err := c.readMore(); err != nil {
@@ -224,7 +228,8 @@ func (c *Chunker) readMore() error {
 	if held > longWord && c.boundary.Shorten != nil {
 		dropped := held - len(c.boundary.Shorten(c.buffer[c.low:c.high]))
 		c.high -= dropped
-		if c.searched = c.nearEnd(c.low, c.high); c.mark != unknown {
+		c.searched = c.nearEnd(c.low, c.high)
+		if c.mark != unknown {
 			c.mark = max(c.mark-dropped, c.searched)
 		}
 	}

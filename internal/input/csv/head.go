@@ -12,30 +12,30 @@ import (
 	"github.com/rankfold/rankfold/internal/input/record"
 )
 
-// Head is the start of a text, from which its layout is found.
-type Head struct {
+// textHead is the start of a text, from which its layout is found.
+type textHead struct {
 	Text  []byte
 	Whole bool // nothing follows
 }
 
 // readHead reads enough of text to show its layout.
-func readHead(text io.Reader) (Head, error) {
+func readHead(text io.Reader) (textHead, error) {
 	const enoughLines = 200
 	var head bytes.Buffer
 	for size := int64(128 << 10); ; size *= 2 {
 		_, err := io.CopyN(&head, text, size-int64(head.Len()))
 		if errors.Is(err, io.EOF) {
-			return Head{head.Bytes(), true}, nil
+			return textHead{head.Bytes(), true}, nil
 		}
 		lines := chunk.CountLineEnds(head.Bytes())
 		if err != nil || lines >= enoughLines || lines >= 3 && size >= 4<<20 || size >= chunk.LongestRecord {
-			return Head{Text: head.Bytes()}, err
+			return textHead{Text: head.Bytes()}, err
 		}
 	}
 }
 
-// WholeLines returns the text without a last line that may be cut short.
-func (h Head) WholeLines() []byte {
+// wholeLines returns the text without a last line that may be cut short.
+func (h textHead) wholeLines() []byte {
 	if h.Whole {
 		return h.Text
 	}
@@ -43,18 +43,12 @@ func (h Head) WholeLines() []byte {
 }
 
 // skipLines returns the offset in text after so many lines.
-func skipLines(text []byte, lines int64) (offset int) {
-	for ; lines > 0; lines-- {
-		end := bytes.IndexAny(text[offset:], "\r\n")
-		if end < 0 {
-			return len(text)
-		}
-		offset += end + 1
-		if isCRLF(text, offset-1) {
-			offset++
-		}
+func skipLines(text []byte, lines int64) int {
+	rest := text
+	for ; lines > 0 && len(rest) > 0; lines-- {
+		_, rest = chunk.CutLine(rest)
 	}
-	return offset
+	return len(text) - len(rest)
 }
 
 // sampleRow is a row of the head that is not blank.

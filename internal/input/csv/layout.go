@@ -22,8 +22,8 @@ const (
 )
 
 // detect finds the layout of a CSV or TSV file.
-func detect(name string, head Head, options format.Options) (*format.Layout, error) {
-	text := head.WholeLines()
+func detect(name string, head textHead, options format.Options) (*format.Layout, error) {
+	text := head.wholeLines()
 	if len(text) == 0 && !head.Whole {
 		return nil, fmt.Errorf("%s:1: %w", name, errLongRow)
 	}
@@ -33,17 +33,20 @@ func detect(name string, head Head, options format.Options) (*format.Layout, err
 	layout := &format.Layout{Separator: options.Separator, NoQuotes: options.NoQuotes}
 	var names []string // that the header is known to hold
 	if !options.NoHeader {
-		names = slices.DeleteFunc(slices.Clone(options.Need), func(name string) bool { return isNumber(name) || len(record.Trim([]byte(name))) == 0 })
+		names = slices.DeleteFunc(slices.Clone(options.Need), func(name string) bool {
+			return isNumber(name) || len(record.Trim([]byte(name))) == 0
+		})
 	}
 	top := readPreamble(text)
-	if layout.Separator = cmp.Or(layout.Separator, top.separator); layout.Separator == 0 {
+	layout.Separator = cmp.Or(layout.Separator, top.separator)
+	if layout.Separator == 0 {
 		layout.Separator = findSeparator(top.rest, *layout, names)
 	}
 	rows, err := sampleRows(top.rest, top.lines+1, layout, sampleSize)
 	if err != nil {
-		return nil, fmt.Errorf("%s:%d: %w; if the file does not quote its cells, use --no-quotes", name, top.lines+1, err)
+		return nil, fmt.Errorf("%s:%d: %w%s", name, top.lines+1, err, quoteCure)
 	}
-	rows = append(top.rowsAmongComments(layout, rows, names, options.NoHeader), rows...)
+	rows = append(top.rowsAmong(layout, rows, names, options.NoHeader), rows...)
 	if len(rows) == 0 {
 		layout.Above = chunk.CountLineEnds(text) + 1
 		return layout, nil
@@ -84,9 +87,9 @@ func readPreamble(text []byte) preamble {
 	return top
 }
 
-// rowsAmongComments returns the last lines that start with # but belong to the
+// rowsAmong returns the last lines that start with # but belong to the
 // table: data such as «#ff0000,3», or a header such as «#,name» or «# x,y».
-func (p preamble) rowsAmongComments(layout *format.Layout, below []sampleRow, names []string, noHeader bool) []sampleRow {
+func (p preamble) rowsAmong(layout *format.Layout, below []sampleRow, names []string, noHeader bool) []sampleRow {
 	width, _ := commonest(below, func(r sampleRow) int { return len(r.cells) })
 	var rows []sampleRow
 	for i, comment := range slices.Backward(p.comments) {
@@ -115,7 +118,8 @@ func (p preamble) rowsAmongComments(layout *format.Layout, below []sampleRow, na
 // that gives most rows the same number of cells.
 func findSeparator(text []byte, layout format.Layout, names []string) byte {
 	// The cells of a table with one column may hold any separator.
-	if header := bytes.Trim(text[:skipLines(text, 1)], "\"\r\n"); len(names) == 1 && (record.Columns{string(record.Trim(header))}).Holds(names) {
+	header := bytes.Trim(text[:skipLines(text, 1)], "\"\r\n")
+	if len(names) == 1 && (record.Columns{string(record.Trim(header))}).Holds(names) {
 		return noSeparator
 	}
 	best, bestScore := byte(','), 0
@@ -170,11 +174,14 @@ func takeHeader(l *format.Layout, file string, rows []sampleRow, names []string)
 	header, data := rows[at], rows[at+1:]
 	l.Columns, l.Above = header.cells[:filledWidth(rows[at:], len(header.cells))], header.next-1
 	if !named && looksLikeData(header, data) {
-		l.Doubt = fmt.Sprintf("%s:%d: the first row looks like data but is read as the header; if it is data, use --no-header", file, header.line)
+		l.Doubt = fmt.Sprintf("%s:%d: the first row looks like data but is read as the header; "+
+			"if it is data, use --no-header", file, header.line)
 	}
 	for _, row := range rows[:at] {
-		if l.Doubt == "" && !row.isComment() && (row.extent > 1 && !named || row.extent >= len(l.Columns) && looksLikeData(row, data)) {
-			l.Doubt = fmt.Sprintf("%s:%d: this row is skipped as a title, since the header is on line %d", file, row.line, header.line)
+		mayBeData := row.extent > 1 && !named || row.extent >= len(l.Columns) && looksLikeData(row, data)
+		if l.Doubt == "" && !row.isComment() && mayBeData {
+			l.Doubt = fmt.Sprintf("%s:%d: this row is skipped as a title, since the header is on line %d",
+				file, row.line, header.line)
 		}
 	}
 	return data
@@ -193,7 +200,8 @@ func guessHeader(rows []sampleRow) int {
 		return 0
 	}
 	// A title of several cells gives itself away only by a wider header below it.
-	if at := slices.IndexFunc(rows, func(r sampleRow) bool { return r.extent >= usual }); !looksLikeData(rows[at], rows[at+1:]) {
+	at := slices.IndexFunc(rows, func(r sampleRow) bool { return r.extent >= usual })
+	if !looksLikeData(rows[at], rows[at+1:]) {
 		return at
 	}
 	return first

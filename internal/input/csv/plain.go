@@ -29,7 +29,8 @@ func (p *plainRows) cutPortably() {
 				return
 			}
 			cell, i = record.Span{Start: start + 1, End: stops[i+1]}, i+2
-			if c = data[stops[i]]; c == '"' {
+			c = data[stops[i]]
+			if c == '"' {
 				return
 			}
 		}

@@ -117,7 +117,10 @@ func (r *reader) nextOther() (*record.Row, error) {
 	}
 }
 
-const dosEndOfFile = "\x1a"
+const (
+	dosEndOfFile = "\x1a"
+	quoteCure    = "; if the file does not quote its cells, use --no-quotes"
+)
 
 func (r *reader) wrongWidth() error {
 	cells, width := r.row.Len(), len(r.layout.Columns)
@@ -131,12 +134,11 @@ func (r *reader) wrongWidth() error {
 // explain adds the place to a fault in the text. One that covers several lines
 // is no BadRow: skipping it would lose good rows uncounted.
 func (r *reader) explain(err error) error {
-	const cure = "; if the file does not quote its cells, use --no-quotes"
 	switch {
 	case errors.Is(err, errUnclosed) && r.line == r.row.Line+1:
-		return r.row.Errorf("%w%s", err, cure)
+		return r.row.Errorf("%w%s", err, quoteCure)
 	case errors.Is(err, errUnclosed), errors.Is(err, errRunaway):
-		return fmt.Errorf("%s:%d: %w%s", r.row.File, r.row.Line, err, cure)
+		return fmt.Errorf("%s:%d: %w%s", r.row.File, r.row.Line, err, quoteCure)
 	case errors.Is(err, errLongRow):
 		return fmt.Errorf("%s:%d: %w; is a quote left open?", r.row.File, r.row.Line, err)
 	}

@@ -65,7 +65,9 @@ func (s *scanner) scanPlain(cells []record.Span, width int) []record.Span {
 	if width == 0 {
 		return nil
 	}
-	rows := plainRows{data: s.data, stops: s.stops, cells: cells, width: width, separator: s.separator, at: s.at, stop: s.stop}
+	rows := plainRows{
+		data: s.data, stops: s.stops, cells: cells, width: width, separator: s.separator, at: s.at, stop: s.stop,
+	}
 	rows.cut()
 	s.at, s.stop, s.line = rows.at, rows.stop, s.line+int64(rows.filled/width)
 	return cells[:rows.filled]

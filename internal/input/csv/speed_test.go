@@ -35,7 +35,7 @@ func BenchmarkRows(b *testing.B) {
 }
 
 func BenchmarkDetect(b *testing.B) {
-	head := Head{Text: []byte(sampleTable("%s,%d,%.1f\n", 2000))}
+	head := textHead{Text: []byte(sampleTable("%s,%d,%.1f\n", 2000))}
 	for b.Loop() {
 		_, _ = detect("t", head, format.Options{Need: []string{"name", "value"}})
 	}

@@ -28,11 +28,14 @@ type Options struct {
 
 // AddFlags declares the flags that set the options.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.Var(characterFlag{&o.Separator, parseSeparator}, "separator", "cells are separated by this `CHARACTER`, or tab (default: found from the file)")
+	flags.Var(characterFlag{&o.Separator, parseSeparator}, "separator",
+		"cells are separated by this `CHARACTER`, or tab (default: found from the file)")
 	flags.BoolVar(&o.NoHeader, "no-header", o.NoHeader, "the first row is data; columns go by number from 1")
 	flags.BoolVar(&o.NoQuotes, "no-quotes", o.NoQuotes, `read " as an ordinary character`)
-	flags.Var(characterFlag{&o.Decimal, parseDecimalMark}, "decimal", "the decimal `MARK` is point or comma (default: found from the file)")
-	flags.BoolVar(&o.SkipBadRows, "skip-bad-rows", o.SkipBadRows, "leave out rows that cannot be read, and say how many")
+	flags.Var(characterFlag{&o.Decimal, parseDecimalMark}, "decimal",
+		"the decimal `MARK` is point or comma (default: found from the file)")
+	flags.BoolVar(&o.SkipBadRows, "skip-bad-rows", o.SkipBadRows,
+		"leave out rows that cannot be read, and say how many")
 }
 
 type characterFlag struct {
@@ -50,12 +53,15 @@ func (f characterFlag) Set(text string) (err error) {
 }
 
 func parseSeparator(text string) (byte, error) {
-	names := map[string]byte{"tab": '\t', `\t`: '\t', "comma": ',', "semicolon": ';', "bar": '|', "pipe": '|', "space": ' '}
+	names := map[string]byte{
+		"tab": '\t', `\t`: '\t', "comma": ',', "semicolon": ';', "bar": '|', "pipe": '|', "space": ' ',
+	}
 	if character, ok := names[strings.ToLower(text)]; ok {
 		return character, nil
 	}
 	if len(text) != 1 || !CanSeparate(text[0]) {
-		return 0, errors.New("give one ASCII character other than a quote or line end, or tab, comma, semicolon, bar or space")
+		return 0, errors.New("give one ASCII character other than a quote or line end, " +
+			"or tab, comma, semicolon, bar or space")
 	}
 	return text[0], nil
 }

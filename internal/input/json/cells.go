@@ -29,13 +29,16 @@ func (c *columnReader) reset(names record.Columns, selected []int, request *form
 	for _, column := range selected {
 		c.wanted[column] = true
 	}
-	c.paths = slices.DeleteFunc(pathsAmong(request.Need), func(path field) bool { return !slices.Contains(names, path.Name) })
+	c.paths = slices.DeleteFunc(pathsAmong(request.Need), func(path field) bool {
+		return !slices.Contains(names, path.Name)
+	})
 }
 
 func (r *reader) readColumns(data []byte) ([]byte, error) {
 	s, c, first := &r.scanner, &r.columns, len(r.cells)
+	empty := record.Span{Start: uint32(len(data)), End: uint32(len(data))}
 	for range c.names {
-		r.cells, r.nulls = append(r.cells, record.Span{Start: uint32(len(data)), End: uint32(len(data))}), append(r.nulls, true)
+		r.cells, r.nulls = append(r.cells, empty), append(r.nulls, true)
 	}
 	take := func(from *Scanner, column int) {
 		start, isString := len(data), from.IsString()

@@ -38,7 +38,8 @@ func (r *reliner) rewrite(text []byte) {
 		case r.isEscape:
 			r.isEscape = false
 		case r.inString:
-			if at = indexSpecial(text, at); at < len(text) {
+			at = indexSpecial(text, at)
+			if at < len(text) {
 				r.inString, r.isEscape = text[at] != '"', text[at] == '\\'
 			}
 		default:

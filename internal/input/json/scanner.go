@@ -141,13 +141,15 @@ func (s *Scanner) fail(at int, wanted string) int {
 	default:
 		found, _ := utf8.DecodeRune(s.text[at:])
 		column := utf8.RuneCount(s.text[s.start:at]) + 1
-		s.err = fmt.Errorf("the record is not a JSON object: its character %d is %q where %s belongs", column, found, wanted)
+		s.err = fmt.Errorf("the record is not a JSON object: its character %d is %q where %s belongs",
+			column, found, wanted)
 	}
 	return len(s.text)
 }
 
 // ErrUnfinished is the error of a line that ends inside its record.
-var ErrUnfinished = errors.New("the line ends inside a JSON record: the file is cut short, or is not one record a line (jq -c makes it so)")
+var ErrUnfinished = errors.New("the line ends inside a JSON record: " +
+	"the file is cut short, or is not one record a line (jq -c makes it so)")
 
 // endOfFile is the mark that some Windows tools leave at the end of a file.
 const endOfFile = 0x1a

@@ -49,7 +49,8 @@ func (s *Scanner) skipContainer(at, depth int) int {
 			}
 			at = s.afterColon(s.skipString(at + 1))
 		}
-		switch at, next = s.token(s.skipValue(at, depth)); next {
+		at, next = s.token(s.skipValue(at, depth))
+		switch next {
 		case closer:
 			return at + 1
 		case ',':
@@ -63,7 +64,8 @@ func (s *Scanner) skipContainer(at, depth int) int {
 // skipString returns the end of the string whose content starts at an offset.
 func (s *Scanner) skipString(at int) int {
 	for {
-		if at = indexSpecial(s.text, at); at == len(s.text) {
+		at = indexSpecial(s.text, at)
+		if at == len(s.text) {
 			return s.fail(at, "")
 		}
 		switch s.text[at] {
@@ -87,7 +89,8 @@ func (s *Scanner) skipScalar(start int) int {
 		at++
 	}
 	if at < len(text) && text[at]-'0' <= 9 {
-		for at < len(text) && (text[at]-'0' <= 9 || text[at] == '.' || text[at]|0x20 == 'e' || text[at] == '-' || text[at] == '+') {
+		for at < len(text) && (text[at]-'0' <= 9 || text[at] == '.' || text[at]|0x20 == 'e' ||
+			text[at] == '-' || text[at] == '+') {
 			at++
 		}
 		return at

@@ -29,7 +29,8 @@ func (s *Scanner) AppendString(dst []byte) []byte {
 	for {
 		dst = slices.Grow(dst, leastRoom)
 		written, read := unescapeFast(dst[len(dst):cap(dst)], s.text[at:])
-		if dst, at = dst[:len(dst)+written], at+read; at < len(s.text) && s.text[at] == '"' {
+		dst, at = dst[:len(dst)+written], at+read
+		if at < len(s.text) && s.text[at] == '"' {
 			s.at = at + 1
 			return dst
 		} else if cap(dst)-len(dst) < leastRoom && read > 0 {

@@ -27,16 +27,20 @@ func (f *Files) add(file File) {
 	for shared < min(len(file.Path), len(f.last.Path)) && file.Path[shared] == f.last.Path[shared] {
 		shared++
 	}
-	block := append(f.blocks[len(f.blocks)-1], bitIf(file.Named, namedBit)|bitIf(file.Stream, streamBit)|bitIf(file.Builtin, builtinBit))
+	bits := bitIf(file.Named, namedBit) | bitIf(file.Stream, streamBit) | bitIf(file.Builtin, builtinBit)
+	block := append(f.blocks[len(f.blocks)-1], bits)
 	for _, number := range [...]int64{
-		file.Size, file.Modified - f.last.Modified, int64(file.Inode - f.last.Inode), int64(file.Argument - f.last.Argument), int64(shared),
+		file.Size, file.Modified - f.last.Modified, int64(file.Inode - f.last.Inode),
+		int64(file.Argument - f.last.Argument), int64(shared),
 	} {
 		block = binary.AppendVarint(block, number)
 	}
-	if block = appendText(block, file.Path[shared:]); file.Stream {
+	block = appendText(block, file.Path[shared:])
+	if file.Stream {
 		block = appendText(block, file.Spool)
 	}
-	if f.Count++; f.Count%filesInBlock == 0 {
+	f.Count++
+	if f.Count%filesInBlock == 0 {
 		block = bytes.Clone(block) // without its spare room
 	}
 	f.blocks[len(f.blocks)-1], f.last = block, file
@@ -79,7 +83,8 @@ func (d *decoder) advance() {
 	file.Inode += uint64(d.number())
 	file.Argument += int(d.number())
 	shared := d.number()
-	if d.path, file.Spool = append(d.path[:shared], d.text()...), ""; file.Stream {
+	d.path, file.Spool = append(d.path[:shared], d.text()...), ""
+	if file.Stream {
 		file.Spool = string(d.text())
 	}
 }

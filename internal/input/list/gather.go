@@ -66,7 +66,8 @@ func (g *gatherer) add(file File) {
 }
 
 func (g *gatherer) later(list func() (listing, error)) {
-	if g.pending = append(g.pending, pending{list: list}); len(g.pending) == mostPending {
+	g.pending = append(g.pending, pending{list: list})
+	if len(g.pending) == mostPending {
 		g.flush()
 	}
 }

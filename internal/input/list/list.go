@@ -55,7 +55,8 @@ func List(ctx context.Context, arguments []string, options Options) (_ Files, wa
 		return Files{}, nil, err
 	}
 	if found.files.Count == 0 {
-		return Files{}, nil, fmt.Errorf("%w in %s (names that start with a dot are left out)", ErrNoInput, strings.Join(arguments, ", "))
+		return Files{}, nil, fmt.Errorf("%w in %s (names that start with a dot are left out)",
+			ErrNoInput, strings.Join(arguments, ", "))
 	}
 	if found.files, err = options.Measure(ctx, found.files); err != nil {
 		return Files{}, nil, err
@@ -87,7 +88,7 @@ func (l *lister) list(argument string) (listing, error) {
 	if argument == StandardInput {
 		return l.single(File{Path: argument, Named: true, Stream: true}), nil
 	}
-	if path, ok := strings.CutPrefix(argument, "@"); ok && (exists(path) || !exists(argument)) {
+	if path, ok := strings.CutPrefix(argument, "@"); ok && (isEntry(path) || !isEntry(argument)) {
 		return l.listFile(path)
 	}
 	return l.pathOrPattern(argument)
@@ -143,7 +144,7 @@ func (l *lister) listLine(line string) (listing, error) {
 	switch name := strings.TrimSpace(line); {
 	case name == "":
 		return listing{}, nil
-	case name != line && !exists(line):
+	case name != line && !isEntry(line):
 		line = name
 	}
 	return l.pathOrPattern(unlikeStandardInput(line))
@@ -176,7 +177,8 @@ func unlikeStandardInput(path string) string {
 	return path
 }
 
-func exists(path string) bool {
+// isEntry reports whether a folder has this name, if only as a link that leads nowhere.
+func isEntry(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }

@@ -33,7 +33,9 @@ func Measure(ctx context.Context, files Files) (Files, error) {
 				return nil
 			}
 			var status unix.Stat_t
-			err := folders.At(file.Path, func(folder int, name string) error { return unix.Fstatat(folder, name, &status, 0) })
+			err := folders.At(file.Path, func(folder int, name string) error {
+				return unix.Fstatat(folder, name, &status, 0)
+			})
 			file.Status = Status{status.Size, status.Mtim.Nano(), status.Ino}
 			return Explain(file.Path, err)
 		})
@@ -50,7 +52,8 @@ func Explain(path string, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("cannot read %s: it was listed, but has vanished or is not on this host (for files on each host's own disk, use --local-inputs)", path)
+		return fmt.Errorf("cannot read %s: it was listed, but has vanished or is not on this host "+
+			"(for files on each host's own disk, use --local-inputs)", path)
 	}
 	return fault.File("read", path, err)
 }

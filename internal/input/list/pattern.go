@@ -53,9 +53,10 @@ func (m *matcher) reach(set []int, step int) []int {
 // below lists the matches in a folder whose entries may fit any of the due steps.
 func (m *matcher) below(path string, due []int) (listing, error) {
 	if step := due[0]; len(due) == 1 && !isPattern(m.steps[step]) { // the folder need not be readable
-		if path = within(path, m.steps[step]); step+1 < len(m.steps) {
+		path = within(path, m.steps[step])
+		if step+1 < len(m.steps) {
 			return m.below(path, m.reach(nil, step+1))
-		} else if exists(path) {
+		} else if isEntry(path) {
 			return m.entry(path, nil)
 		}
 		return listing{}, nil

@@ -18,7 +18,8 @@ func (l *listing) checkRepeats(isAllowed bool) error {
 	}
 	first := map[Status]int{}
 	for i, file := range l.files.From(0) {
-		if _, isSuspect := slices.BinarySearch(suspects, maphash.Comparable(seed, file.Status)); !isSuspect || file.Builtin {
+		_, isSuspect := slices.BinarySearch(suspects, maphash.Comparable(seed, file.Status))
+		if !isSuspect || file.Builtin {
 			continue
 		}
 		switch earlier, isRepeat := first[file.Status]; {

@@ -53,7 +53,8 @@ func isPart(name string, kind entryKind) bool {
 
 // gather adds a path that was found rather than named.
 func (l *lister) gather(all *gatherer, path string, kind entryKind, ancestors []identity) {
-	if path = unlikeStandardInput(path); kind == regularEntry {
+	path = unlikeStandardInput(path)
+	if kind == regularEntry {
 		all.add(File{Path: path, Status: Status{Size: unmeasured}, Argument: l.argument})
 	} else {
 		all.later(func() (listing, error) { return l.entry(path, ancestors) })
@@ -65,7 +66,7 @@ func (l *lister) entry(path string, ancestors []identity) (listing, error) {
 	switch {
 	case errors.Is(err, syscall.ELOOP), err == nil && info.IsDir() && slices.Contains(ancestors, identityOf(info)):
 		return skipped(path, "the symbolic link leads round in a loop"), nil
-	case errors.Is(err, fs.ErrNotExist) && exists(path):
+	case errors.Is(err, fs.ErrNotExist) && isEntry(path):
 		return skipped(path, "the symbolic link leads nowhere"), nil
 	case err != nil:
 		return listing{}, fault.File("read", path, err)

@@ -45,7 +45,8 @@ const streamedFrom = 512 << 10
 // openTable reads the footer of a Parquet file.
 func openTable(name string, stored io.ReaderAt, size int64) (p *table, err error) {
 	defer explain(name, &err)
-	file, err := parquet.OpenFile(stored, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
+	file, err := parquet.OpenFile(stored, size,
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,8 @@ func explain(name string, err *error) {
 		*err = fmt.Errorf("%v", cause)
 	}
 	if *err != nil {
-		*err = fmt.Errorf("cannot read the Parquet file %s, which may be damaged or cut short: %s", name, (*err).Error())
+		*err = fmt.Errorf("cannot read the Parquet file %s, which may be damaged or cut short: %s",
+			name, (*err).Error())
 	}
 }
 
@@ -131,7 +133,8 @@ func (p *table) limit(start, end int64) {
 func (p *table) Next() (*record.Row, error) {
 	for _, i := range p.selected {
 		if c := p.columns[i]; c.leaf.MaxRepetitionLevel() > 1 && !c.asLines {
-			return nil, fmt.Errorf("%s: the column %q has lists within lists, which cannot be read as cells; save the table without it", p.row.File, p.names[i])
+			return nil, fmt.Errorf("%s: the column %q has lists within lists, which cannot be read as cells; "+
+				"save the table without it", p.row.File, p.names[i])
 		}
 	}
 	if err := p.advance(); err != nil {
@@ -165,7 +168,8 @@ func (p *table) advance() (err error) {
 			if data, err = p.columns[i].appendCell(data); err != nil {
 				return fmt.Errorf("column %q: %w", p.names[i], err)
 			}
-			p.cells[at+i], p.nulls[at+i] = record.Span{Start: uint32(start), End: uint32(len(data))}, p.columns[i].wasNull
+			p.cells[at+i] = record.Span{Start: uint32(start), End: uint32(len(data))}
+			p.nulls[at+i] = p.columns[i].wasNull
 		}
 		rows, p.left = rows+1, p.left-1
 	}
@@ -186,7 +190,8 @@ func (p *table) nextGroup() {
 	p.left = group.NumRows()
 	for _, i := range p.selected {
 		column := p.columns[i]
-		if chunk := &chunks[column.leaf.Index()]; chunk.MetaData.TotalUncompressedSize >= streamedFrom && pages.CanRead(chunk) {
+		chunk := &chunks[column.leaf.Index()]
+		if chunk.MetaData.TotalUncompressedSize >= streamedFrom && pages.CanRead(chunk) {
 			column.values = pages.Open(p.stored, chunk, column.leaf)
 		} else {
 			column.values = &pagedValues{pages: group.ColumnChunks()[column.leaf.Index()].Pages()}

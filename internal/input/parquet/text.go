@@ -73,7 +73,8 @@ func appendPlain(dst []byte, v parquet.Value) []byte {
 	case parquet.Int96: // the timestamp of older Spark and Impala: nanoseconds and a Julian day
 		const julian1970 = 2440588
 		words := v.Int96()
-		return time.Unix((int64(words[2])-julian1970)*86400, int64(words[1])<<32|int64(words[0])).UTC().AppendFormat(dst, localTime)
+		days, nanos := int64(words[2])-julian1970, int64(words[1])<<32|int64(words[0])
+		return time.Unix(days*86400, nanos).UTC().AppendFormat(dst, localTime)
 	}
 	if !utf8.Valid(v.ByteArray()) {
 		return hex.AppendEncode(append(dst, `\x`...), v.ByteArray())
@@ -185,7 +186,8 @@ func appendJSON(dst []byte, v parquet.Value, text valueFormat) []byte {
 		return append(dst, "null"...)
 	}
 	start := len(dst)
-	if dst = text(dst, v); v.Kind() != parquet.ByteArray && json.Valid(dst[start:]) {
+	dst = text(dst, v)
+	if v.Kind() != parquet.ByteArray && json.Valid(dst[start:]) {
 		return dst
 	}
 	var quoted bytes.Buffer

@@ -22,7 +22,8 @@ func (c Columns) Find(name string) (int, error) {
 		return found[0], nil
 	}
 	if len(found) > 1 {
-		return 0, fault.Usagef("columns %d and %d are both called %q; give the number of the one you mean", found[0]+1, found[1]+1, name)
+		return 0, fault.Usagef("columns %d and %d are both called %q; give the number of the one you mean",
+			found[0]+1, found[1]+1, name)
 	}
 	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(c) {
 		return number - 1, nil

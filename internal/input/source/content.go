@@ -125,7 +125,8 @@ func (r *Reader) readPart(c content, all replay) error {
 		return part.Refuse(reason)
 	}
 	if part.charset.Guessed && r.plan.Options.Encoding == "" {
-		r.warnOnce("no byte order mark", c.name, "%s has no byte order mark, and was read as "+part.charset.Name+"; --encoding names another encoding")
+		r.warnOnce("no byte order mark", c.name,
+			"%s has no byte order mark, and was read as "+part.charset.Name+"; --encoding names another encoding")
 	}
 	return r.each(part)
 }
@@ -147,7 +148,8 @@ func (p *Part) findCharset(options *Options, formats Formats) Unreadable {
 		return reason
 	}
 	var isText bool
-	if p.charset, isText = charset.Detect(p.head, options.Encoding); !isText {
+	p.charset, isText = charset.Detect(p.head, options.Encoding)
+	if !isText {
 		return binaryData
 	}
 	return ""
@@ -160,7 +162,8 @@ func hold(name, format string, stream io.Reader) (*io.SectionReader, error) {
 		return nil, err
 	}
 	if len(data) > chunk.LongestRecord {
-		return nil, fmt.Errorf("cannot read %s: a %s file of over %s must be a file of its own, not piped, compressed or in an archive", name, format, memory.Size(chunk.LongestRecord))
+		return nil, fmt.Errorf("cannot read %s: a %s file of over %s must be a file of its own, "+
+			"not piped, compressed or in an archive", name, format, memory.Size(chunk.LongestRecord))
 	}
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), nil
 }

@@ -16,15 +16,15 @@ func (p *Part) CountBefore(count func(*Part) (int64, error)) (total int64, err e
 		return 0, nil
 	}
 	plan, cache := p.reader.plan, p.reader.cache
-	for _, batch := range plan.Batches {
-		if batch.First != p.Piece.File || batch.Start >= p.Piece.Start {
+	for _, extent := range plan.Extents {
+		if extent.First != p.Piece.File || extent.Start >= p.Piece.Start {
 			continue
 		}
-		key := pieceKey{batch.First, batch.Start}
+		key := pieceKey{extent.First, extent.Start}
 		counted, ok := cache.counted.Load(key)
 		if !ok {
 			counted, _ = cache.counted.LoadOrStore(key, sync.OnceValues(func() (int64, error) {
-				return p.reader.countIn(Piece{File: batch.First, Start: batch.Start, End: batch.End}, count)
+				return p.reader.countIn(Piece{File: extent.First, Start: extent.Start, End: extent.End}, count)
 			}))
 		}
 		n, err := counted.(func() (int64, error))()

@@ -33,7 +33,9 @@ func (Text) CanCut(*Part, int64, int64) bool { return true }
 
 // List finds the files that the arguments name and cuts them into splits. If it
 // succeeds, it has called measure exactly once, for the files that folders hold.
-func List(ctx context.Context, arguments []string, options Options, formats Formats, measure list.Measurer) (*Plan, error) {
+func List(ctx context.Context, arguments []string, options Options,
+	formats Formats, measure list.Measurer,
+) (*Plan, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}

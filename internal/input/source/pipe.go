@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/unpack"
@@ -53,14 +54,11 @@ func spool(f *File, folder string) error {
 	}
 	defer stream.close()
 	verb := "keep a copy of " + f.Name() + " in"
-	saved, err := os.CreateTemp(folder, "rankfold-input-")
+	saved, err := disk.CreateUnnamed(folder)
 	if err != nil {
 		return fault.File(verb, folder, err)
 	}
 	defer saved.Close() // the duplicate keeps it open
-	if err := os.Remove(saved.Name()); err != nil {
-		return fault.File(verb, folder, err)
-	}
 	if f.Size, err = io.Copy(saved, stream); err != nil {
 		if failure, ok := errors.AsType[unpack.Explained](err); ok {
 			return failure

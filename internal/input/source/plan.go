@@ -10,7 +10,7 @@ import (
 // File is one listed input.
 type File = list.File
 
-// Piece is a range of the stored bytes of a file.
+// Piece is the range of one file's stored bytes that lies in a split.
 type Piece struct {
 	File       int // an index into Plan.Files
 	Copy       int
@@ -18,13 +18,13 @@ type Piece struct {
 	Start, End int64
 }
 
-// Batch is the work of one split in one copy of the input: Count whole files
+// Extent is the work of one split in one copy of the input: Count whole files
 // from First on, or the bytes from Start to End of one file.
-type Batch struct {
+type Extent struct {
 	First, Count int
 	Start, End   int64
 	Home         int
-	Before       int // how many pieces the earlier batches hold
+	Before       int // how many pieces the earlier extents hold
 }
 
 // Plan is the input of a job, cut into splits that are numbered in input order
@@ -36,8 +36,8 @@ type Plan struct {
 
 	Listed  list.Files
 	Size    int64 // of all the files, once
-	Batches []Batch
-	// CopiesPerSplit is above 1 only when all the input is one small batch.
+	Extents []Extent
+	// CopiesPerSplit is above 1 only when all the input is one small extent.
 	CopiesPerSplit int
 }
 
@@ -52,12 +52,12 @@ func (p *Plan) FileCount() int { return p.Listed.Count }
 
 // Memory returns about how many bytes the plan takes.
 func (p *Plan) Memory() int64 {
-	return p.Listed.Memory() + int64(len(p.Batches))*int64(unsafe.Sizeof(Batch{}))
+	return p.Listed.Memory() + int64(len(p.Extents))*int64(unsafe.Sizeof(Extent{}))
 }
 
 // Splits returns the number of splits.
 func (p *Plan) Splits() int {
-	return len(p.Batches) * divideUp(p.Options.copies(), max(p.CopiesPerSplit, 1))
+	return len(p.Extents) * divideUp(p.Options.copies(), max(p.CopiesPerSplit, 1))
 }
 
 // Bytes returns the stored size of all the input; streams count as empty.
@@ -65,32 +65,32 @@ func (p *Plan) Bytes() int64 { return p.Size * int64(p.Options.copies()) }
 
 // SplitBytes returns the stored size of a split.
 func (p *Plan) SplitBytes(split int) int64 {
-	batch, from, to := p.locate(split)
-	return (batch.End - batch.Start) * int64(to-from)
+	extent, from, to := p.locate(split)
+	return (extent.End - extent.Start) * int64(to-from)
 }
 
 // Home returns the index of the joined plan whose host must read the split, or
 // -1 if any rank can.
-func (p *Plan) Home(split int) int { return p.Batches[split%len(p.Batches)].Home }
+func (p *Plan) Home(split int) int { return p.Extents[split%len(p.Extents)].Home }
 
 // Stream reports whether the split is standard input or a pipe, which only the
 // rank that listed it can read, and only once unless it is spooled.
 func (p *Plan) Stream(split int) bool {
-	return p.File(p.Batches[split%len(p.Batches)].First).Stream
+	return p.File(p.Extents[split%len(p.Extents)].First).Stream
 }
 
 // Pieces returns the pieces of a split in input order.
 func (p *Plan) Pieces(split int) []Piece {
-	batch, from, to := p.locate(split)
-	pieces := make([]Piece, 0, batch.Count*(to-from))
+	extent, from, to := p.locate(split)
+	pieces := make([]Piece, 0, extent.Count*(to-from))
 	for copyNumber := from; copyNumber < to; copyNumber++ {
-		for index, file := range p.Listed.From(batch.First) {
-			i := index - batch.First
-			if i == batch.Count {
+		for index, file := range p.Listed.From(extent.First) {
+			i := index - extent.First
+			if i == extent.Count {
 				break
 			}
-			piece := Piece{index, copyNumber, copyNumber*p.piecesInCopy() + batch.Before + i, batch.Start, batch.End}
-			if batch.Count > 1 {
+			piece := Piece{index, copyNumber, copyNumber*p.piecesInCopy() + extent.Before + i, extent.Start, extent.End}
+			if extent.Count > 1 {
 				piece.End = file.Size
 			}
 			pieces = append(pieces, piece)
@@ -103,23 +103,23 @@ func (p *Plan) Pieces(split int) []Piece {
 func (p *Plan) PieceCount() int { return p.piecesInCopy() * p.Options.copies() }
 
 func (p *Plan) piecesInCopy() int {
-	if len(p.Batches) == 0 {
+	if len(p.Extents) == 0 {
 		return 0
 	}
-	last := p.Batches[len(p.Batches)-1]
+	last := p.Extents[len(p.Extents)-1]
 	return last.Before + last.Count
 }
 
-func (p *Plan) add(batch Batch) {
-	batch.Before = p.piecesInCopy()
-	p.Batches = append(p.Batches, batch)
+func (p *Plan) add(extent Extent) {
+	extent.Before = p.piecesInCopy()
+	p.Extents = append(p.Extents, extent)
 }
 
-// locate returns a split's batch and the range of copies that it covers.
-func (p *Plan) locate(split int) (batch Batch, from, to int) {
+// locate returns a split's extent and the range of copies that it covers.
+func (p *Plan) locate(split int) (extent Extent, from, to int) {
 	step := max(p.CopiesPerSplit, 1)
-	from = split / len(p.Batches) * step
-	return p.Batches[split%len(p.Batches)], from, min(from+step, p.Options.copies())
+	from = split / len(p.Extents) * step
+	return p.Extents[split%len(p.Extents)], from, min(from+step, p.Options.copies())
 }
 
 // Join makes one plan of plans that were listed on different hosts with the
@@ -130,10 +130,10 @@ func Join(plans []*Plan, options Options) *Plan {
 		if plan == nil {
 			continue
 		}
-		for _, batch := range plan.Batches {
-			batch.First += joined.FileCount()
-			batch.Home = home
-			joined.add(batch)
+		for _, extent := range plan.Extents {
+			extent.First += joined.FileCount()
+			extent.Home = home
+			joined.add(extent)
 		}
 		joined.Listed, joined.Size = list.Concat(joined.Listed, plan.Listed), joined.Size+plan.Size
 		joined.Warnings = append(joined.Warnings, plan.Warnings...)

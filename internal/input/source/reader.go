@@ -104,7 +104,9 @@ func (r *Reader) Visit(pieces []Piece, each func(*Part) error) error {
 }
 
 func (r *Reader) readPiece(piece Piece, file File) (err error) {
-	r.current = current{piece: piece, file: file, member: piece.Start, stored: new(atomic.Int64), due: piece.End - piece.Start}
+	r.current = current{
+		piece: piece, file: file, member: piece.Start, stored: new(atomic.Int64), due: piece.End - piece.Start,
+	}
 	top := content{name: file.Name(), named: file.Named, size: file.Size}
 	switch {
 	case file.Builtin:

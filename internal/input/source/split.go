@@ -10,7 +10,7 @@ import (
 
 const (
 	wantedSplits  = 1024
-	fewestBatches = 64
+	fewestExtents = 64
 	smallestPiece = 256 << 10
 	largestSplit  = 64 << 20
 	// smallestRawPiece repays the start of a streaming job's mapper process.
@@ -21,9 +21,9 @@ const (
 )
 
 // sizes returns the size at which big files are cut, and the weight up to which
-// small ones are batched. A few small files get a split each, so that every
+// small ones share a split. A few small files get a split each, so that every
 // rank has work.
-func (p *Plan) sizes() (piece, batch int64) {
+func (p *Plan) sizes() (piece, extent int64) {
 	if p.Options.SplitSize > 0 {
 		return p.Options.SplitSize, p.Options.SplitSize
 	}
@@ -32,12 +32,12 @@ func (p *Plan) sizes() (piece, batch int64) {
 	if p.Options.Raw {
 		piece = max(piece, smallestRawPiece)
 	}
-	return piece, min(piece, weight/fewestBatches)
+	return piece, min(piece, weight/fewestExtents)
 }
 
-// split fills in the plan's batches.
+// split fills in the plan's extents.
 func (p *Plan) split(ctx context.Context, formats Formats) error {
-	pieceSize, batchWeight := p.sizes()
+	pieceSize, extentWeight := p.sizes()
 	cuts, err := p.cutBigFiles(ctx, formats, pieceSize)
 	if err != nil {
 		return err
@@ -48,23 +48,23 @@ func (p *Plan) split(ctx context.Context, formats Formats) error {
 		if len(cuts[i]) > 0 || file.Stream {
 			var start int64
 			for _, end := range append(cuts[i], file.Size) {
-				p.add(Batch{First: i, Count: 1, Start: start, End: end, Home: -1})
+				p.add(Extent{First: i, Count: 1, Start: start, End: end, Home: -1})
 				start = end
 			}
 			hasRoom = false
 			continue
 		}
-		if !hasRoom || weight+file.Size+openCost > batchWeight {
-			p.add(Batch{First: i, Home: -1})
+		if !hasRoom || weight+file.Size+openCost > extentWeight {
+			p.add(Extent{First: i, Home: -1})
 			weight, hasRoom = 0, true
 		}
-		batch := &p.Batches[len(p.Batches)-1]
-		batch.Count++
-		batch.End += file.Size
+		extent := &p.Extents[len(p.Extents)-1]
+		extent.Count++
+		extent.End += file.Size
 		weight += file.Size + openCost
 	}
-	if len(p.Batches) == 1 && hasRoom {
-		p.CopiesPerSplit = int(batchWeight / weight)
+	if len(p.Extents) == 1 && hasRoom {
+		p.CopiesPerSplit = int(extentWeight / weight)
 	}
 	return nil
 }

@@ -59,7 +59,8 @@ func (f storedFile) readAtLeast(p []byte, offset int64, least int) (filled int, 
 		} else if err != nil {
 			return filled, unpack.Explained{Err: fault.File("read", f.path, err)}
 		}
-		if filled += n; filled >= least {
+		filled += n
+		if filled >= least {
 			return filled, nil
 		} else if n == 0 {
 			return filled, f.shrank()
@@ -68,7 +69,8 @@ func (f storedFile) readAtLeast(p []byte, offset int64, least int) (filled int, 
 }
 
 func (f storedFile) shrank() error {
-	return unpack.Explained{Err: fmt.Errorf("%s shrank after it was listed; run the job again when nothing is changing it", f.path)}
+	err := fmt.Errorf("%s shrank after it was listed; run the job again when nothing is changing it", f.path)
+	return unpack.Explained{Err: err}
 }
 
 // window reads the stored bytes from one offset to another, and reports the end
@@ -98,7 +100,8 @@ func (r *replay) Read(p []byte) (int, error) {
 		return r.rest.Read(p)
 	}
 	n := copy(p, r.head)
-	if r.head = r.head[n:]; len(r.head) == 0 && r.rest == nil {
+	r.head = r.head[n:]
+	if len(r.head) == 0 && r.rest == nil {
 		return n, io.EOF
 	}
 	return n, nil

@@ -11,8 +11,9 @@ func (u Unreadable) Error() string { return string(u) }
 const (
 	officeDocument Unreadable = "it is an office document or an e-book, not text; save it as text or CSV"
 	image          Unreadable = "it is an image, not text"
-	otherPacking   Unreadable = "it is packed in a format other than gzip, zstd, bzip2, xz, tar and zip; unpack it first"
-	binaryData     Unreadable = "it is binary data, not text; if it is text, name its --encoding"
+	otherPacking   Unreadable = "it is packed in a format other than gzip, zstd, bzip2, xz, tar and zip; " +
+		"unpack it first"
+	binaryData Unreadable = "it is binary data, not text; if it is text, name its --encoding"
 )
 
 var foreignFormats = [...]struct {

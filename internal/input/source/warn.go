@@ -58,9 +58,11 @@ func (p *Part) warnOfDecoding(faulty bool) {
 	case p.warned:
 	case faulty && p.charset.IsUTF8():
 		p.warned = true
-		p.reader.warnOnce("encoding", p.Name, "%s has bytes that are not UTF-8, which were read as Windows-1252; --encoding names another encoding")
+		p.reader.warnOnce("encoding", p.Name,
+			"%s has bytes that are not UTF-8, which were read as Windows-1252; --encoding names another encoding")
 	case faulty:
 		p.warned = true
-		p.reader.warnOnce("undecodable", p.Name, "%s has bytes that are not "+p.charset.Name+", which were read as U+FFFD")
+		p.reader.warnOnce("undecodable", p.Name,
+			"%s has bytes that are not "+p.charset.Name+", which were read as U+FFFD")
 	}
 }
