@@ -45,12 +45,8 @@ func (j *Job) partsByUnit(ranges []keyRange) (func(unit int) int, error) {
 	for _, r := range ranges {
 		units = max(units, r.index+1)
 	}
-	byRank, err := cluster.AllGatherValues(j.ctx, j.comm, units)
-	if err != nil {
-		return nil, err
-	}
-	units = slices.Max(byRank)
-	return func(unit int) int { return unit * j.comm.Size() / units }, nil
+	units, err := cluster.Decide(j.ctx, j.comm, units, slices.Max[[]int])
+	return func(unit int) int { return unit * j.comm.Size() / units }, err
 }
 
 // PartReducer writes a range's rows to the parts that it opens. It may open each
