@@ -3,8 +3,6 @@ package main
 import (
 	"os"
 	"os/exec"
-
-	"golang.org/x/text/encoding/charmap"
 )
 
 // apiSuite times examples/wordcount, which has only the public API to work with.
@@ -16,8 +14,9 @@ func apiSuite(b *bench) {
 		build.Stderr = os.Stderr
 		check(build.Run())
 		input := b.prose(copies)
-		b.compare(row, underMPI(cores, program, "-o", ours, input), b.duckdbCount(sqlWordsByPattern, input, b.path("api-duckdb.tsv")), func() {
-			b.checkCounts(ours, must(charmap.Windows1252.NewDecoder().Bytes(must(os.ReadFile(b.prose(1))))), copies)
-		})
+		b.compare(row, underMPI(cores, program, "-o", ours, input),
+			b.duckdbCount(sqlWordsByPattern, input, b.path("api-duckdb.tsv")), func() {
+				b.checkCounts(ours, b.decodedProse(), copies)
+			})
 	}
 }

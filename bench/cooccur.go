@@ -13,8 +13,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"github.com/rankfold/rankfold/internal/report"
 	"github.com/rankfold/rankfold/text"
 )
@@ -37,7 +35,8 @@ func cooccurSuite(b *bench) {
 			ordered AS MATERIALIZED (SELECT a, b, count(*) AS n FROM pairs GROUP BY a, b)
 			SELECT a, b, sum(n) FROM (FROM ordered UNION ALL SELECT b, a, n FROM ordered) GROUP BY a, b ORDER BY a, b
 			) TO %s (HEADER false, DELIMITER '\t')`, sqlLines(b.splitProse("lines", "\n")), sqlString(theirs))
-		b.compare(row, b.worker(alone, "cooccur", "--context", "line", b.prose(1), "-o", ours), peer, func() { sameBytes(ours, theirs) })
+		b.compare(row, b.worker(alone, "cooccur", "--context", "line", b.prose(1), "-o", ours), peer,
+			func() { sameBytes(ours, theirs) })
 	}
 	if row := "window 15, ten times the text, --memory 256M"; b.wants(row) {
 		b.tenTimesTheText(row)
@@ -46,8 +45,9 @@ func cooccurSuite(b *bench) {
 
 // asGloVe returns the command that does what GloVe's tools do by default.
 func (b *bench) asGloVe(ranks int, input, result string, minCount int, more ...string) command {
-	return b.worker(ranks, append([]string{"cooccur", "--words", "space", "--keep-case", "--context", "line", "--weight", "harmonic",
-		"--window", "15", "--min-count", strconv.Itoa(minCount), input, "--format", "glove", "-o", result}, more...)...)
+	return b.worker(ranks,
+		append([]string{"cooccur", "--words", "space", "--keep-case", "--context", "line", "--weight", "harmonic",
+			"--window", "15", "--min-count", strconv.Itoa(minCount), input, "--format", "glove", "-o", result}, more...)...)
 }
 
 func (b *bench) againstGloVe(row string, ranks int, input string) {
@@ -85,7 +85,8 @@ func (b *bench) tenTimesTheText(row string) {
 func methodsSuite(b *bench) {
 	fmt.Print("\n| flags | time and memory of a rank | MB exchanged |\n|---|---|---|\n")
 	first, result, reportPath := "", b.path("cooccur-method.glove"), b.path("cooccur-report.json")
-	for _, flags := range []string{"--method auto", "--method stripes", "--buckets 16", "--buckets 256", "--buckets 4096", "--method pairs"} {
+	for _, flags := range []string{"--method auto", "--method stripes",
+		"--buckets 16", "--buckets 256", "--buckets 4096", "--method pairs"} {
 		args := []string{"cooccur", "--min-count", "5", b.prose(1), "--memory", "1G", "-o", result, "--report", reportPath}
 		times := b.measure(b.worker(cores, append(args, strings.Fields(flags)...)...))
 		if first == "" {
@@ -107,7 +108,7 @@ func methodsSuite(b *bench) {
 // lineEnd after the words of each line.
 func (b *bench) splitProse(name, lineEnd string) string {
 	return b.file("prose-split-"+name+".txt", func(out *bufio.Writer) {
-		for line := range bytes.Lines(must(charmap.Windows1252.NewDecoder().Bytes(must(os.ReadFile(b.prose(1)))))) {
+		for line := range bytes.Lines(b.decodedProse()) {
 			if words := slices.Collect(text.Words(line)); len(words) > 0 {
 				must(out.WriteString(strings.Join(words, " ") + lineEnd))
 			}

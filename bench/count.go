@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"github.com/rankfold/rankfold/internal/words"
 )
 
@@ -35,7 +33,7 @@ func countSuite(b *bench) {
 	}
 	const proseCopies = 25
 	checkProse := func() {
-		b.checkCounts(ours, must(charmap.Windows1252.NewDecoder().Bytes(must(os.ReadFile(b.prose(1))))), proseCopies)
+		b.checkCounts(ours, b.decodedProse(), proseCopies)
 	}
 	if row := "1 GB of prose"; b.wants(row) {
 		input := b.prose(proseCopies)
@@ -47,7 +45,8 @@ func countSuite(b *bench) {
 	}
 	if row := "10 million distinct words"; b.wants(row) {
 		input := b.distinctWords(10_000_000)
-		b.compare(row, count(cores, input), b.duckdbCount(sqlWordsBySpaces, input, theirs), func() { sameBytes(ours, theirs) })
+		b.compare(row, count(cores, input), b.duckdbCount(sqlWordsBySpaces, input, theirs),
+			func() { sameBytes(ours, theirs) })
 	}
 	if row := "400 MB of Russian, Greek, Hindi and Chinese"; b.wants(row) {
 		input, unit, copies := b.fourScripts(400e6)

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // path returns where a file of this name lies in the data folder.
@@ -54,10 +56,19 @@ func (b *bench) prose(copies int) string {
 		packed := must(os.Open(filepath.Join(b.debian("dict-gcide"), "usr/share/dictd/gcide.dict.dz")))
 		text := append(must(io.ReadAll(must(gzip.NewReader(packed)))), '\n')
 		check(packed.Close())
-		for range copies {
-			must(out.Write(text))
-		}
+		writeCopies(out, text, copies)
 	})
+}
+
+// decodedProse returns one copy of the dictionary, in UTF-8.
+func (b *bench) decodedProse() []byte {
+	return must(charmap.Windows1252.NewDecoder().Bytes(must(os.ReadFile(b.prose(1)))))
+}
+
+func writeCopies(out io.Writer, text []byte, copies int) {
+	for range copies {
+		must(out.Write(text))
+	}
 }
 
 // sameBytes gives up unless two files are equal.

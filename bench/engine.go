@@ -28,7 +28,8 @@ func engineSuite(b *bench) {
 		{"sharing 100,000 tiny files", func() string { return b.sharing(b.tinyFiles()) }},
 		{"sharing both at once", func() string { return b.sharing(b.oneLine(), b.tinyFiles()) }},
 		{"memory: 10 million distinct words in 64M", b.smallBudget},
-		{"checkpoint of a count, saved every 2 s", func() string { return b.checkpointCost("count", b.prose(25), "--copies", "8") }},
+		{"checkpoint of a count, saved every 2 s",
+			func() string { return b.checkpointCost("count", b.prose(25), "--copies", "8") }},
 		{"checkpoint of a sort, which saves all its input", func() string {
 			return b.checkpointCost("stream", "-input", b.sortRecords(10_000_000), "-mapper", "cat", "-reducer", "cat")
 		}},
@@ -67,20 +68,24 @@ func byRank[T any](r report.Report, figure func(report.Rank) T) (figures []T) {
 	return figures
 }
 
+// slowest returns the most seconds that a rank spent in a phase.
+func slowest(r report.Report, phase string) float64 {
+	return slices.Max(byRank(r, func(rank report.Rank) float64 { return rank.Phases[phase] }))
+}
+
 func (b *bench) sharing(inputs ...string) string {
 	took := b.measure(b.engineJob(cores, append([]string{"count"}, inputs...)...))[0]
 	r := b.figures()
 	read := byRank(r, func(rank report.Rank) float64 { return float64(rank.InputBytes) / float64(r.InputBytes) * 100 })
 	busy := byRank(r, func(rank report.Rank) float64 { return rank.Phases[report.PhaseMap] })
-	return fmt.Sprintf("%v; the ranks read %.0f%% and %.0f%%, and map for %.2f s and %.2f s", took, read[0], read[1], busy[0], busy[1])
+	return fmt.Sprintf("%v; the ranks read %.0f%% and %.0f%%, and map for %.2f s and %.2f s",
+		took, read[0], read[1], busy[0], busy[1])
 }
 
 func (b *bench) oneLine() string {
 	return b.file("one-line.txt", func(out *bufio.Writer) {
 		line := bytes.ReplaceAll(must(os.ReadFile(b.prose(1))), []byte("\n"), []byte(" "))
-		for range 25 {
-			must(out.Write(line))
-		}
+		writeCopies(out, line, 25)
 	})
 }
 
@@ -111,11 +116,12 @@ func (b *bench) straggler() string {
 		}
 		defer group.remove()
 		group.set("cpu.cfs_quota_us", quota)
-		groups, line = append(groups, group), slices.Concat(line, []string{"-np", "1"}, group.enter(), job.args, []string{":"})
+		groups = append(groups, group)
+		line = slices.Concat(line, []string{"-np", "1"}, group.enter(), job.args, []string{":"})
 	}
 	mapTime := func() float64 {
 		command{args: line[:len(line)-1]}.run()
-		return slices.Max(byRank(b.figures(), func(rank report.Rank) float64 { return rank.Phases[report.PhaseMap] }))
+		return slowest(b.figures(), report.PhaseMap)
 	}
 	ideal := mapTime() * ranks / (ranks - 0.75)
 	groups[ranks-1].set("cpu.cfs_quota_us", quota/4)
@@ -125,7 +131,8 @@ func (b *bench) straggler() string {
 
 // countLines runs a streaming job that only counts what it is given.
 func (b *bench) countLines(prefix []string, lines int, args ...string) (timing, report.Report) {
-	job := b.engineJob(cores, append([]string{"stream", "-mapper", "cat", "-reducer", "wc -l", "-numReduceTasks", "2"}, args...)...)
+	job := b.engineJob(cores,
+		append([]string{"stream", "-mapper", "cat", "-reducer", "wc -l", "-numReduceTasks", "2"}, args...)...)
 	job.args = append(prefix, job.args...)
 	took := job.run()
 	for _, part := range must(filepath.Glob(b.path("engine/parts/part-*"))) {
@@ -159,6 +166,7 @@ func (b *bench) beyondMemory() string {
 		return "not measured"
 	}
 	defer group.remove()
-	took, r := b.countLines(group.enter(), lines*copies, "-input", input, "--copies", strconv.Itoa(copies), "--memory", "64M")
+	took, r := b.countLines(group.enter(), lines*copies,
+		"-input", input, "--copies", strconv.Itoa(copies), "--memory", "64M")
 	return fmt.Sprintf("%v; each rank spills %v over all passes", took, memory.Size(r.PerRank[0].SpilledBytes))
 }

@@ -11,8 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"unicode/utf16"
-
-	"golang.org/x/text/encoding/charmap"
 )
 
 // inputsSuite counts a text in each format against the same text in a plain file.
@@ -29,7 +27,7 @@ func inputsSuite(b *bench) {
 	prose := func(copies int) func() string { return func() string { return b.prose(copies) } }
 	records := func(size int) func() string {
 		return func() string {
-			text := must(charmap.Windows1252.NewDecoder().Bytes(must(os.ReadFile(b.prose(1)))))
+			text := b.decodedProse()
 			return b.jsonLines(fmt.Sprintf("prose-%d.jsonl", size), text, size, copies)
 		}
 	}
@@ -44,7 +42,8 @@ func inputsSuite(b *bench) {
 	})
 	against("Parquet with Snappy, 1 GB of prose in 2 KB rows", func() string {
 		return b.cached("prose.parquet", func(path string) {
-			b.duckdb("COPY (FROM read_json(%s)) TO %s (FORMAT parquet, ROW_GROUP_SIZE 10000)", sqlString(records(2000)()), sqlString(path)).run()
+			b.duckdb("COPY (FROM read_json(%s)) TO %s (FORMAT parquet, ROW_GROUP_SIZE 10000)",
+				sqlString(records(2000)()), sqlString(path)).run()
 		})
 	}, prose(copies))
 	against("one gzip, 200 MB of prose", func() string { return b.gzipped(b.prose(5)) }, prose(5))
@@ -95,9 +94,7 @@ func (b *bench) jsonLines(name string, text []byte, size, copies int) string {
 			}
 			once.WriteString("\"}\n")
 		}
-		for range copies {
-			must(out.Write(once.Bytes()))
-		}
+		writeCopies(out, once.Bytes(), copies)
 	})
 }
 

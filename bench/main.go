@@ -46,9 +46,11 @@ var suites = map[string]func(*bench){
 func main() {
 	var b bench
 	known := slices.Sorted(maps.Keys(suites))
-	flag.StringVar(&b.dataFolder, "data", environment("BENCH_DATA", "build/bench"), "keep inputs and outputs in `DIR`; also $BENCH_DATA")
+	flag.StringVar(&b.dataFolder, "data", environment("BENCH_DATA", "build/bench"),
+		"keep inputs and outputs in `DIR`; also $BENCH_DATA")
 	flag.StringVar(&b.workerPath, "worker", "./worker", "the `PROGRAM` to measure")
-	flag.StringVar(&b.duckdbPath, "duckdb", environment("DUCKDB", "duckdb"), "DuckDB's `PROGRAM`, installed from conda-forge if missing; also $DUCKDB")
+	flag.StringVar(&b.duckdbPath, "duckdb", environment("DUCKDB", "duckdb"),
+		"DuckDB's `PROGRAM`, installed from conda-forge if missing; also $DUCKDB")
 	flag.IntVar(&b.runs, "runs", 3, "take the median of up to `N` runs")
 	flag.StringVar(&b.only, "only", "", "measure only the rows whose name holds `TEXT`")
 	flag.Usage = func() {

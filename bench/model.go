@@ -35,9 +35,6 @@ func modelSuite(b *bench) {
 		b.engineJob(cores, "count", input).run()
 		return b.figures()
 	}
-	seconds := func(r report.Report, phase string) float64 {
-		return slices.Max(byRank(r, func(rank report.Rank) float64 { return rank.Phases[phase] }))
-	}
 	prose, distinct, files := count(b.prose(25)), count(b.distinctWords(keys)), count(b.tinyFiles())
 	tenth := count(b.file("prose-tenth.txt", func(out *bufio.Writer) {
 		text := must(os.ReadFile(b.prose(1)))
@@ -49,25 +46,30 @@ func modelSuite(b *bench) {
 	vocabulary := func(bytes float64) float64 {
 		return float64(tenth.OutputRecords) * math.Pow(bytes/float64(tenth.InputBytes), growth)
 	}
-	perKey := func(phase string) float64 { return seconds(distinct, phase) / (keys / cores) }
-	perByte, perFile := seconds(prose, report.PhaseMap)/float64(prose.InputBytes/cores), seconds(files, report.PhaseList)/100_000
+	perKey := func(phase string) float64 { return slowest(distinct, phase) / (keys / cores) }
+	perByte := slowest(prose, report.PhaseMap) / float64(prose.InputBytes/cores)
+	perFile := slowest(files, report.PhaseList) / 100_000
 	keySize := float64(distinct.PerRank[0].SentBytes) / (keys / cores / 2)
 	cutting, mergingPerKey := manyRankCosts(keys)
 	threadBytes := modelBytes / modelRanks / modelThreads
 	ofThread, ofRank, ofAll := vocabulary(threadBytes), vocabulary(modelBytes/modelRanks), vocabulary(modelBytes)
 
-	fmt.Printf("\nDistinct words grow as bytes^%.2f: %.2g a thread, %.2g a rank, %.2g in all.\n\n", growth, ofThread, ofRank, ofAll)
+	fmt.Printf("\nDistinct words grow as bytes^%.2f: %.2g a thread, %.2g a rank, %.2g in all.\n\n",
+		growth, ofThread, ofRank, ofAll)
 	fmt.Print("| phase | fitted to | modelled seconds |\n|---|---|---|\n")
 	total := 0.0
 	row := func(phase string, seconds float64, basis string, args ...any) {
 		total += seconds
 		fmt.Printf("| %s | %s | %.1f |\n", phase, fmt.Sprintf(basis, args...), seconds)
 	}
-	row("list", modelFiles*(perFile+statLatency/statsAtOnce/modelRanks), "%.1f µs a file, all taken as rank 0's", perFile*1e6)
-	row("map", threadBytes*perByte+ofThread*perKey(report.PhaseMap), "%.2f ns a byte, and %.0f ns a distinct word", perByte*1e9, perKey(report.PhaseMap)*1e9)
-	row("splitters", ofThread*perKey(report.PhaseReduce)+cutting, "merging the threads' sorted at %.0f ns a word, and %.2f s to cut a run 1,000 ways", perKey(report.PhaseReduce)*1e9, cutting)
+	row("list", modelFiles*(perFile+statLatency/statsAtOnce/modelRanks), "%.1f µs a file, all taken as rank 0's",
+		perFile*1e6)
+	row("map", threadBytes*perByte+ofThread*perKey(report.PhaseMap), "%.2f ns a byte, and %.0f ns a distinct word",
+		perByte*1e9, perKey(report.PhaseMap)*1e9)
+	row("splitters", ofThread*perKey(report.PhaseReduce)+cutting, "merging the threads' runs at %.0f ns a word, "+
+		"and %.2f s to cut a run 1,000 ways", perKey(report.PhaseReduce)*1e9, cutting)
 	row("exchange", ofRank*keySize/networkRate, "%.0f bytes a word, at the network's rate", keySize)
-	row("reduce", ofRank/modelThreads*mergingPerKey, "%.0f ns a word, merging 1,000 sorted", mergingPerKey*1e9)
+	row("reduce", ofRank/modelThreads*mergingPerKey, "%.0f ns a word, merging 1,000 runs", mergingPerKey*1e9)
 	row("write", ofAll/modelRanks*perKey(report.PhaseWrite), "%.0f ns a row", perKey(report.PhaseWrite)*1e9)
 	fmt.Printf("| all | | %.0f |\n", total)
 }
@@ -92,7 +94,8 @@ func manyRankCosts(keys uint64) (cutting, mergingPerKey float64) {
 	start := time.Now()
 	merged := must(runs.Merge(ctx, store, sorted, nil))
 	mergingPerKey, start = time.Since(start).Seconds()/float64(keys), time.Now()
-	_, _, err := sortpartition.Partition(ctx, cluster.Alone(), sortpartition.Runs{merged}, sortpartition.Rule{WithinKeys: true}, modelRanks)
+	_, _, err := sortpartition.Partition(ctx, cluster.Alone(), sortpartition.Runs{merged},
+		sortpartition.Rule{WithinKeys: true}, modelRanks)
 	check(err)
 	return time.Since(start).Seconds(), mergingPerKey
 }

@@ -28,9 +28,7 @@ func (b *bench) fourScripts(size int64) (path, unit string, copies int) {
 	copies = int(size/must(os.Stat(unit)).Size()) + 1
 	return b.file("four-scripts.txt", func(out *bufio.Writer) {
 		text := must(os.ReadFile(unit))
-		for range copies {
-			must(out.Write(text))
-		}
+		writeCopies(out, text, copies)
 	}), unit, copies
 }
 
@@ -44,7 +42,8 @@ func translatedText(folder string) string {
 			return err
 		}
 		for line := range strings.Lines(html.UnescapeString(tag.ReplaceAllString(string(must(os.ReadFile(path))), ""))) {
-			if line = strings.TrimSpace(line); 2*len(line) > 3*utf8.RuneCountInString(line) {
+			line = strings.TrimSpace(line)
+			if 2*len(line) > 3*utf8.RuneCountInString(line) {
 				text.WriteString(line + "\n")
 			}
 		}

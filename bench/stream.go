@@ -15,11 +15,13 @@ const (
 func streamSuite(b *bench) {
 	ours, theirs := b.path("stream-rankfold"), b.path("stream-sort.txt")
 	stream := func(memory, input string, args ...string) command {
-		return b.worker(alone, append([]string{"stream", "-input", input, "-output", ours, "--overwrite", "--memory", memory, "--tmp", b.dataFolder}, args...)...)
+		return b.worker(alone, append([]string{"stream", "-input", input, "-output", ours,
+			"--overwrite", "--memory", memory, "--tmp", b.dataFolder}, args...)...)
 	}
 	// Each script gets the memory, the folder for temporary files and the input.
 	sort := func(name, script, memory, input string) command {
-		return command{name: name, args: []string{"env", "LC_ALL=C", "sh", "-c", script, "sh", memory, b.dataFolder, input, awkMapper, awkReducer}, stdout: theirs}
+		line := []string{"env", "LC_ALL=C", "sh", "-c", script, "sh", memory, b.dataFolder, input, awkMapper, awkReducer}
+		return command{name: name, args: line, stdout: theirs}
 	}
 	const sorter = `sort --parallel=2 -S "$1" -T "$2"`
 	verify := func() { sameBytes(ours+"/part-00000", theirs) }
@@ -27,12 +29,14 @@ func streamSuite(b *bench) {
 	for _, memory := range []string{"4G", "256M"} {
 		if row := "sort 1 GB of 100-byte records with cat, in " + memory; b.wants(row) {
 			input := b.sortRecords(10_000_000)
-			b.compare(row, stream(memory, input, "-mapper", "cat", "-reducer", "cat"), sort("sort", sorter+` "$3"`, memory, input), verify)
+			b.compare(row, stream(memory, input, "-mapper", "cat", "-reducer", "cat"),
+				sort("sort", sorter+` "$3"`, memory, input), verify)
 		}
 	}
 	if row := "awk word count of 200 MB, in 1G"; b.wants(row) {
 		input := b.prose(5)
-		b.compare(row, stream("1G", input, "-cmdenv", "LC_ALL=C", "-mapper", "awk '"+awkMapper+"'", "-reducer", "awk '"+awkReducer+"'"),
+		b.compare(row,
+			stream("1G", input, "-cmdenv", "LC_ALL=C", "-mapper", "awk '"+awkMapper+"'", "-reducer", "awk '"+awkReducer+"'"),
 			sort("awk, sort, awk", `awk "$4" "$3" | `+sorter+` | awk "$5"`, "1G", input), verify)
 	}
 	check(os.RemoveAll(ours))

@@ -33,7 +33,8 @@ func tablesSuite(b *bench) {
 	if row := "series, 20 million rows"; b.wants(row) {
 		input := b.readings(20_000_000)
 		b.compare(row, worker("series", "--key", "sensor", "--order", "time", input),
-			duckdb("FROM %s ORDER BY sensor, time", sqlTable(input, "'sensor': 'VARCHAR', 'time': 'TIMESTAMP', 'reading': 'VARCHAR'")),
+			duckdb("FROM %s ORDER BY sensor, time",
+				sqlTable(input, "'sensor': 'VARCHAR', 'time': 'TIMESTAMP', 'reading': 'VARCHAR'")),
 			func() { sameBytes(ours, theirs) })
 	}
 	if row := "join, 20 million rows with 1 million"; b.wants(row) {
@@ -56,7 +57,8 @@ func (b *bench) sameStats(ours, theirs string) {
 
 // placeName makes a name of 4 to about 20 bytes, a different one for each number.
 func placeName(number int) string {
-	syllables := [...]string{"a", "ber", "ca", "don", "e", "fjord", "gra", "ham", "i", "ju", "kö", "lin", "mo", "new", "o", "port"}
+	syllables := [...]string{"a", "ber", "ca", "don", "e", "fjord",
+		"gra", "ham", "i", "ju", "kö", "lin", "mo", "new", "o", "port"}
 	name := []byte{byte('A' + number%26)}
 	for rest := number/26 + 256; rest > 0; rest /= len(syllables) {
 		name = append(name, syllables[rest%len(syllables)]...)

@@ -46,11 +46,7 @@ func (d *Driver) Context() context.Context { return d.state().Job.Context() }
 func (d *Driver) MemoryLimit() int64 { return int64(d.state().Job.MemoryLimit()) }
 
 // Warn logs a warning once for the whole program. Every rank must call it.
-func (d *Driver) Warn(message string) {
-	if job := d.state().Job; job.Comm().Rank() == 0 {
-		job.Log().Warn().Msg(message)
-	}
-}
+func (d *Driver) Warn(message string) { d.state().Job.LogOnce().Warn().Msg(message) }
 
 // Usagef returns an error for a wrong command line, formatted as by [fmt.Errorf].
 // A program that returns it exits with status 2; any other error gives status 1.

@@ -27,7 +27,8 @@ type holder interface {
 
 // mapperOf makes one form of the two in which a job may give its mapper. Out is
 // what the mapper writes to.
-func mapperOf[Out any](plain func(Record, Out) error, setUp func(*Task, Out) (func(Record) error, error), out Out) newMapper {
+func mapperOf[Out any](plain func(Record, Out) error, setUp func(*Task, Out) (func(Record) error, error),
+	out Out) newMapper {
 	return func(task *Task) (func(Record) error, error) {
 		if setUp != nil {
 			return setUp(task, out)
@@ -118,7 +119,8 @@ func (m *mapThread) Map(split int) error {
 		if err != nil {
 			return err
 		}
-		return m.cursor.reader.read(within, &Record{at: &m.cursor}, func(record Record) error { return m.place(mapRecord, record) })
+		return m.cursor.reader.read(within, &Record{at: &m.cursor},
+			func(record Record) error { return m.place(mapRecord, record) })
 	})
 }
 

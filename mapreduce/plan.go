@@ -62,7 +62,8 @@ func (p *plan[K, V]) keyCodec() (*codec.Keys[K], error) {
 	case err != nil:
 		return nil, err
 	case p.GroupBy != 0:
-		return nil, errors.New("GroupBy counts the fields of a built-in key; with a KeyCodec or a key packed by hand, use GroupPrefix alone")
+		return nil, errors.New("GroupBy counts the fields of a built-in key; " +
+			"with a KeyCodec or a key packed by hand, use GroupPrefix alone")
 	case !hasCodec && !plain.Bare():
 		return nil, errors.New("GroupPrefix needs a []byte, a string or a KeyCodec; for the fields of a struct, use GroupBy")
 	}

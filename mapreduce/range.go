@@ -40,7 +40,8 @@ func (r *rangeReader) read(split int, record *Record, each func(Record) error) e
 		if err := each(*record); err != nil {
 			return err
 		}
-		if r.current++; done%1024 == 0 && r.task.Err() != nil {
+		r.current++
+		if done%1024 == 0 && r.task.Err() != nil {
 			break
 		}
 	}

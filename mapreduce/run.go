@@ -65,7 +65,8 @@ func (p *plan[K, V]) schema() (output.Schema, error) {
 	case len(schema.Columns):
 		return schemaOf(p.Columns, p.NoHeader)
 	}
-	return schema, fmt.Errorf("the job has %d Columns, but its key and value have %d fields", len(p.Columns), len(schema.Columns))
+	return schema, fmt.Errorf("the job has %d Columns, but its key and value have %d fields",
+		len(p.Columns), len(schema.Columns))
 }
 
 var cellTypes = [...]output.Type{codec.TextCell: output.Text, codec.IntCell: output.Int, codec.FloatCell: output.Float}
@@ -121,7 +122,8 @@ func (job MapOnly) Run(d *Driver) error {
 // Chain returns next with its records coming from first, within one run and with
 // no file between them. Reduce is first's reducer and next's mapper, so those
 // jobs have none of their own.
-func Chain[K, V, K2, V2 any](first Job[K, V], reduce func(group *Group[K, V], emit func(K2, V2)) error, next Job[K2, V2]) Job[K2, V2] {
+func Chain[K, V, K2, V2 any](first Job[K, V], reduce func(group *Group[K, V], emit func(K2, V2)) error,
+	next Job[K2, V2]) Job[K2, V2] {
 	chained := next.previous != nil
 	next.previous = func(d *Driver, to *plan[K2, V2], order engine.Order) (*engine.Dataset, error) {
 		if chained || first.reduces() {

@@ -65,7 +65,8 @@ func withCommand(root *cobra.Command, arguments []string) []string {
 		if first == "--gpu" { // or the search for a command would skip the next word as its value
 			arguments = append([]string{"--gpu=auto"}, arguments[1:]...)
 		}
-		if slices.Contains([]string{"-h", "--help", "-v", "--version"}, first) || strings.HasPrefix(first, cobra.ShellCompRequestCmd) {
+		if slices.Contains([]string{"-h", "--help", "-v", "--version"}, first) ||
+			strings.HasPrefix(first, cobra.ShellCompRequestCmd) {
 			return arguments
 		}
 		if command, _, err := root.Find(arguments); err == nil && command != root {

@@ -34,11 +34,14 @@ type Settings struct {
 
 func (s *Settings) flags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.StringVarP(&s.Output.Path, "output", "o", "", "write to the file `PATH`, or to parts in the folder PATH/ (default: standard output)")
-	flags.StringVar(&s.Output.Format, "format", "", "write `FORMAT`: tsv, csv, jsonl, parquet, or a matrix format where the job has one (default: by the extension of -o, or tsv)")
+	flags.StringVarP(&s.Output.Path, "output", "o", "",
+		"write to the file `PATH`, or to parts in the folder PATH/ (default: standard output)")
+	flags.StringVar(&s.Output.Format, "format", "", "write `FORMAT`: tsv, csv, jsonl, parquet, "+
+		"or a matrix format where the job has one (default: by the extension of -o, or tsv)")
 	flags.BoolVar(&s.Output.Overwrite, "overwrite", false, "replace the parts in an output folder")
 	flags.BoolVar(&s.Output.RawCells, "raw-cells", false, "in CSV, do not guard text that a spreadsheet would run")
-	flags.Var(&s.Memory, "memory", "the most that one rank holds, such as 256M or 4G (default: its share of half the host's)")
+	flags.Var(&s.Memory, "memory",
+		"the most that one rank holds, such as 256M or 4G (default: its share of half the host's)")
 	flags.Lookup("memory").DefValue = "0" // or help would show it
 	flags.IntVar(&s.Threads, "threads", 0, "use `N` threads in each rank (default: its share of the cores)")
 	flags.StringVar(&s.Tmp, "tmp", "", "spill to `DIR` (default: $TMPDIR)")
@@ -48,7 +51,8 @@ func (s *Settings) flags() *pflag.FlagSet {
 	flags.Lookup("gpu").NoOptDefVal = "auto"
 	flags.StringVar(&s.Checkpoint, "checkpoint", "", "save finished work in `DIR`, and resume from it")
 	flags.DurationVar(&s.CheckpointEvery, "checkpoint-every", 30*time.Second, "save work at least once in this `TIME`")
-	flags.DurationVar(&s.StallTimeout, "stall-timeout", time.Minute, "end the job when a rank is silent for this `TIME`; 0 never does")
+	flags.DurationVar(&s.StallTimeout, "stall-timeout", time.Minute,
+		"end the job when a rank is silent for this `TIME`; 0 never does")
 	flags.StringVar(&s.Report, "report", "", "write the run's figures to `FILE`, as JSON")
 	flags.StringVar(&s.Profile, "profile", "", "write each rank's processor and heap profiles and a trace to `DIR`")
 	flags.BoolVar(&s.explain, "explain", false, "show each rank's keys, before and after the fixup")
@@ -77,7 +81,8 @@ func (s *Settings) check(arguments []string) error {
 	case s.Copies < 1:
 		return fault.Usagef("--copies must be at least 1")
 	case s.Memory != 0 && s.Memory < leastMemory:
-		return fault.Usagef("--memory is %d bytes, and must be at least 1M; write a size with its unit, such as 256M or 4G", s.Memory)
+		return fault.Usagef("--memory is %d bytes, and must be at least 1M; write a size with its unit, such as 256M or 4G",
+			s.Memory)
 	case s.CheckpointEvery < 0 || s.StallTimeout < 0:
 		return fault.Usagef("--checkpoint-every and --stall-timeout cannot be negative")
 	}

@@ -203,8 +203,16 @@ func (j *Job) Context() context.Context { return j.ctx }
 // Comm returns the communicator, for a job's own collectives between stages.
 func (j *Job) Comm() *cluster.Comm { return j.comm }
 
-// Log returns this rank's logger. What concerns the whole job is for rank 0 to log.
+// Log returns this rank's logger.
 func (j *Job) Log() *zerolog.Logger { return &j.options.Log }
+
+// LogOnce returns the logger for what concerns the whole job. It is silent but on rank 0.
+func (j *Job) LogOnce() *zerolog.Logger {
+	if j.comm.Rank() != 0 {
+		return new(zerolog.Nop())
+	}
+	return j.Log()
+}
 
 // Threads returns how many threads this rank works with.
 func (j *Job) Threads() int { return j.host.Threads }

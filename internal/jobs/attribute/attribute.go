@@ -78,7 +78,8 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 }
 
 func (a *attribution) write(stage engine.StageID, m *model, profiles *engine.Dataset) error {
-	verdicts := profiles.Then(stage, engine.Order{Cut: engine.CutAnywhere}, func(t *engine.Task, in *engine.Records) error {
+	order := engine.Order{Cut: engine.CutAnywhere}
+	verdicts := profiles.Then(stage, order, func(t *engine.Task, in *engine.Records) error {
 		judge := m.newJudge(a.Features, a.LeaveOneOut)
 		for judged := 0; in.NextGroup(); judged++ {
 			var p profile
@@ -130,27 +131,29 @@ func (a *attribution) judge(t *engine.Task, j *judge, p *profile, evidence int) 
 }
 
 func (a *attribution) log(verdicts *engine.Dataset) error {
-	speaks, sent, logged := a.job.Comm().Rank() == 0, 0, 0
+	log, sent, logged := a.job.LogOnce(), 0, 0
 	err := verdicts.Broadcast(func(_, _ []byte) bool {
 		sent++
 		return a.Evidence == 0 && sent <= loggedDocuments
 	}, func(_, value []byte) error {
 		var v verdict
 		verdictCodec().Decode(&v, value)
-		if logged++; speaks && logged <= loggedDocuments && v.RunnerUp != "" {
-			a.job.Log().Info().Msgf("%s: %s rather than %s, for %s", v.Document, v.Author, v.RunnerUp, v.Evidence)
+		logged++
+		if logged <= loggedDocuments && v.RunnerUp != "" {
+			log.Info().Msgf("%s: %s rather than %s, for %s", v.Document, v.Author, v.RunnerUp, v.Evidence)
 		}
 		return nil
 	})
-	if err != nil || !speaks {
+	if err != nil {
 		return err
 	}
 	counters := a.job.Counters()
 	if a.Evidence == 0 && counters["documents"] > loggedDocuments {
-		a.job.Log().Info().Msg("for the deciding words of every document, add --evidence 5")
+		log.Info().Msg("for the deciding words of every document, add --evidence 5")
 	}
 	if a.LeaveOneOut {
-		a.job.Log().Info().Msgf("%d of %d documents are attributed to their own authors", counters["documents_right"], counters["documents"])
+		log.Info().Msgf("%d of %d documents are attributed to their own authors",
+			counters["documents_right"], counters["documents"])
 	}
 	return nil
 }

@@ -25,7 +25,8 @@ The score runs from -1 to 1, and the margin is its lead over the runner-up's.`,
 	var options Options
 	var rule wordcount.RuleFlags
 	flags := command.Flags()
-	flags.StringArrayVar(&options.Train, "train", nil, "learn the authors from `DIR`, or from NAME=PATH given once for each")
+	flags.StringArrayVar(&options.Train, "train", nil,
+		"learn the authors from `DIR`, or from NAME=PATH given once for each")
 	flags.IntVar(&options.Features, "features", 500, "use the `N` most frequent words")
 	flags.BoolVar(&options.LeaveOneOut, "leave-one-out", false, "attribute each training document from all the others")
 	flags.IntVar(&options.Evidence, "evidence", 0, "add a column with the `N` words that decided (default: log five)")
@@ -37,7 +38,8 @@ The score runs from -1 to 1, and the margin is its lead over the runner-up's.`,
 		case len(options.Train) == 0:
 			return nil, fault.Usagef("attribute needs texts whose authors are known: --train DIR")
 		case options.LeaveOneOut && len(inputs) > 0:
-			return nil, fault.Usagef("--leave-one-out attributes the training documents, so it takes no inputs; drop %s", inputs[0])
+			return nil, fault.Usagef("--leave-one-out attributes the training documents, so it takes no inputs; drop %s",
+				inputs[0])
 		case !options.LeaveOneOut && len(inputs) == 0:
 			return nil, fault.Usagef("name the documents to attribute, or test the training set with --leave-one-out")
 		case options.LeaveOneOut && settings.Copies > 1:

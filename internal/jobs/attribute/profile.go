@@ -12,7 +12,7 @@ import (
 )
 
 // profile is a document's counts of the frequent words. As a record its key is
-// the document's ID, and a large document has a record for each of its pieces.
+// the document's ID, and a large document has a record for each split that it spans.
 type profile struct {
 	name, author string
 	words        uint64
@@ -28,15 +28,15 @@ var profileCodec = codec.Lazy[profile]()
 
 func (p *profile) rate(c wordCount) float64 { return float64(c.count) / float64(p.words) }
 
-// add takes in the record of one more piece of the document.
+// add takes in the record of one more part of the document.
 func (p *profile) add(record []byte) {
-	var piece profile
-	profileCodec().Decode(&piece, record)
+	var part profile
+	profileCodec().Decode(&part, record)
 	if p.words > 0 {
-		piece.words += p.words
-		piece.counts = merged(p.counts, piece.counts)
+		part.words += p.words
+		part.counts = merged(p.counts, part.counts)
 	}
-	*p = piece
+	*p = part
 }
 
 func merged(a, b []wordCount) (sums []wordCount) {
@@ -60,9 +60,10 @@ func (a *attribution) profiles(
 	for rank, word := range words {
 		ranks[word] = rank
 	}
-	return wordcount.MapDocuments(a.job, stage, plan, a.Rule, ngram.Options{}, engine.Order{}, func(t *engine.Task) wordcount.DocumentSink {
-		return &profileSink{task: t, ranks: ranks, authorOf: authorOf, byRank: make([]uint64, len(words))}
-	})
+	return wordcount.MapDocuments(a.job, stage, plan, a.Rule, ngram.Options{}, engine.Order{},
+		func(t *engine.Task) wordcount.DocumentSink {
+			return &profileSink{task: t, ranks: ranks, authorOf: authorOf, byRank: make([]uint64, len(words))}
+		})
 }
 
 type profileSink struct {
@@ -70,19 +71,19 @@ type profileSink struct {
 	ranks    map[string]int
 	authorOf func(*input.Document) string
 
-	piece      profile
+	part       profile
 	byRank     []uint64
 	seen       []int // the ranks whose count is not 0
 	key, value []byte
 }
 
 func (s *profileSink) Begin(d *input.Document) {
-	s.piece = profile{name: d.Name(), author: s.authorOf(d), counts: s.piece.counts[:0]}
+	s.part = profile{name: d.Name(), author: s.authorOf(d), counts: s.part.counts[:0]}
 	s.key = d.ID.Append(s.key[:0])
 }
 
 func (s *profileSink) Add(word []byte, n uint64) {
-	s.piece.words += n
+	s.part.words += n
 	if rank, wanted := s.ranks[string(word)]; wanted {
 		if s.byRank[rank] == 0 {
 			s.seen = append(s.seen, rank)
@@ -94,11 +95,12 @@ func (s *profileSink) Add(word []byte, n uint64) {
 func (s *profileSink) End() {
 	slices.Sort(s.seen)
 	for _, rank := range s.seen {
-		s.piece.counts = append(s.piece.counts, wordCount{rank, s.byRank[rank]})
+		s.part.counts = append(s.part.counts, wordCount{rank, s.byRank[rank]})
 		s.byRank[rank] = 0
 	}
-	if s.seen = s.seen[:0]; s.piece.author != "" {
-		s.value = profileCodec().Append(s.value[:0], &s.piece)
+	s.seen = s.seen[:0]
+	if s.part.author != "" {
+		s.value = profileCodec().Append(s.value[:0], &s.part)
 		s.task.Emit(s.key, s.value)
 	}
 }

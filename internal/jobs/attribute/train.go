@@ -50,14 +50,15 @@ func (a *attribution) train() (*model, *engine.Dataset, error) {
 	}
 	for round := 0; ; round++ {
 		m := &model{round: round, byName: map[string]int{}}
-		err := wordcount.BroadcastRanked(inRound(rankedStage, round), counts, 1, int64(size)+1, func(word []byte, n uint64) error {
-			if len(m.words) == size {
-				m.beyond = n
-			} else {
-				m.words, m.totals = append(m.words, string(word)), append(m.totals, n)
-			}
-			return nil
-		})
+		err := wordcount.BroadcastRanked(inRound(rankedStage, round), counts, 1, int64(size)+1,
+			func(word []byte, n uint64) error {
+				if len(m.words) == size {
+					m.beyond = n
+				} else {
+					m.words, m.totals = append(m.words, string(word)), append(m.totals, n)
+				}
+				return nil
+			})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -81,8 +82,10 @@ func (a *attribution) learn(m *model, profiles *engine.Dataset) (enough bool, er
 			m.add(&p)
 			enough = enough && (!a.LeaveOneOut || m.sufficesWithout(&p, a.Features))
 		}
-		if size := int64(len(m.authors)) * int64(len(m.words)) * bytesPerRate; size > int64(a.job.MemoryLimit())/4 && size > 1<<20 {
-			return fmt.Errorf("%d authors with %d words each take over a quarter of a rank's memory; raise --memory or lower --features", len(m.authors), len(m.words))
+		size := int64(len(m.authors)) * int64(len(m.words)) * bytesPerRate
+		if size > max(int64(a.job.MemoryLimit())/4, 1<<20) {
+			return fmt.Errorf("%d authors with %d words each take over a quarter of a rank's memory; "+
+				"raise --memory or lower --features", len(m.authors), len(m.words))
 		}
 		return nil
 	}
@@ -94,8 +97,15 @@ func (a *attribution) learn(m *model, profiles *engine.Dataset) (enough bool, er
 		p.add(value)
 		return err
 	})
-	if err = cmp.Or(err, finish()); err == nil && len(m.authors) < 2 {
-		err = fault.Usagef("--train needs texts by at least two authors, and has %d; %s", len(m.authors), a.corpus.Advice())
+	if err != nil {
+		return false, err
+	}
+	if err := finish(); err != nil {
+		return false, err
+	}
+	if len(m.authors) < 2 {
+		return false, fault.Usagef("--train needs texts by at least two authors, and has %d; %s",
+			len(m.authors), a.corpus.Advice())
 	}
 	for i := range m.authors {
 		by := &m.authors[i]
@@ -104,7 +114,7 @@ func (a *attribution) learn(m *model, profiles *engine.Dataset) (enough bool, er
 			by.means[rank] = total.without(0) / float64(by.documents)
 		}
 	}
-	return enough, err
+	return enough, nil
 }
 
 func (m *model) add(p *profile) {
@@ -125,7 +135,8 @@ func (m *model) add(p *profile) {
 // sufficesWithout reports whether the n most frequent words are all in the model
 // when a document is left out.
 func (m *model) sufficesWithout(p *profile, n int) bool {
-	above, _ := slices.BinarySearchFunc(m.totals, m.beyond, func(total, beyond uint64) int { return cmp.Compare(beyond, total) })
+	above, _ := slices.BinarySearchFunc(m.totals, m.beyond,
+		func(total, beyond uint64) int { return cmp.Compare(beyond, total) })
 	for _, c := range p.counts {
 		if total := m.totals[c.rank]; total > m.beyond && total-c.count <= m.beyond {
 			above--

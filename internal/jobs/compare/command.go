@@ -30,9 +30,11 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
 	flags := command.Flags()
 	flags.IntVar(&options.Top, "top", 20, "write the `N` strongest words of each group; 0 writes all")
 	flags.StringSliceVar(&options.Words, "word", nil, "write these `WORDS` for each group, such as iran,god")
-	flags.Uint64Var(&options.MinDocuments, "min-documents", 1, "rank only words that are in `N` or more of the group's documents")
+	flags.Uint64Var(&options.MinDocuments, "min-documents", 1,
+		"rank only words that are in `N` or more of the group's documents")
 	flags.StringVar(&options.HTML, "html", "", "also write a page with charts and contexts to `FILE`")
-	flags.StringVar(&options.Input.GroupField, "group-field", "", "group JSON Lines, CSV or Parquet records by this `FIELD`")
+	flags.StringVar(&options.Input.GroupField, "group-field", "",
+		"group JSON Lines, CSV or Parquet records by this `FIELD`")
 	rule.AddFlags(flags)
 	options.Input.AddFlags(flags)
 	return cli.Job(command, func(settings *cli.Settings, arguments []string) (work engine.Work, err error) {

@@ -73,12 +73,6 @@ func Run(job *engine.Job, arguments []string, options Options) (err error) {
 	return c.writeTop()
 }
 
-func (c *comparison) warn(format string, args ...any) {
-	if c.job.Comm().Rank() == 0 {
-		c.job.Log().Warn().Msgf(format, args...)
-	}
-}
-
 // foldWords puts the chosen words in the form in which the text's are counted.
 func (c *comparison) foldWords() {
 	scanner, written := c.Rule.NewScanner(), c.Words
@@ -89,7 +83,8 @@ func (c *comparison) foldWords() {
 			found = append(found, string(part))
 		}
 		if len(found) != 1 {
-			c.warn("%q is a stop word or not one word, so it is never counted; the word rule makes %q of it", word, found)
+			c.job.LogOnce().Warn().Msgf("%q is a stop word or not one word, so it is never counted; "+
+				"the word rule makes %q of it", word, found)
 			found = []string{c.Rule.Fold(word)}
 		}
 		c.Words = append(c.Words, found[0])
@@ -112,10 +107,12 @@ func (c *comparison) measureGroups() error {
 		c.groups, c.byName[g.name], c.words = append(c.groups, g), g, size.everywhere
 	}
 	if len(c.groups) < 2 {
-		return fault.Usagef("compare needs at least two groups with words in them, and found %d; %s", len(c.groups), c.corpus.Advice())
+		return fault.Usagef("compare needs at least two groups with words in them, and found %d; %s",
+			len(c.groups), c.corpus.Advice())
 	}
 	if len(empty) > 0 {
-		c.warn("groups with no words are left out: %q (%d in all)", empty[:min(len(empty), 5)], len(empty))
+		c.job.LogOnce().Warn().Msgf("groups with no words are left out: %q (%d in all)",
+			empty[:min(len(empty), 5)], len(empty))
 	}
 	return nil
 }

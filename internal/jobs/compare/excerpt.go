@@ -23,7 +23,8 @@ func excerpt(text string, before bool) string {
 		slices.Reverse(runes)
 	}
 	for at, width := 0, 0; at < len(runes); at++ {
-		if width++; unicode.In(runes[at], unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) {
+		width++
+		if unicode.In(runes[at], unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) {
 			width++
 		}
 		if width > excerptWidth || width > excerptWidth-10 && runes[at] == ' ' {

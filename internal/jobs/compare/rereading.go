@@ -64,7 +64,8 @@ func (c *comparison) surveyText(s *survey) error {
 			}
 			// The ends may be in the middle of a character.
 			before, after := strings.ToValidUTF8(string(parts[0]), ""), strings.ToValidUTF8(string(parts[2]), "")
-			p.contexts[string(word)] = append(p.contexts[string(word)], passage{before, string(parts[1]), after, string(parts[3])})
+			p.contexts[string(word)] = append(p.contexts[string(word)],
+				passage{before, string(parts[1]), after, string(parts[3])})
 		}
 	})
 }
@@ -103,7 +104,8 @@ type sighting struct{ key, after []byte }
 
 func newRereader(c *comparison, s *survey, t *engine.Task) *rereader {
 	r := &rereader{
-		comparison: c, task: t, reader: input.NewReader(c.corpus.Plan, c.Rule.Boundary(), t.Memory(), t), scanner: c.Rule.NewScanner(),
+		comparison: c, task: t, scanner: c.Rule.NewScanner(),
+		reader:  input.NewReader(c.corpus.Plan, c.Rule.Boundary(), t.Memory(), t),
 		targets: map[string]map[string]*target{}, columns: 1 + len(s.chosen), best: map[*target]shortlist{},
 	}
 	for _, p := range s.profiles {
@@ -133,7 +135,8 @@ func (r *rereader) Map(split int) error {
 		if err != nil {
 			return err
 		}
-		if listed[group]++; listed[group] <= shownDocuments {
+		listed[group]++
+		if listed[group] <= shownDocuments {
 			var value []byte
 			for _, n := range counts {
 				value = wordcount.AppendAmount(value, n)

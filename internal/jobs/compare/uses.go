@@ -24,7 +24,8 @@ type amounts struct {
 }
 
 func (a amounts) append(value []byte) []byte {
-	return wordcount.AppendAmount(wordcount.AppendAmount(wordcount.AppendAmount(value, a.count), a.documents), a.everywhere)
+	value = wordcount.AppendAmount(wordcount.AppendAmount(value, a.count), a.documents)
+	return wordcount.AppendAmount(value, a.everywhere)
 }
 
 func readAmounts(value []byte) amounts {
@@ -43,7 +44,8 @@ func (c *comparison) countUses() *engine.Dataset {
 	newSink := func(t *engine.Task) wordcount.DocumentSink {
 		return &useSink{SpreadSink: wordcount.NewSpreadSink(t), corpus: c.corpus}
 	}
-	counted := wordcount.MapDocuments(c.job, spreadStage, c.corpus.Plan, c.Rule, ngram.Options{}, wordcount.ByWord, newSink)
+	counted := wordcount.MapDocuments(c.job, spreadStage, c.corpus.Plan, c.Rule, ngram.Options{}, wordcount.ByWord,
+		newSink)
 	return counted.Then(usesStage, engine.Order{Cut: engine.CutAnywhere}, func(t *engine.Task, in *engine.Records) error {
 		var keys, value []byte
 		var ends []int

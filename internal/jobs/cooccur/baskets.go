@@ -53,9 +53,10 @@ func (r *basketReader) scanLines(document *input.Document, chunk []byte) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w; each basket must be one line of CSV", document.Where(start), err)
 		}
-		r.doubtSeparator(document, line, len(cells))
+		r.warnOfSeparator(document, line, len(cells))
 		if err := r.visit(r.distinctItems(cells)); errors.Is(err, errContextTooLong) {
-			return fmt.Errorf("%s: a basket has over %d items, whose pairs would take too long to count; keep fewer with --min-count",
+			return fmt.Errorf("%s: a basket has over %d items, whose pairs would take too long to count; "+
+				"keep fewer with --min-count",
 				document.Where(start), longestContext)
 		} else if err != nil {
 			return err
@@ -65,14 +66,15 @@ func (r *basketReader) scanLines(document *input.Document, chunk []byte) error {
 	return nil
 }
 
-// doubtSeparator warns of a line that only another separator would divide.
-func (r *basketReader) doubtSeparator(document *input.Document, line []byte, cells int) {
+// warnOfSeparator warns of a line that only another separator would divide.
+func (r *basketReader) warnOfSeparator(document *input.Document, line []byte, cells int) {
 	if cells > 1 || r.splitter.Separator != 0 || bytes.HasPrefix(line, []byte(`"`)) {
 		return
 	}
 	if at := bytes.IndexAny(bytes.TrimSpace(line), ";\t|"); at >= 0 {
-		r.observer.Warn("basket separator", fmt.Sprintf("%s: a line with %q and no comma is one item; name another separator with --separator",
-			document.Name(), bytes.TrimSpace(line)[at]))
+		r.observer.Warn("basket separator",
+			fmt.Sprintf("%s: a line with %q and no comma is one item; name another separator with --separator",
+				document.Name(), bytes.TrimSpace(line)[at]))
 	}
 }
 

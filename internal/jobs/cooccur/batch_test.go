@@ -61,9 +61,9 @@ func feed(t *rapid.T, b *batch, texts [][]uint32) {
 }
 
 func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
-	const words = 300_000 // enough for every level of the tally's marks
+	const words = 300_000 // enough for every level of the accumulator's marks
 	budget := memory.NewBudget(1 << 30)
-	sums := newTally(budget, words)
+	sums := newAccumulator(budget, words)
 	defer sums.close()
 	var windows []*window
 	for _, reach := range []int{1, 2, 5, 16, 17, 43, 0} {
@@ -171,7 +171,7 @@ func TestStripesCombineInAnyGrouping(t *testing.T) {
 				piece = append(piece, stripeCell{column, row[column]})
 				want.add(0, column, row[column])
 			}
-			stripes = append(stripes, appendPiece(nil, piece))
+			stripes = append(stripes, appendCellList(nil, piece))
 		}
 		for last := len(stripes) - 1; last > 0; last-- {
 			into := rapid.IntRange(0, last-1).Draw(t, "into")

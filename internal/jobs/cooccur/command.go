@@ -43,13 +43,15 @@ Each row has the left word, the right word and a value, by left word, then right
 	flags.Int64Var(&f.MaxVocab, "max-vocab", 0, "keep only the `N` most frequent words (default: all)")
 	flags.StringVar(&f.VocabFile, "vocab", "", "keep only the words in `FILE`, one a line, whose order gives their ids")
 	flags.StringVar(&f.Measure, "measure", Count, "the `VALUE` to write: count, relative, pmi or ppmi")
-	flags.Float64Var(&f.Smoothing, "smoothing", 1, "for pmi and ppmi, raise the right-hand marginals to this `POWER`, such as 0.75")
+	flags.Float64Var(&f.Smoothing, "smoothing", 1,
+		"for pmi and ppmi, raise the right-hand marginals to this `POWER`, such as 0.75")
 	flags.StringVar(&f.Method, "method", Auto, "the `METHOD`, which changes only the cost: auto, pairs or stripes")
 	flags.IntVar(&f.Buckets, "buckets", 0, "cut each stripe into `B` sub-stripes")
 	flags.BoolVar(&f.Baskets, "baskets", false, "read each line as a basket of CSV cells, and pair all its items")
 	f.rule.AddFlags(flags)
 	f.Input.AddFlags(flags)
-	flags.Lookup("separator").Usage = "the `CHARACTER`, or tab, between a basket's items (default: comma), or else between a record's cells"
+	flags.Lookup("separator").Usage = "the `CHARACTER`, or tab, between a basket's items (default: comma), " +
+		"or else between a record's cells"
 	return cli.Job(f.command, f.prepare)
 }
 

@@ -7,14 +7,14 @@ import (
 	"sync"
 )
 
-// A stripe is some cells of one row, as one or more pieces that are yet to be
-// added up. A piece lists its cells by column:
+// A stripe is some cells of one row, as one or more lists that are yet to be
+// added up. A list has its cells by column:
 //
 //	| cells (4) | step width (1) | sum width (1) | step | sum | step | sum | …
 //
 // A step is the distance from the column before, or from 0. Numbers are
 // little-endian. Unlike varints, fixed widths are read without a branch.
-const pieceHeader = 6
+const listHeader = 6
 
 // A stripeCell is one cell of a known row.
 type stripeCell struct {
@@ -22,8 +22,8 @@ type stripeCell struct {
 	sum    amount
 }
 
-// appendPiece appends cells, which are sorted and at least one.
-func appendPiece(stripe []byte, cells []stripeCell) []byte {
+// appendCellList appends cells, which are sorted and at least one.
+func appendCellList(stripe []byte, cells []stripeCell) []byte {
 	var previous, steps uint32
 	var sums amount
 	for _, c := range cells {
@@ -51,25 +51,25 @@ func appendPiece(stripe []byte, cells []stripeCell) []byte {
 
 func byteLength(n uint64) int { return (bits.Len64(n) + 7) / 8 }
 
-// cutPiece returns the first piece of a stripe, and the others.
-func cutPiece(stripe []byte) (piece, rest []byte) {
-	size := pieceHeader + int(binary.LittleEndian.Uint32(stripe))*int(stripe[4]+stripe[5])
+// cutCellList returns the first list of a stripe, and the others.
+func cutCellList(stripe []byte) (list, rest []byte) {
+	size := listHeader + int(binary.LittleEndian.Uint32(stripe))*int(stripe[4]+stripe[5])
 	return stripe[:size], stripe[size:]
 }
 
-// readPiece appends the cells of a piece. It loads each number by its end, so
-// that what it reads too much lies within the piece.
-func readPiece(cells []stripeCell, piece []byte) []stripeCell {
-	stepWidth, sumWidth := int(piece[4]), int(piece[5])
+// readCellList appends the cells of a list. It loads each number by its end, so
+// that what it reads too much lies within the list.
+func readCellList(cells []stripeCell, list []byte) []stripeCell {
+	stepWidth, sumWidth := int(list[4]), int(list[5])
 	lowWidth := min(sumWidth, 8)
-	first, count := len(cells), int(binary.LittleEndian.Uint32(piece))
+	first, count := len(cells), int(binary.LittleEndian.Uint32(list))
 	cells = slices.Grow(cells, count)[:first+count]
-	column, stepEnd := uint32(0), pieceHeader+stepWidth
+	column, stepEnd := uint32(0), listHeader+stepWidth
 	for i := first; i < len(cells); i++ {
-		column += binary.LittleEndian.Uint32(piece[stepEnd-4:]) >> ((32 - 8*stepWidth) & 31)
-		sum := amount{low: binary.LittleEndian.Uint64(piece[stepEnd+lowWidth-8:]) >> ((64 - 8*lowWidth) & 63)}
+		column += binary.LittleEndian.Uint32(list[stepEnd-4:]) >> ((32 - 8*stepWidth) & 31)
+		sum := amount{low: binary.LittleEndian.Uint64(list[stepEnd+lowWidth-8:]) >> ((64 - 8*lowWidth) & 63)}
 		if sumWidth > 8 {
-			sum.high = binary.LittleEndian.Uint64(piece[stepEnd+sumWidth-8:]) >> ((128 - 8*sumWidth) & 63)
+			sum.high = binary.LittleEndian.Uint64(list[stepEnd+sumWidth-8:]) >> ((128 - 8*sumWidth) & 63)
 		}
 		cells[i] = stripeCell{column, sum}
 		stepEnd += stepWidth + sumWidth
@@ -77,7 +77,7 @@ func readPiece(cells []stripeCell, piece []byte) []stripeCell {
 	return cells
 }
 
-// A stripeReader adds up the pieces of stripes, as a merge sort would.
+// A stripeReader adds up the lists of stripes, as a merge sort would.
 type stripeReader struct {
 	cells, merged []stripeCell
 	starts        []int // of the lists in cells, each under half as long as the one before
@@ -87,10 +87,10 @@ type stripeReader struct {
 func (r *stripeReader) read(stripe []byte) []stripeCell {
 	r.cells, r.starts = r.cells[:0], r.starts[:0]
 	for len(stripe) > 0 {
-		var piece []byte
-		piece, stripe = cutPiece(stripe)
+		var list []byte
+		list, stripe = cutCellList(stripe)
 		last := len(r.cells)
-		r.cells = readPiece(r.cells, piece)
+		r.cells = readCellList(r.cells, list)
 		for len(r.starts) > 0 {
 			before := r.starts[len(r.starts)-1]
 			if len(stripe) > 0 && last-before > 2*(len(r.cells)-last) {
@@ -127,20 +127,20 @@ func totalOf(cells []stripeCell) (total amount) {
 	return total
 }
 
-// addStripes is the combiner of stripes. Adding up the pieces at every call would
-// read the growing total once for each run, so it only lists them until the
+// addStripes is the combiner of stripes. Adding up the lists at every call would
+// read the growing total once for each run, so it only appends them until the
 // later ones outweigh the first.
 func addStripes(key, total, value []byte) []byte {
 	if isRowKey(key) {
 		return addAmounts(key, total, value)
 	}
 	total = append(total, value...)
-	if first, later := cutPiece(total); len(later) <= 3*len(first)+64 {
+	if first, later := cutCellList(total); len(later) <= 3*len(first)+64 {
 		return total
 	}
 	reader := stripeReaders.Get().(*stripeReader)
 	defer stripeReaders.Put(reader)
-	return appendPiece(total[:0], reader.read(total))
+	return appendCellList(total[:0], reader.read(total))
 }
 
 var stripeReaders = sync.Pool{New: func() any { return new(stripeReader) }}

@@ -20,7 +20,7 @@ const (
 // branch that is hard to predict, so their cache misses overlap.
 type gatherer struct {
 	window *window
-	tally  *tally
+	row    *accumulator
 	tokens []uint32
 	stops  []byte // a bit for each token that ends a context
 
@@ -34,8 +34,8 @@ var (
 	fallingGaps = [2 * gatheredReach]uint8{15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0}
 )
 
-func newGatherer(w *window, t *tally, tokens []uint32) *gatherer {
-	g := &gatherer{window: w, tally: t, tokens: tokens, stops: memory.Alloc[byte](t.budget, len(tokens)/8+16)}
+func newGatherer(w *window, row *accumulator, tokens []uint32) *gatherer {
+	g := &gatherer{window: w, row: row, tokens: tokens, stops: memory.Alloc[byte](row.budget, len(tokens)/8+16)}
 	copy(g.weights[:], w.weights)
 	for place, token := range tokens {
 		bit := uint(place + stopsBefore)
@@ -44,7 +44,7 @@ func newGatherer(w *window, t *tally, tokens []uint32) *gatherer {
 	return g
 }
 
-func (g *gatherer) close() { memory.Free(g.tally.budget, g.stops) }
+func (g *gatherer) close() { memory.Free(g.row.budget, g.stops) }
 
 func (g *gatherer) add(places []uint32) {
 	tokens, after, before := g.tokens, g.window.reach, g.window.reach
@@ -59,7 +59,7 @@ func (g *gatherer) add(places []uint32) {
 		}
 		at := int(place)
 		if at+gatheredReach >= len(tokens) || tokens[at] >= borrowed {
-			g.window.addNeighbours(g.tally, tokens, places[i:i+1])
+			g.window.addNeighbours(g.row, tokens, places[i:i+1])
 			continue
 		}
 		stops := binary.LittleEndian.Uint64(g.stops[at/8:]) >> (place % 8) // bit stopsBefore is the place's
@@ -67,7 +67,8 @@ func (g *gatherer) add(places []uint32) {
 		earlier := min(bits.LeadingZeros16(uint16(stops)), before)
 		g.put(count, tokens[at+1:], risingGaps[:])
 		g.put(count+later, tokens[at-earlier:], fallingGaps[gatheredReach-earlier:])
-		if count += later + earlier; count >= gatheredWords {
+		count += later + earlier
+		if count >= gatheredWords {
 			g.addGathered(count)
 			count = 0
 		}
@@ -81,9 +82,9 @@ func (g *gatherer) put(at int, words []uint32, gaps []uint8) {
 	*(*[gatheredReach]uint32)(g.words[at:]), *(*[gatheredReach]uint8)(g.gaps[at:]) = someWords, someGaps
 }
 
-// addGathered is tally.add for each word, with the tally's state in registers.
+// addGathered is accumulator.add for each word, with the accumulator's state in registers.
 func (g *gatherer) addGathered(words int) {
-	sums, used, count := g.tally.sums, g.tally.used, g.tally.count
+	sums, used, count := g.row.sums, g.row.used, g.row.count
 	for i, token := range g.words[:words] {
 		column := token &^ borrowed
 		sum := sums[column]
@@ -91,5 +92,5 @@ func (g *gatherer) addGathered(words int) {
 		count += int((sum - 1) >> 63)                           // 1 if the cell was empty
 		sums[column] = sum + g.weights[g.gaps[i]%gatheredReach] // no batch is large enough to carry
 	}
-	g.tally.count = count
+	g.row.count = count
 }

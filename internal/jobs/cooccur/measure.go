@@ -22,7 +22,8 @@ func (m *matrixJob) sumMarginals() (*marginals, error) {
 	if !m.needsMarginals() {
 		return s, nil
 	}
-	s.rows, s.columns = memory.Alloc[float64](s.budget, m.vocabulary.size()), memory.Alloc[float64](s.budget, m.vocabulary.size())
+	s.rows = memory.Alloc[float64](s.budget, m.vocabulary.size())
+	s.columns = memory.Alloc[float64](s.budget, m.vocabulary.size())
 	var total amount
 	order := engine.Order{Combine: addMarginals, Describe: m.describe}
 	sums := m.mapBatches(m.marginalsStage(), order, m.newMarginalCounter)
@@ -32,7 +33,8 @@ func (m *matrixJob) sumMarginals() (*marginals, error) {
 		total = total.plus(column)
 		return nil
 	})
-	if s.total = total.float(); m.Smoothing != 1 {
+	s.total = total.float()
+	if m.Smoothing != 1 {
 		s.smooth(m.Smoothing)
 	}
 	return s, err

@@ -15,8 +15,10 @@ func (m *matrixJob) chooseMethod() (method, error) {
 	var tooSmall int64
 	if m.Method != Pairs && need > share {
 		if !m.choosesBuckets() {
-			return nil, fmt.Errorf("stripes of %d words need %s for each thread, and --memory %s leaves %s; use --method auto, more --buckets or fewer --threads, "+
-				"keep fewer words with --min-count or --max-vocab, or raise --memory", m.vocabulary.size(), memory.Size(need), m.job.MemoryLimit(), memory.Size(share))
+			return nil, fmt.Errorf("stripes of %d words need %s for each thread, and --memory %s leaves %s; "+
+				"use --method auto, more --buckets or fewer --threads, "+
+				"keep fewer words with --min-count or --max-vocab, or raise --memory",
+				m.vocabulary.size(), memory.Size(need), m.job.MemoryLimit(), memory.Size(share))
 		}
 		tooSmall = 1
 	}
@@ -27,8 +29,9 @@ func (m *matrixJob) chooseMethod() (method, error) {
 	if m.Method != Pairs && ranksTooSmall[0] == 0 {
 		return stripes, nil
 	}
-	if ranksTooSmall[0] > 0 && m.job.Comm().Rank() == 0 {
-		m.job.Log().Info().Msgf("counting by pairs, which is slower: stripes of %d words need more --memory or fewer --threads", m.vocabulary.size())
+	if ranksTooSmall[0] > 0 {
+		m.job.LogOnce().Info().Msgf("counting by pairs, which is slower: "+
+			"stripes of %d words need more --memory or fewer --threads", m.vocabulary.size())
 	}
 	return pairMethod{m}, nil
 }

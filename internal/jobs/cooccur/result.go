@@ -24,10 +24,12 @@ func (m *matrixJob) schema() output.Schema {
 	if m.writesIntegers() {
 		value, field = output.Int, "integer"
 	}
-	schema := output.Schema{Columns: []output.Column{{Name: "left", Type: word}, {Name: "right", Type: word}, {Name: "value", Type: value}}}
+	columns := []output.Column{{Name: "left", Type: word}, {Name: "right", Type: word}, {Name: "value", Type: value}}
+	schema := output.Schema{Columns: columns}
 	if m.job.Output().Format() == output.MatrixMarket {
 		schema.Preamble = func(cells int64) []byte {
-			return fmt.Appendf(nil, "%%%%MatrixMarket matrix coordinate %s general\n%d %[2]d %d\n", field, m.vocabulary.size(), cells)
+			return fmt.Appendf(nil, "%%%%MatrixMarket matrix coordinate %s general\n%d %[2]d %d\n",
+				field, m.vocabulary.size(), cells)
 		}
 	}
 	return schema
@@ -57,14 +59,16 @@ type cell struct {
 
 func (w *cellWriter) add(left, right uint32, sum amount) {
 	w.cells[w.held] = cell{left, right, sum, w.rowSum}
-	if w.held++; w.held == len(w.cells) {
+	w.held++
+	if w.held == len(w.cells) {
 		w.flush()
 	}
 }
 
 func (w *cellWriter) flush() {
 	cells, values := w.cells[:w.held], w.values[:0]
-	if w.held = 0; !w.writesIntegers() {
+	w.held = 0
+	if !w.writesIntegers() {
 		cells, values = w.measure(cells, values)
 	}
 	if !w.writesIDs() {

@@ -6,32 +6,32 @@ import "github.com/rankfold/rankfold/internal/base/memory"
 const indexBytesPerWord = 4
 
 // eachRow adds up a batch one row at a time, in order. It indexes the places of
-// each word, adds the words around those places to the tally, and calls visit,
-// which must empty the tally.
-func (w *window) eachRow(tokens []uint32, t *tally, visit func(left uint32) error) error {
-	ends := memory.Alloc[uint32](t.budget, len(t.sums)+1)
-	defer memory.Free(t.budget, ends)
-	places := memory.Alloc[uint32](t.budget, len(tokens))
-	defer memory.Free(t.budget, places)
+// each word, adds the words around those places to the accumulator, and calls visit,
+// which must empty the accumulator.
+func (w *window) eachRow(tokens []uint32, row *accumulator, visit func(left uint32) error) error {
+	ends := memory.Alloc[uint32](row.budget, len(row.sums)+1)
+	defer memory.Free(row.budget, ends)
+	places := memory.Alloc[uint32](row.budget, len(tokens))
+	defer memory.Free(row.budget, places)
 	indexPlaces(tokens, ends, places)
 
-	add := func(places []uint32) { w.addNeighbours(t, tokens, places) }
+	add := func(places []uint32) { w.addNeighbours(row, tokens, places) }
 	if w.unbounded && !w.harmonic {
-		add = func(places []uint32) { w.addContexts(t, tokens, places) }
+		add = func(places []uint32) { w.addContexts(row, tokens, places) }
 	} else if w.reach <= gatheredReach {
-		g := newGatherer(w, t, tokens)
+		g := newGatherer(w, row, tokens)
 		defer g.close()
 		add = g.add
 	}
 
 	start := uint32(0)
-	for left, end := range ends[:len(t.sums)] {
+	for left, end := range ends[:len(row.sums)] {
 		if end == start {
 			continue
 		}
 		add(places[start:end])
 		start = end
-		if t.count > 0 {
+		if row.count > 0 {
 			if err := visit(uint32(left)); err != nil {
 				return err
 			}
@@ -60,7 +60,7 @@ func indexPlaces(tokens, ends, places []uint32) {
 }
 
 // addNeighbours adds the words within reach of each place.
-func (w *window) addNeighbours(t *tally, tokens, places []uint32) {
+func (w *window) addNeighbours(row *accumulator, tokens, places []uint32) {
 	for _, place := range places {
 		if tokens[place] < borrowed {
 			for gap, weight := range w.weights {
@@ -68,7 +68,7 @@ func (w *window) addNeighbours(t *tally, tokens, places []uint32) {
 				if token == contextEnd {
 					break
 				}
-				t.add(token&^borrowed, weight)
+				row.add(token&^borrowed, weight)
 			}
 		}
 		if w.ordered {
@@ -77,7 +77,7 @@ func (w *window) addNeighbours(t *tally, tokens, places []uint32) {
 		for gap, weight := range w.weights {
 			token := tokens[int(place)-1-gap]
 			if token < borrowed {
-				t.add(token, weight)
+				row.add(token, weight)
 			} else if token == contextEnd {
 				break
 			}
@@ -87,7 +87,7 @@ func (w *window) addNeighbours(t *tally, tokens, places []uint32) {
 
 // addContexts is addNeighbours where distance does not matter: one sweep over a
 // context serves all the places in it.
-func (w *window) addContexts(t *tally, tokens, places []uint32) {
+func (w *window) addContexts(row *accumulator, tokens, places []uint32) {
 	for len(places) > 0 {
 		start, end := places[0], places[0]
 		for tokens[start-1] != contextEnd {
@@ -111,7 +111,7 @@ func (w *window) addContexts(t *tally, tokens, places []uint32) {
 				pairs += after
 			}
 			if pairs > 0 {
-				t.add(token&^borrowed, pairs)
+				row.add(token&^borrowed, pairs)
 			}
 			if token == left {
 				ownedBefore++

@@ -17,7 +17,7 @@ const (
 	mostBucketCells   = 32 << 10
 )
 
-// stripeMethod adds up each row of a batch in a tally, and hands the engine its
+// stripeMethod adds up each row of a batch in an accumulator, and hands the engine its
 // buckets as a sorted run.
 type stripeMethod struct {
 	*matrixJob
@@ -45,7 +45,7 @@ func (m stripeMethod) fixedMemory() int64 {
 	if m.choosesBuckets() {
 		bucket = min(bucket, int64(m.bucketCells))
 	}
-	return words*(tallyBytesPerWord+indexBytesPerWord) + bucket*bucketBytesPerCell
+	return words*(accumulatorBytesPerWord+indexBytesPerWord) + bucket*bucketBytesPerCell
 }
 
 // leastMemory returns what a thread needs. With less, its batches would be too
@@ -75,7 +75,7 @@ func (m stripeMethod) newCounter(t *engine.Task) counter {
 	var key, value []byte
 	var bucket []stripeCell
 	return counter{int(batchSize), func(tokens []uint32) error {
-		sums, run := newTally(t.Memory(), m.vocabulary.size()), t.NewRun()
+		sums, run := newAccumulator(t.Memory(), m.vocabulary.size()), t.NewRun()
 		defer run.Close()
 		defer sums.close()
 		return m.window.eachRow(tokens, sums, func(left uint32) error {
@@ -87,7 +87,7 @@ func (m stripeMethod) newCounter(t *engine.Task) counter {
 			for ; len(columns) > 0; columns = columns[len(bucket):] {
 				first := columns[0] - columns[0]%width
 				bucket = sums.take(bucket[:0], columns, first+width)
-				key, value = appendCellKey(key[:0], left, first), appendPiece(value[:0], bucket)
+				key, value = appendCellKey(key[:0], left, first), appendCellList(value[:0], bucket)
 				run.Add(key, value)
 			}
 			return t.Err()

@@ -41,8 +41,8 @@ func (s *textScanner) Scan(split int) error {
 	return s.err
 }
 
-func (s *textScanner) Text(piece []byte) error {
-	s.text = append(s.text, piece...)
+func (s *textScanner) Text(chunk []byte) error {
+	s.text = append(s.text, chunk...)
 	// A context that is too long must be found while its document is current.
 	if len(s.text) >= gatheredText || s.batch.window.unbounded {
 		s.addGathered()
@@ -74,8 +74,8 @@ func (s *textScanner) WantsMore() bool {
 	return s.err == nil && s.batch.wantsMore()
 }
 
-func (s *textScanner) Borrow(piece []byte) error {
-	s.ids = s.index.Append(s.ids[:0], piece, nil)
+func (s *textScanner) Borrow(chunk []byte) error {
+	s.ids = s.index.Append(s.ids[:0], chunk, nil)
 	for i := 0; i < len(s.ids) && s.err == nil && s.batch.wantsMore(); i++ {
 		s.fail(s.batch.borrow(s.ids[i]))
 	}

@@ -32,14 +32,16 @@ func (m *matrixJob) readVocabFile() (err error) {
 			word = []byte(m.Rule.Fold(string(word)))
 		}
 		if len(word) == 0 {
-			return fmt.Errorf("--vocab %s: entry %d has only invisible characters; remove it", m.VocabFile, m.vocabulary.size()+1)
+			return fmt.Errorf("--vocab %s: entry %d has only invisible characters; remove it",
+				m.VocabFile, m.vocabulary.size()+1)
 		}
 		if err := m.vocabulary.add(word, 0); err != nil {
 			return fmt.Errorf("--vocab %s: %w", m.VocabFile, err)
 		}
 	}
 	if repeated := m.vocabulary.index(); repeated != nil {
-		return fmt.Errorf("--vocab %s lists %q twice; remove one, or read the text with the --words and --keep-case that made the list", m.VocabFile, repeated)
+		return fmt.Errorf("--vocab %s lists %q twice; remove one, "+
+			"or read the text with the --words and --keep-case that made the list", m.VocabFile, repeated)
 	}
 	if m.vocabulary.size() == 0 {
 		return fmt.Errorf("--vocab %s is empty; it should list words, one a line", m.VocabFile)
@@ -71,7 +73,8 @@ func filledLines(text []byte) iter.Seq[[]byte] {
 		for rest := text; len(rest) > 0; {
 			var line []byte
 			line, rest = input.CutLine(rest)
-			if line = bytes.Trim(line, " \t"); len(line) > 0 && !yield(line) {
+			line = bytes.Trim(line, " \t")
+			if len(line) > 0 && !yield(line) {
 				return
 			}
 		}
@@ -103,8 +106,9 @@ func (m *matrixJob) countListedWords(counts *engine.Dataset) error {
 	if err != nil {
 		return err
 	}
-	if found == 0 && m.job.Comm().Rank() == 0 {
-		m.job.Log().Warn().Msgf("no word of --vocab %s is kept; it should have a word, or a word and its count, on each line", m.VocabFile)
+	if found == 0 {
+		m.job.LogOnce().Warn().Msgf("no word of --vocab %s is kept; "+
+			"it should have a word, or a word and its count, on each line", m.VocabFile)
 	}
 	if m.MaxVocab > 0 && int64(found) > m.MaxVocab {
 		v.sort(v.byCount)

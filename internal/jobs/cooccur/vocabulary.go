@@ -57,11 +57,11 @@ func (v *vocabulary) spelling(e entry) []byte { return v.text[e.start : e.start+
 func (v *vocabulary) add(word []byte, count uint64) error {
 	size := int64(len(v.text)+len(word)) + int64(v.size()+1)*vocabularyBytesPerWord
 	if size > min(v.budget.Limit()/2, math.MaxUint32) {
-		cure := "keep fewer with --min-count or --max-vocab"
+		advice := "keep fewer with --min-count or --max-vocab"
 		if size <= math.MaxUint32 {
-			cure += ", or raise --memory"
+			advice += ", or raise --memory"
 		}
-		return fmt.Errorf("the vocabulary has more than the %d words that fit --memory %s; %s", v.size(), v.limit, cure)
+		return fmt.Errorf("the vocabulary has more than the %d words that fit --memory %s; %s", v.size(), v.limit, advice)
 	}
 	v.entries = append(withRoom(v.budget, v.entries, 1), entry{uint32(len(v.text)), uint32(len(word)), count})
 	v.text = append(withRoom(v.budget, v.text, len(word)), word...)

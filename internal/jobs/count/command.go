@@ -73,7 +73,8 @@ func (f *ownFlags) check(settings *cli.Settings) error {
 	case f.Top > 0 && f.sort == "word" && f.command.Flags().Changed("sort"):
 		return fault.Usagef("--top puts the most frequent words first; drop --sort word")
 	case f.ByDocument && (f.Top > 0 || f.sort == "count" || f.Documents):
-		return fault.Usagef("--by-document goes with neither --top, --sort count nor --documents; --min-count leaves out rare words")
+		return fault.Usagef("--by-document goes with neither --top, --sort count nor --documents; " +
+			"--min-count leaves out rare words")
 	case format == output.MatrixMarket && !f.ByDocument:
 		return fault.Usagef("the mtx format is a matrix of documents by words; add --by-document")
 	case f.Ngram.N == 1 && f.command.Flags().Changed("context"):
@@ -85,9 +86,9 @@ func (f *ownFlags) check(settings *cli.Settings) error {
 func (f *ownFlags) countSample(job *engine.Job) error {
 	const name = "sample"
 	f.Input.Builtin = map[string]string{name: Sample}
-	if err := Run(job, []string{name}, f.Options); err != nil || job.Comm().Rank() > 0 {
+	if err := Run(job, []string{name}, f.Options); err != nil {
 		return err
 	}
-	job.Log().Info().Msg("that was the built-in sample; to count your own files, run: worker count FILE-OR-FOLDER…")
+	job.LogOnce().Info().Msg("that was the built-in sample; to count your own files, run: worker count FILE-OR-FOLDER…")
 	return nil
 }

@@ -53,7 +53,7 @@ func (j *join) writeMatches(out *mapreduce.Rows, key *cells.Key, row mapreduce.R
 			cells.Write(out, right)
 			out.End()
 		}
-	case matched && j.matchedLeft, !matched && j.lonelyLeft:
+	case matched && j.matchedLeft, !matched && j.unmatchedLeft:
 		writeLeft()
 		writeNulls(out, len(j.right.others))
 		out.End()
@@ -64,12 +64,13 @@ func (j *join) writeMatches(out *mapreduce.Rows, key *cells.Key, row mapreduce.R
 func (j *join) holdRight(d *mapreduce.Driver) (*heldRows, error) {
 	// The rows are on Go's heap, where growing may hold them twice.
 	limit := d.MemoryLimit() / 4
-	tooBig := fmt.Errorf("the right table takes more than %s, a quarter of a rank's memory; use --strategy shuffle, or a larger --memory", memory.Size(limit))
+	tooBig := fmt.Errorf("the right table takes more than %s, a quarter of a rank's memory; "+
+		"use --strategy shuffle, or a larger --memory", memory.Size(limit))
 	if j.pairs && j.right.Size() > 4*limit {
 		return nil, tooBig
 	}
 	rows := mapreduce.Job[[]byte, []byte]{Sources: []mapreduce.Source[[]byte, []byte]{
-		j.right.source(func(emit func(key, value []byte)) func(key, value []byte) {
+		j.right.source(func(emit sink) sink {
 			return func(key, value []byte) {
 				if !j.matchesNothing(key) {
 					emit(key, value)
@@ -82,7 +83,8 @@ func (j *join) holdRight(d *mapreduce.Driver) (*heldRows, error) {
 	}
 	held := new(heldRows)
 	err := mapreduce.Broadcast(d, rows, func(key, value []byte) error {
-		if held.add(key, value); held.size() > limit {
+		held.add(key, value)
+		if held.size() > limit {
 			return tooBig
 		}
 		return nil
@@ -111,7 +113,8 @@ const offsetMask = 1<<44 - 1
 type rowList []byte
 
 func (l rowList) next() (row []byte, rest rowList) {
-	if row, rest = cells.Cut(l); rest[0] == 0 {
+	row, rest = cells.Cut(l)
+	if rest[0] == 0 {
 		return row, nil
 	}
 	return row, rest[1:]
@@ -153,7 +156,8 @@ func (h *heldRows) home(key []byte) (slot int, tag uint64) {
 }
 
 func (h *heldRows) after(slot int) int {
-	if slot++; slot == len(h.slots) {
+	slot++
+	if slot == len(h.slots) {
 		return 0
 	}
 	return slot

@@ -64,7 +64,8 @@ func (j *join) sampleRight(d *mapreduce.Driver, stride int) (heavyKeys, error) {
 	}
 	weights, total := map[string]int64{}, int64(0)
 	err := mapreduce.Broadcast(d, sample, func(key []byte, weight int64) error {
-		if total += weight; weight >= lightest && !j.matchesNothing(key) {
+		total += weight
+		if weight >= lightest && !j.matchesNothing(key) {
 			weights[string(key)] = weight
 		}
 		return nil
@@ -82,7 +83,7 @@ func (j *join) sampleRight(d *mapreduce.Driver, stride int) (heavyKeys, error) {
 // well: those the engine can cut.
 func (j *join) fetchLeftRows(d *mapreduce.Driver, heavy heavyKeys) error {
 	pick := mapreduce.Job[[]byte, []byte]{Sources: []mapreduce.Source[[]byte, []byte]{
-		j.left.source(func(emit func(key, value []byte)) func(key, value []byte) {
+		j.left.source(func(emit sink) sink {
 			return func(key, value []byte) {
 				if _, isHeavy := heavy[string(key)]; isHeavy {
 					emit(key, value)
@@ -94,7 +95,8 @@ func (j *join) fetchLeftRows(d *mapreduce.Driver, heavy heavyKeys) error {
 		var rows [][]byte
 		size := 0
 		for row := range group.Values() {
-			if size += len(row) + rowOverhead; size > mostLeftRows {
+			size += len(row) + rowOverhead
+			if size > mostLeftRows {
 				rows = nil
 				break
 			}
@@ -103,7 +105,8 @@ func (j *join) fetchLeftRows(d *mapreduce.Driver, heavy heavyKeys) error {
 		emit(group.Key(), rows)
 		return nil
 	}
-	return mapreduce.Broadcast(d, mapreduce.Chain(pick, keepFew, mapreduce.Job[[]byte, [][]byte]{}), func(key []byte, rows [][]byte) error {
+	few := mapreduce.Chain(pick, keepFew, mapreduce.Job[[]byte, [][]byte]{})
+	return mapreduce.Broadcast(d, few, func(key []byte, rows [][]byte) error {
 		if len(rows) == 0 {
 			delete(heavy, string(key))
 		}

@@ -19,20 +19,20 @@ type Program struct {
 
 // rule says which rows a type of join gives.
 type rule struct {
-	pairs       bool // a row for each pair that matches; without it, no right columns
-	matchedLeft bool // each left row that has a match, once
-	lonelyLeft  bool // left rows that have none
-	lonelyRight bool
+	pairs          bool // a row for each pair that matches; without it, no right columns
+	matchedLeft    bool // each left row that has a match, once
+	unmatchedLeft  bool // left rows that have none
+	unmatchedRight bool
 }
 
 func ruleFor(joinType string) (rule, bool) {
 	r, known := map[string]rule{
 		"inner": {pairs: true},
-		"left":  {pairs: true, lonelyLeft: true},
-		"right": {pairs: true, lonelyRight: true},
-		"full":  {pairs: true, lonelyLeft: true, lonelyRight: true},
+		"left":  {pairs: true, unmatchedLeft: true},
+		"right": {pairs: true, unmatchedRight: true},
+		"full":  {pairs: true, unmatchedLeft: true, unmatchedRight: true},
 		"semi":  {matchedLeft: true},
-		"anti":  {lonelyLeft: true},
+		"anti":  {unmatchedLeft: true},
 	}[joinType]
 	return r, known
 }
@@ -56,8 +56,9 @@ func (p Program) Check() error {
 		return fault.Usagef("--type is inner, left, right, full, semi or anti, not %q", p.Type)
 	case p.Strategy != "shuffle" && p.Strategy != "broadcast":
 		return fault.Usagef("--strategy is shuffle or broadcast, not %q", p.Strategy)
-	case p.Strategy == "broadcast" && rule.lonelyRight:
-		return fault.Usagef("--strategy broadcast cannot do --type %s, since no rank sees all the matches of a right row; use --strategy shuffle", p.Type)
+	case p.Strategy == "broadcast" && rule.unmatchedRight:
+		return fault.Usagef("--strategy broadcast cannot do --type %s, since no rank sees all the matches of a right row; "+
+			"use --strategy shuffle", p.Type)
 	case len(p.LeftOn) == 0 || len(p.RightOn) == 0:
 		return fault.Usagef("name the key with --on, or with both --left-on and --right-on")
 	case len(p.LeftOn) != len(p.RightOn):
@@ -97,7 +98,7 @@ func open(d *mapreduce.Driver, path string, options mapreduce.TableOptions) (sid
 func (s side) keyColumns() []mapreduce.Column { return cells.Columns(s.TableInput, s.keys) }
 
 func (j *join) newKey() *cells.Key {
-	if j.lonelyRight {
+	if j.unmatchedRight {
 		return cells.NewKey(j.left.keyColumns(), j.right.keyColumns())
 	}
 	return cells.NewKey(j.left.keyColumns())
@@ -110,9 +111,9 @@ func (j *join) keyColumns() []mapreduce.Column {
 	for i, column := range j.right.keys {
 		name := names[j.left.keys[i]]
 		switch right := j.right.Column(column).Named(name); {
-		case j.lonelyRight && !j.lonelyLeft:
+		case j.unmatchedRight && !j.unmatchedLeft:
 			columns[i] = right
-		case j.lonelyRight && right != columns[i]:
+		case j.unmatchedRight && right != columns[i]:
 			columns[i] = mapreduce.Text(name)
 		}
 	}
@@ -136,9 +137,12 @@ func (j *join) columns() []mapreduce.Column {
 	return columns
 }
 
+// sink takes a record.
+type sink = func(key, value []byte)
+
 // source maps a side's rows through each, whose arguments it reuses. The key
 // has room to be appended to.
-func (s side) source(newEach func(emit func(key, value []byte)) func(key, value []byte)) mapreduce.Source[[]byte, []byte] {
+func (s side) source(newEach func(emit sink) sink) mapreduce.Source[[]byte, []byte] {
 	return mapreduce.Source[[]byte, []byte]{
 		Input: s.TableInput,
 		NewMapper: func(_ *mapreduce.Task, emit func(key, value []byte)) (func(mapreduce.Record) error, error) {

@@ -11,10 +11,10 @@ import (
 // right rows come first. The reducer holds them and streams the left rows past.
 // The engine may cut a key among its left rows, and gives each slice the right ones.
 const (
-	rightRow    byte = iota
-	leftRow          // also one that is known to match nothing
-	lonelyRight      // a right row that is known to match nothing
-	joinedRow        // a whole result row of a heavy key; its tag follows the left row's number
+	rightRow       byte = iota
+	leftRow             // also one that is known to match nothing
+	unmatchedRight      // a right row that is known to match nothing
+	joinedRow           // a whole result row of a heavy key; its tag follows the left row's number
 )
 
 const numberSize = 4
@@ -26,10 +26,10 @@ func (j *join) shuffle(d *mapreduce.Driver) error {
 	}
 	return mapreduce.Job[[]byte, []byte]{
 		Sources: []mapreduce.Source[[]byte, []byte]{
-			j.left.source(func(emit func(key, value []byte)) func(key, value []byte) {
+			j.left.source(func(emit sink) sink {
 				return func(key, value []byte) { j.mapLeft(heavy, key, value, emit) }
 			}),
-			j.right.source(func(emit func(key, value []byte)) func(key, value []byte) {
+			j.right.source(func(emit sink) sink {
 				return (&rightMapper{join: j, heavy: heavy, emit: emit}).add
 			}),
 		},
@@ -53,7 +53,7 @@ func (j *join) mapLeft(heavy heavyKeys, key, value []byte, emit func(key, value 
 	switch {
 	case isHeavy && j.matchedLeft:
 		emit(append(key, 0, 0, 0, 0, joinedRow), value)
-	case !isHeavy && (j.lonelyLeft || !j.matchesNothing(key)):
+	case !isHeavy && (j.unmatchedLeft || !j.matchesNothing(key)):
 		emit(append(key, leftRow), value)
 	}
 }
@@ -75,8 +75,8 @@ func (m *rightMapper) add(key, value []byte) {
 			m.joined = append(append(m.joined[:0], left...), value...)
 			m.emit(append(binary.BigEndian.AppendUint32(key, uint32(i)), joinedRow), m.joined)
 		}
-	case m.lonelyRight:
-		m.emit(append(key, lonelyRight), value)
+	case m.unmatchedRight:
+		m.emit(append(key, unmatchedRight), value)
 	}
 }
 
@@ -94,22 +94,24 @@ func (r *reducer) reduce(group *mapreduce.Group[[]byte, []byte]) error {
 	for key, value := range group.All() {
 		switch key[len(key)-1] {
 		case rightRow:
-			if sawRight = true; r.pairs {
+			sawRight = true
+			if r.pairs {
 				r.rights.Add(value)
 			}
 		case leftRow:
-			if sawLeft = true; sawRight && r.pairs {
+			sawLeft = true
+			if sawRight && r.pairs {
 				r.writePairs(value)
-			} else if sawRight && r.matchedLeft || !sawRight && r.lonelyLeft {
+			} else if sawRight && r.matchedLeft || !sawRight && r.unmatchedLeft {
 				r.write(value, len(r.right.others))
 			}
-		case lonelyRight:
+		case unmatchedRight:
 			r.writeRight(value)
 		case joinedRow:
 			r.write(value, 0)
 		}
 	}
-	if r.lonelyRight && !sawLeft {
+	if r.unmatchedRight && !sawLeft {
 		for right := range r.rights.All() {
 			r.writeRight(right)
 		}

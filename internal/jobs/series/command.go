@@ -22,9 +22,11 @@ its first 1,000 filled cells are. Empty T comes last, and ties keep their order.
 	flags.StringArrayVar(&job.Keys, "key", nil, "sort by this `COLUMN` first; repeat it for several")
 	flags.Var(tables.OneColumn(&job.Order), "order", "sort each key's rows by this `COLUMN`")
 	flags.StringVar(&job.OrderAs, "order-as", "", "read that column as this `KIND`: number, time or text")
-	flags.StringVar(&job.TimeFormat, "time-format", "", "times have this `FORMAT`: dmy, mdy, or a pattern such as '%d/%m/%Y %H:%M'")
+	flags.StringVar(&job.TimeFormat, "time-format", "",
+		"times have this `FORMAT`: dmy, mdy, or a pattern such as '%d/%m/%Y %H:%M'")
 	flags.BoolVar(&job.Descending, "desc", false, "put each key's latest or greatest first")
-	flags.StringArrayVar((*[]string)(&job.Missing), "missing", nil, "sort order cells that are this `TEXT`, such as NA, as empty ones; may be repeated")
+	flags.StringArrayVar((*[]string)(&job.Missing), "missing", nil,
+		"sort order cells that are this `TEXT`, such as NA, as empty ones; may be repeated")
 	return tables.Command(command, func([]string) (mapreduce.Program, error) {
 		if len(job.Keys) == 0 || job.Order == "" {
 			return nil, fault.Usagef("name the columns with --key and --order")

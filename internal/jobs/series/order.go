@@ -15,9 +15,9 @@ import (
 
 const (
 	decidingCells = 1000
-	// patientCells are looked at before giving up on telling days from months:
+	// dayMonthCells are looked at before giving up on telling days from months:
 	// a thousand readings may all be of one day.
-	patientCells = 100_000
+	dayMonthCells = 100_000
 )
 
 type kind uint8
@@ -37,7 +37,7 @@ type order struct {
 	format     timestamp.Format
 	descending bool
 	missing    cells.Missing
-	cure       string // for a cell that is not of the kind
+	advice     string // for a cell that is not of the kind
 	number     decimal.Number
 }
 
@@ -45,7 +45,8 @@ type order struct {
 func (p Program) statedOrder() (order, error) {
 	o := order{descending: p.Descending, missing: p.Missing}
 	var known bool
-	if o.kind, known = map[string]kind{"": undecided, "number": numbers, "time": times, "text": texts}[p.OrderAs]; !known {
+	o.kind, known = map[string]kind{"": undecided, "number": numbers, "time": times, "text": texts}[p.OrderAs]
+	if !known {
 		return o, fault.Usagef("--order-as is number, time or text, not %q", p.OrderAs)
 	}
 	var err error
@@ -64,23 +65,24 @@ func (p Program) statedOrder() (order, error) {
 // settle decides from the first cells what the flags left open.
 func (o *order) settle(d *mapreduce.Driver, input *mapreduce.TableInput) error {
 	if o.kind == numbers || o.kind == texts || o.format != (timestamp.Format{}) {
-		o.cure = map[kind]string{times: " in this --time-format"}[o.kind]
+		o.advice = map[kind]string{times: " in this --time-format"}[o.kind]
 		return nil
 	}
 	first, err := o.firstCells(input, decidingCells)
 	if err != nil {
 		return err
 	}
-	o.cure = "; give its --time-format"
+	o.advice = "; give its --time-format"
 	if o.kind == undecided {
-		o.cure = ", as the first ones are; use --missing if it stands for no value, or --order-as text"
+		o.advice = ", as the first ones are; use --missing if it stands for no value, or --order-as text"
 		o.decide(d, first)
 	}
 	if o.kind != times {
 		return nil
 	}
-	if err = o.findDayAndMonth(first); errors.Is(err, timestamp.ErrAmbiguous) {
-		if first, err = o.firstCells(input, patientCells); err == nil {
+	err = o.findDayAndMonth(first)
+	if errors.Is(err, timestamp.ErrAmbiguous) {
+		if first, err = o.firstCells(input, dayMonthCells); err == nil {
 			err = o.findDayAndMonth(first)
 		}
 	}
@@ -101,7 +103,8 @@ func (o *order) decide(d *mapreduce.Driver, first []string) {
 		return !errors.Is(err, timestamp.ErrSyntax) && !isShortNumber(cell)
 	})
 	const warning = "column %q is ordered as text, since %s is not a %s as most cells are; see --order-as and --missing"
-	switch o.kind = texts; {
+	o.kind = texts
+	switch {
 	case len(notNumbers) == 0:
 		o.kind = numbers
 	case len(notTimes) == 0:
@@ -111,7 +114,8 @@ func (o *order) decide(d *mapreduce.Driver, first []string) {
 	case 2*len(notTimes) < len(first):
 		d.Warn(fmt.Sprintf(warning, o.name, record.Quote([]byte(notTimes[0])), "time"))
 	case timestamp.Resembles([]byte(notTimes[0])):
-		d.Warn(fmt.Sprintf("column %q is ordered as text; if cells such as %s are times, give their --time-format", o.name, record.Quote([]byte(notTimes[0]))))
+		d.Warn(fmt.Sprintf("column %q is ordered as text; if cells such as %s are times, give their --time-format",
+			o.name, record.Quote([]byte(notTimes[0]))))
 	}
 }
 
@@ -139,7 +143,8 @@ func (o *order) findDayAndMonth(first []string) error {
 	}
 	switch {
 	case dayFirst != "" && monthFirst != "":
-		return fmt.Errorf("column %q has the day first in %q but the month first in %q; say which is right with --time-format dmy or --time-format mdy", o.name, dayFirst, monthFirst)
+		return fmt.Errorf("column %q has the day first in %q but the month first in %q; "+
+			"say which is right with --time-format dmy or --time-format mdy", o.name, dayFirst, monthFirst)
 	case dayFirst != "":
 		o.format = timestamp.DayFirst
 	case monthFirst != "":
@@ -170,7 +175,7 @@ func (o *order) appendKey(key []byte, row mapreduce.Row) (_ []byte, err error) {
 	}
 	if err != nil {
 		if errors.Is(err, decimal.ErrSyntax) || errors.Is(err, timestamp.ErrSyntax) {
-			err = fmt.Errorf("%w%s", err, o.cure)
+			err = fmt.Errorf("%w%s", err, o.advice)
 		}
 		return key, row.Errorf("%s in column %q %w", record.Quote(cell), o.name, err)
 	}

@@ -21,7 +21,8 @@ are left out. The decimals are summed exactly, then rounded once.`,
 	flags := command.Flags()
 	flags.StringArrayVar(&job.Keys, "key", nil, "group by this `COLUMN`; repeat it for several")
 	flags.Var(tables.OneColumn(&job.Value), "value", "the `COLUMN` of numbers")
-	flags.StringArrayVar((*[]string)(&job.Missing), "missing", nil, "also leave out values that are this `TEXT`, such as N/A or -999; may be repeated")
+	flags.StringArrayVar((*[]string)(&job.Missing), "missing", nil,
+		"also leave out values that are this `TEXT`, such as N/A or -999; may be repeated")
 	return tables.Command(command, func([]string) (mapreduce.Program, error) {
 		if len(job.Keys) == 0 || job.Value == "" {
 			return nil, fault.Usagef("name the columns with --key and --value")

@@ -60,7 +60,8 @@ func (m *mapper) addToCache(rows int) {
 	m.guesses = slices.Grow(m.guesses[:0], rows)[:rows]
 	m.recent.guess(m.guesses, &m.names)
 	for i := 0; i < rows; i++ {
-		if i += m.recent.addKnown(m.guesses[i:], m.values[i:], m.others[i:]); i == rows {
+		i += m.recent.addKnown(m.guesses[i:], m.values[i:], m.others[i:])
+		if i == rows {
 			break
 		}
 		if at := m.recent.find(m.names.Cell(i), &m.guesses[i]); at >= 0 {

@@ -43,7 +43,8 @@ func combine(total, more summary) summary {
 
 // Run runs the job.
 func (p Program) Run(d *mapreduce.Driver) error {
-	input, err := mapreduce.OpenTable(d, d.Args(), mapreduce.TableOptions{Need: append(slices.Clone(p.Keys), p.Value), Only: true})
+	input, err := mapreduce.OpenTable(d, d.Args(),
+		mapreduce.TableOptions{Need: append(slices.Clone(p.Keys), p.Value), Only: true})
 	if err != nil {
 		return err
 	}

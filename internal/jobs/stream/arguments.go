@@ -98,7 +98,8 @@ func (a *Arguments) add(flag string, values []string) error {
 		return nil
 	}
 	name, value, found := strings.Cut(values[0], "=")
-	if name = strings.TrimSpace(name); !found || name == "" {
+	name = strings.TrimSpace(name)
+	if !found || name == "" {
 		return fault.Usagef("%s takes NAME=VALUE, not %q", flag, values[0])
 	}
 	if flag != "-cmdenv" {

@@ -78,7 +78,8 @@ func (a *Arguments) config() (*config, error) {
 func (c *config) mapOnly() bool { return c.layout.reducers == 0 }
 
 func (c *config) readInputFormat(a *Arguments, r *propertyReader) {
-	if r.class("-inputformat", a.value("-inputformat"), "TextInputFormat", "KeyValueTextInputFormat") != "TextInputFormat" {
+	class := r.class("-inputformat", a.value("-inputformat"), "TextInputFormat", "KeyValueTextInputFormat")
+	if class != "TextInputFormat" {
 		c.keyedInput = &splitter{r.separator("mapreduce.input.keyvaluelinerecordreader.key.value.separator"), 1}
 		c.keyedInput.separator = c.keyedInput.separator[:min(len(c.keyedInput.separator), 1)] // Hadoop takes one byte
 	}
@@ -100,11 +101,13 @@ func (c *config) readInputFormat(a *Arguments, r *propertyReader) {
 }
 
 func (c *config) readOrder(a *Arguments, r *propertyReader) {
-	c.mapOutput = splitter{r.separator("stream.map.output.field.separator"), int(r.number("stream.num.map.output.key.fields", 1))}
+	c.mapOutput = splitter{r.separator("stream.map.output.field.separator"),
+		int(r.number("stream.num.map.output.key.fields", 1))}
 	l := &c.layout
 	c.reduceJoiner = []byte(r.text("stream.reduce.input.field.separator", "\t"))
 	l.separator = r.separator("mapreduce.map.output.key.field.separator")
-	if l.reducers = int(r.number("mapreduce.job.reduces", 1)); l.reducers > mostReducers {
+	l.reducers = int(r.number("mapreduce.job.reduces", 1))
+	if l.reducers > mostReducers {
 		r.fail(fault.Usagef("%d reducers are too many; -numReduceTasks may be at most %d", l.reducers, mostReducers))
 	}
 
@@ -118,7 +121,8 @@ func (c *config) readOrder(a *Arguments, r *propertyReader) {
 	} else if l.byFields {
 		l.specs = r.keySpecs(partitionerOptions)
 	} else if r.text(partitionerOptions, "")+r.text(partitionFields, "") != "" {
-		c.notes = append(c.notes, "as in Hadoop, the partitioner's options are ignored without -partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner")
+		c.notes = append(c.notes, "as in Hadoop, the partitioner's options are ignored without -partitioner "+
+			"org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner")
 	}
 
 	const comparator, comparatorOptions = "mapreduce.job.output.key.comparator.class", "mapreduce.partition.keycomparator.options"
@@ -126,12 +130,14 @@ func (c *config) readOrder(a *Arguments, r *propertyReader) {
 		r.class(propertyFlag(comparator), class, "KeyFieldBasedComparator")
 		l.sortSpecs = r.keySpecs(comparatorOptions)
 	} else if r.text(comparatorOptions, "") != "" {
-		c.notes = append(c.notes, "as in Hadoop, the comparator's options are ignored without -D "+comparator+"=org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator")
+		c.notes = append(c.notes, "as in Hadoop, the comparator's options are ignored without -D "+
+			comparator+"=org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator")
 	}
 }
 
 func (c *config) readOutputFormat(a *Arguments, r *propertyReader) {
-	c.reduceOutput = splitter{r.separator("stream.reduce.output.field.separator"), int(r.number("stream.num.reduce.output.key.fields", 1))}
+	c.reduceOutput = splitter{r.separator("stream.reduce.output.field.separator"),
+		int(r.number("stream.num.reduce.output.key.fields", 1))}
 	c.outputJoiner = []byte(r.text("mapreduce.output.textoutputformat.separator", "\t"))
 	r.class("-outputformat", a.value("-outputformat"), "TextOutputFormat")
 	if r.boolean("mapreduce.output.fileoutputformat.compress", false) {
@@ -166,7 +172,8 @@ func (c *config) readCommands(a *Arguments) error {
 		c.reducer, errs[2] = a.command("reducer", "IdentityReducer")
 	}
 	if errs[0] == nil && c.mapper == nil && c.keyedInput == nil {
-		return fault.Usagef("give a command with -mapper, such as -mapper cat: Hadoop's default, %s, would key each line by its byte offset, which is not supported",
+		return fault.Usagef("give a command with -mapper, such as -mapper cat: Hadoop's default, %s, "+
+			"would key each line by its byte offset, which is not supported",
 			cmp.Or(a.value("-mapper"), "IdentityMapper"))
 	}
 	return cmp.Or(errs[:]...)
@@ -180,7 +187,8 @@ func (c *config) readPaths(a *Arguments) (err error) {
 		return fault.Usagef("-input is missing; name the files or folders to read")
 	}
 	first := c.inputs[0]
-	if c.inputs = slices.DeleteFunc(c.inputs, isHiddenFile); len(c.inputs) == 0 {
+	c.inputs = slices.DeleteFunc(c.inputs, isHiddenFile)
+	if len(c.inputs) == 0 {
 		return fault.Usagef("-input %s leaves nothing to read: as in Hadoop, files that start with _ or . are skipped", first)
 	}
 	if a.has("-output") {

@@ -60,7 +60,8 @@ func parseKeySpecs(options string) ([]keySpec, error) {
 // past its end.
 func (s keySpec) cut(key, separator []byte) ([]byte, bool) {
 	start, _, found := locateField(key, separator, s.firstField)
-	if start += s.firstByte - 1; !found || start >= len(key) {
+	start += s.firstByte - 1
+	if !found || start >= len(key) {
 		return nil, false
 	}
 	end := len(key)
@@ -80,7 +81,8 @@ func (s keySpec) cut(key, separator []byte) ([]byte, bool) {
 func locateField(key, separator []byte, field int) (start, length int, found bool) {
 	for {
 		length = bytes.Index(key, separator)
-		if field--; length < 0 {
+		field--
+		if length < 0 {
 			return start, len(key), field == 0
 		} else if field == 0 {
 			return start, length, true

@@ -62,7 +62,8 @@ func withLineFeeds(text []byte, afterCR bool) (rewritten []byte, endsInCR bool) 
 		}
 		var line []byte
 		line, text, found = bytes.Cut(text, []byte{'\r'})
-		if rewritten = append(rewritten, line...); found {
+		rewritten = append(rewritten, line...)
+		if found {
 			rewritten = append(rewritten, '\n')
 		}
 	}
@@ -94,7 +95,8 @@ func (s splitter) split(line []byte) (key, value []byte) {
 		if at < 0 {
 			return line, nil
 		}
-		if start += at + len(s.separator); field >= s.fields {
+		start += at + len(s.separator)
+		if field >= s.fields {
 			return line[:start-len(s.separator)], line[start:]
 		}
 	}

@@ -66,8 +66,10 @@ func (m *mapper) mapPart(part *source.Part) error {
 		"mapreduce.map.input.start":  strconv.FormatInt(part.Piece.Start, 10),
 		"mapreduce.map.input.length": strconv.FormatInt(part.Piece.End-part.Piece.Start, 10),
 	}}
-	if head := part.Head(); part.First && (bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))) {
-		m.Warn("UTF-16", part.Name+" looks like UTF-16, but its bytes reach the mapper unchanged; convert it with iconv -f UTF-16 -t UTF-8")
+	head := part.Head()
+	if part.First && (bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))) {
+		m.Warn("UTF-16",
+			part.Name+" looks like UTF-16, but its bytes reach the mapper unchanged; convert it with iconv -f UTF-16 -t UTF-8")
 	}
 	if m.job.mapper == nil {
 		return eachBlock(part, m.take)
@@ -91,7 +93,8 @@ func eachBlock(part *source.Part, take func(block []byte) error) error {
 		} else if err != nil {
 			return err
 		}
-		if block, _ = withLineFeeds(block, false); !bytes.HasSuffix(block, []byte{'\n'}) {
+		block, _ = withLineFeeds(block, false)
+		if !bytes.HasSuffix(block, []byte{'\n'}) {
 			block = append(block[:len(block):len(block)], '\n')
 		}
 		if err := take(block); err != nil {
@@ -123,7 +126,8 @@ func (m *mapper) take(block []byte) error {
 			m.emit(key, value, 1)
 			continue
 		}
-		if batch = append(batch, pair{key, value}); len(batch) == cap(batch) || len(block) == 0 {
+		batch = append(batch, pair{key, value})
+		if len(batch) == cap(batch) || len(block) == 0 {
 			m.repeats.add(batch)
 			batch = batch[:0]
 		}

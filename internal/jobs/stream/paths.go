@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
@@ -14,8 +15,9 @@ func localPath(flag, path string) (string, error) {
 	if rest, found := strings.CutPrefix(path, "file:"); found && strings.HasPrefix(rest, "/") {
 		return "/" + strings.TrimLeft(strings.TrimPrefix(rest, "//localhost/"), "/"), nil
 	}
-	if regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+:/`).MatchString(path) && !exists(path) {
-		return "", fault.Usagef("%s %s is not supported: copy the data to a mounted file system and give its path", flag, path)
+	if regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+:/`).MatchString(path) && !disk.Exists(path) {
+		return "", fault.Usagef("%s %s is not supported: copy the data to a mounted file system and give its path",
+			flag, path)
 	}
 	if path == "" {
 		return "", fault.Usagef("%s has an empty path", flag)
@@ -28,7 +30,7 @@ func localPath(flag, path string) (string, error) {
 func inputPaths(values []string) (paths []string, _ error) {
 	for _, value := range values {
 		listed := []string{value}
-		if !exists(value) {
+		if !disk.Exists(value) {
 			listed = splitOutsideBraces(value)
 		}
 		for _, pattern := range listed {
@@ -59,7 +61,7 @@ func splitOutsideBraces(text string) (items []string) {
 
 func expandBraces(pattern string) (patterns []string) {
 	open := strings.IndexByte(pattern, '{')
-	if open < 0 || exists(pattern) {
+	if open < 0 || disk.Exists(pattern) {
 		return []string{pattern}
 	}
 	for end, depth := open, 0; end < len(pattern); end++ {
@@ -87,11 +89,6 @@ func isHiddenFile(path string) bool {
 	}
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // absolute returns a path that holds in the commands' working folder too.

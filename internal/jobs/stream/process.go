@@ -130,7 +130,8 @@ func fallsSilent(ctx context.Context, limit time.Duration, done <-chan struct{},
 		case <-ticks:
 		}
 		progress, waiting := waitedOn(watched)
-		if quiet++; progress != seen || !waiting {
+		quiet++
+		if progress != seen || !waiting {
 			quiet, seen = 0, progress
 		}
 	}
@@ -156,5 +157,5 @@ func (p *process) outcome(stopped, exit error) error {
 	default:
 		what = "was ended by " + exitError.String()
 	}
-	return fmt.Errorf("%s, on %s, %s%s%s", p.command, p.subject, what, p.command.shellHint(), p.reporter.lastWords())
+	return fmt.Errorf("%s, on %s, %s%s%s", p.command, p.subject, what, p.command.shellHint(), p.reporter.errorTail())
 }

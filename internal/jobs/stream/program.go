@@ -43,7 +43,8 @@ func (a *Arguments) command(role, identityClass string) (*command, error) {
 	case strings.HasPrefix(text, "org.apache."):
 		return nil, refusedClass(flag, text)
 	case role != "mapper" && strings.EqualFold(text, "aggregate"):
-		return nil, fault.Usagef("%s %s is not supported: it is a Java class; give a command that adds the values up", flag, text)
+		return nil, fault.Usagef("%s %s is not supported: it is a Java class; give a command that adds the values up",
+			flag, text)
 	case len(arguments) == 0:
 		return nil, fault.Usagef("%s has an empty command", flag)
 	}
@@ -65,7 +66,8 @@ func splitCommand(text string) (arguments []string) {
 		if end > 0 {
 			arguments = append(arguments, text[:end])
 		}
-		if text = text[end:]; text != "" && (len(ends) == 1 || text[0] == ' ') {
+		text = text[end:]
+		if text != "" && (len(ends) == 1 || text[0] == ' ') {
 			text = text[1:]
 		}
 	}
@@ -89,7 +91,8 @@ func (c *command) find(shipped string) (*command, error) {
 		}
 	}
 	if info, err := os.Stat(name); err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("cannot run %s: %s is not executable; run chmod +x on it, ship it with -file, or put its interpreter in front", c, name)
+		return nil, fmt.Errorf("cannot run %s: %s is not executable; "+
+			"run chmod +x on it, ship it with -file, or put its interpreter in front", c, name)
 	}
 	if len(c.arguments) == 1 && looksLikeJavaClass(name) {
 		return nil, refusedClass("-"+c.role, name)
@@ -119,7 +122,8 @@ func (c *command) startError(err error) error {
 
 // shellHint names the usual cause when a command that looks like a pipeline fails.
 func (c *command) shellHint() string {
-	if slices.ContainsFunc(c.arguments, func(argument string) bool { return slices.Contains([]string{"|", ">", "<", "&&"}, argument) }) {
+	isOperator := func(argument string) bool { return slices.Contains([]string{"|", ">", "<", "&&"}, argument) }
+	if slices.ContainsFunc(c.arguments, isOperator) {
 		return ` (as in Hadoop, no shell runs it; write sh -c '…' for a pipeline)`
 	}
 	return ""

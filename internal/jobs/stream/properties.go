@@ -91,7 +91,8 @@ func (p properties) environment() (variables []string) {
 func (p properties) separatorNotes() (notes []string) {
 	for _, name := range slices.Sorted(maps.Keys(p)) {
 		if strings.HasSuffix(name, ".separator") && p[name] == `\t` {
-			notes = append(notes, "as in Hadoop, "+propertyFlag(name)+` is a backslash and a t; for a tab, leave the property out`)
+			notes = append(notes,
+				"as in Hadoop, "+propertyFlag(name)+` is a backslash and a t; for a tab, leave the property out`)
 		}
 	}
 	return notes
@@ -112,7 +113,8 @@ func (r *propertyReader) fail(err error) {
 
 func (r *propertyReader) text(name, otherwise string) string {
 	value, set := r.unread[name]
-	if delete(r.unread, name); !set {
+	delete(r.unread, name)
+	if !set {
 		return otherwise
 	}
 	return value
@@ -165,7 +167,8 @@ func (r *propertyReader) class(source, value string, supported ...string) string
 	}
 	name := hadoopClass(value)
 	if !slices.Contains(supported, name) {
-		r.fail(fault.Usagef("%s %s is not supported: Java classes cannot run here, and only these are built in: %s", source, value, strings.Join(supported, ", ")))
+		r.fail(fault.Usagef("%s %s is not supported: Java classes cannot run here, and only these are built in: %s",
+			source, value, strings.Join(supported, ", ")))
 	}
 	return name
 }
@@ -192,7 +195,7 @@ func (r *propertyReader) leftovers() (ignored []string) {
 		case changesAnswer(name, strings.TrimSpace(value)):
 			r.fail(fault.Usagef("%s with the value %q is not supported, and would change the answer", propertyFlag(name), value))
 		case name == "mapreduce.job.name":
-		case dotted && slices.Contains([]string{"mapred", "mapreduce", "stream", "yarn", "hadoop", "dfs", "fs", "io", "map", "num", "key"}, family):
+		case dotted && slices.Contains(families, family):
 			ignored = append(ignored, propertyFlag(name))
 		}
 	}
@@ -211,3 +214,6 @@ func changesAnswer(name, value string) bool {
 	isHadoops := strings.HasPrefix(name, "mapred") || strings.HasPrefix(name, "stream.")
 	return isHadoops && strings.HasSuffix(name, ".class") && hadoopClass(value) != "Text"
 }
+
+// families are the first words of the names of Hadoop's own properties.
+var families = []string{"mapred", "mapreduce", "stream", "yarn", "hadoop", "dfs", "fs", "io", "map", "num", "key"}

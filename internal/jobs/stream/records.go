@@ -65,7 +65,8 @@ type recordBuffer struct{ key, value []byte }
 
 func (r *recordBuffer) set(l *layout, key, value []byte, repeats int) {
 	var readable bool
-	if r.key, readable = l.appendKey(r.key[:0], key); readable {
+	r.key, readable = l.appendKey(r.key[:0], key)
+	if readable {
 		r.value = binary.AppendUvarint(r.value[:0], uint64(repeats)<<1)
 	} else {
 		r.value = binary.AppendUvarint(r.value[:0], uint64(repeats)<<1|1)
@@ -77,7 +78,8 @@ func (r *recordBuffer) set(l *layout, key, value []byte, repeats int) {
 // pair returns what a record stands for, and how many times.
 func (l *layout) pair(recordKey, recordValue []byte) (key, value []byte, repeats int) {
 	header, size := binary.Uvarint(recordValue)
-	if value, repeats = recordValue[size:], int(header>>1); header&1 == 0 {
+	value, repeats = recordValue[size:], int(header>>1)
+	if header&1 == 0 {
 		return recordKey[l.partitionBytes() : len(recordKey)-1], value, repeats
 	}
 	length, size := binary.Uvarint(value)

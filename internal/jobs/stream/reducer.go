@@ -81,7 +81,8 @@ type partWriter struct {
 }
 
 func (j *job) newPartWriter(lines splitter) *partWriter {
-	return &partWriter{rejoiner: rejoiner{splitter: lines, joiner: j.outputJoiner}, isText: j.Output().Format() == output.TSV}
+	return &partWriter{rejoiner: rejoiner{splitter: lines, joiner: j.outputJoiner},
+		isText: j.Output().Format() == output.TSV}
 }
 
 func (w *partWriter) writeLines(block []byte) error {

@@ -40,7 +40,8 @@ func (r *reporter) read(stderr io.Reader) error {
 				r.keep(part)
 			}
 		}
-		switch atStart = whole; {
+		atStart = whole
+		switch {
 		case len(r.counters) > mostCounters:
 			return fmt.Errorf("a command reported more than %d different counters; write such figures as output", mostCounters)
 		case errors.Is(err, io.EOF):
@@ -79,8 +80,8 @@ func (r *reporter) keep(line []byte) {
 	}
 }
 
-// lastWords returns the end of standard error, to follow a failure's message.
-func (r *reporter) lastWords() string {
+// errorTail returns the end of standard error, to follow a failure's message.
+func (r *reporter) errorTail() string {
 	if len(r.tail) == 0 {
 		return ""
 	}

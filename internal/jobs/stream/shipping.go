@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cluster"
 )
@@ -30,7 +31,7 @@ func parseShippedFiles(a *Arguments) (files []shippedFile, _ error) {
 	for _, flag := range []string{"-files", "-file", "-cacheFile"} {
 		for _, value := range a.values[flag] {
 			items := []string{value}
-			if !exists(value) {
+			if !disk.Exists(value) {
 				items = strings.Split(value, ",")
 			}
 			for _, item := range items {
@@ -46,7 +47,8 @@ func parseShippedFiles(a *Arguments) (files []shippedFile, _ error) {
 	files = slices.CompactFunc(files, func(a, b shippedFile) bool { return a.Name == b.Name && a.Path == b.Path })
 	for i := 1; i < len(files); i++ {
 		if a, b := files[i-1], files[i]; a.Name == b.Name {
-			return nil, fault.Usagef("%s and %s would both be shipped as %s; rename one with -files PATH#NAME", a.Path, b.Path, a.Name)
+			return nil, fault.Usagef("%s and %s would both be shipped as %s; rename one with -files PATH#NAME",
+				a.Path, b.Path, a.Name)
 		}
 	}
 	return files, nil
@@ -54,14 +56,15 @@ func parseShippedFiles(a *Arguments) (files []shippedFile, _ error) {
 
 func parseShippedItem(flag, item string) (shippedFile, error) {
 	path, name := item, ""
-	if !exists(item) {
+	if !disk.Exists(item) {
 		path, name, _ = strings.Cut(item, "#")
 	}
 	path, err := localPath(flag, path)
 	if err != nil {
 		return shippedFile{}, err
 	}
-	if path = absolute(path); name == "" {
+	path = absolute(path)
+	if name == "" {
 		name = filepath.Base(path)
 	}
 	if strings.Contains(name, "/") || name == "." || name == ".." {
@@ -100,10 +103,11 @@ func (f shippedFile) place(folder string) error {
 	switch {
 	case !f.Linked:
 		err = os.WriteFile(path, f.Content, 0o700)
-	case exists(f.Path):
+	case disk.Exists(f.Path):
 		err = os.Symlink(f.Path, path)
 	default:
-		return fmt.Errorf("%s is not on this host; folders, and files beyond the first %d MiB, are not copied, so put it on a shared file system", f.Path, mostShipped>>20)
+		return fmt.Errorf("%s is not on this host; folders, and files beyond the first %d MiB, are not copied, "+
+			"so put it on a shared file system", f.Path, mostShipped>>20)
 	}
 	if err != nil {
 		return fault.File("write", path, err)

@@ -72,10 +72,8 @@ type job struct {
 }
 
 func (j *job) run(outputPath string) (err error) {
-	if j.Comm().Rank() == 0 {
-		for _, note := range j.notes {
-			j.Log().Warn().Msg(note)
-		}
+	for _, note := range j.notes {
+		j.LogOnce().Warn().Msg(note)
 	}
 	if len(j.files) > 0 {
 		if j.folder, err = os.MkdirTemp(absolute(j.Tmp()), "rankfold-stream-"); err != nil {
@@ -97,7 +95,8 @@ func (j *job) run(outputPath string) (err error) {
 	if err := j.prepareEnvironment(outputPath, mark); err != nil {
 		return err
 	}
-	schema := output.Schema{Columns: []output.Column{{Name: "key"}, {Name: "value"}}, Parts: j.layout.reducers, OmitEmpty: j.lazyOutput}
+	schema := output.Schema{Columns: []output.Column{{Name: "key"}, {Name: "value"}}, Parts: j.layout.reducers,
+		OmitEmpty: j.lazyOutput}
 	if j.mapOnly() {
 		schema.Parts = j.plan.PieceCount()
 		return j.Map(mapStage, j.plan, engine.Order{Cut: engine.CutBySplit}, j.newMapper).WriteParts(schema, j.writeMapped)
@@ -133,12 +132,14 @@ func (j *job) prepareCommands() (err error) {
 }
 
 func (j *job) prepareEnvironment(outputPath, mark string) (err error) {
-	if j.id, err = cluster.BroadcastValue(j.Context(), j.Comm(), fmt.Sprintf("%d_0001", time.Now().UnixMilli())); err != nil {
+	id := fmt.Sprintf("%d_0001", time.Now().UnixMilli())
+	if j.id, err = cluster.BroadcastValue(j.Context(), j.Comm(), id); err != nil {
 		return err
 	}
 	// With the launcher's variables, a command that uses MPI would pose as this rank.
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "OMPI_") || strings.HasPrefix(variable, "PMIX_") || strings.HasPrefix(variable, "PMI_")
+		return strings.HasPrefix(variable, "OMPI_") || strings.HasPrefix(variable, "PMIX_") ||
+			strings.HasPrefix(variable, "PMI_")
 	})
 	if j.folder != "" {
 		inherited = append(inherited, "PWD="+j.folder)

@@ -66,7 +66,8 @@ func (t task) String() string {
 }
 
 // run runs a command once, and adds what it reports to the job's counters.
-func (t *thread) run(c *command, of task, lines *lineReader, feed func(write func([]byte) error) error, take func(block []byte) error) error {
+func (t *thread) run(c *command, of task, lines *lineReader, feed func(write func([]byte) error) error,
+	take func(block []byte) error) error {
 	j := t.job
 	reports := &reporter{prefix: j.reporterPrefix, log: func(line []byte) {
 		if event := j.Log().Debug(); event.Enabled() {
@@ -87,10 +88,12 @@ func (t *thread) run(c *command, of task, lines *lineReader, feed func(write fun
 		t.Count("status: "+reports.status, 1)
 	}
 	if p.leftChildren {
-		t.Warn("children", fmt.Sprintf("%s exited before its children, which were killed after %v of silence; if their output is needed, end the script with wait", c, lingering))
+		t.Warn("children", fmt.Sprintf("%s exited before its children, which were killed after %v of silence; "+
+			"if their output is needed, end the script with wait", c, lingering))
 	}
 	if reports.malformed != "" {
-		t.Warn("reporter", fmt.Sprintf("%s wrote %.100q, which is neither %sstatus:TEXT nor %[3]scounter:GROUP,NAME,AMOUNT", c, reports.malformed, j.reporterPrefix))
+		t.Warn("reporter", fmt.Sprintf("%s wrote %.100q, which is neither %sstatus:TEXT nor %[3]scounter:GROUP,NAME,AMOUNT",
+			c, reports.malformed, j.reporterPrefix))
 	}
 	return nil
 }

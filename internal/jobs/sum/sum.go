@@ -53,8 +53,8 @@ func (s *Series) openOnGPU(device *gpu.Device) (*gpu.SeriesSummer, error) {
 // Job returns the work of summing the series.
 func (s *Series) Job(request offload.Request) engine.Work {
 	return func(job *engine.Job) error {
-		if s.terms == 0 && job.Comm().Rank() == 0 {
-			job.Log().Warn().Msg("--to is below --from, so there are no terms")
+		if s.terms == 0 {
+			job.LogOnce().Warn().Msg("--to is below --from, so there are no terms")
 		}
 		return offload.Run(job, request, s.Work(), s.openOnGPU, func(g *offload.GPU) error { return s.run(job, g) })
 	}
@@ -77,13 +77,15 @@ func (s *Series) run(job *engine.Job, g *offload.GPU) error {
 	}
 	rounded, _ := total.Float64()
 	if math.IsInf(rounded, 0) {
-		return errors.New("every term is finite, but their sum, " + total.Text('g', 6) + ", is beyond 1.8e308; scale the expression down")
+		return errors.New("every term is finite, but their sum, " + total.Text('g',
+			6) + ", is beyond 1.8e308; scale the expression down")
 	}
-	return job.WriteRows(output.Schema{Columns: []output.Column{{Name: "sum", Type: output.Float}}}, func(rows *output.Rows) error {
-		rows.Float(rounded)
-		rows.EndRow()
-		return nil
-	})
+	return job.WriteRows(output.Schema{Columns: []output.Column{{Name: "sum", Type: output.Float}}},
+		func(rows *output.Rows) error {
+			rows.Float(rounded)
+			rows.EndRow()
+			return nil
+		})
 }
 
 func newTotal() *big.Float { return new(big.Float).SetPrec(exactsum.Precision) }
@@ -96,9 +98,9 @@ type mapper struct {
 	total *big.Float
 }
 
-// Map works in pieces that are short enough for a stop to be prompt.
+// Map works in steps that are short enough for a stop to be prompt.
 func (m *mapper) Map(split int) error {
-	const cpuPiece, gpuPiece = 1 << 20, 1 << 28
+	const cpuStep, gpuStep = 1 << 20, 1 << 28
 	start := int64(split) * m.splitTerms()
 	end := min(start+m.splitTerms(), m.terms)
 	for start < end && m.task.Err() == nil {
@@ -108,11 +110,11 @@ func (m *mapper) Map(split int) error {
 		switch {
 		case err != nil:
 		case ready:
-			terms = min(gpuPiece, end-start)
+			terms = min(gpuStep, end-start)
 			sum, err = summer.Sum(m.first+start, terms)
 			m.task.Count("gpu_terms", terms)
 		default:
-			terms = min(cpuPiece, end-start)
+			terms = min(cpuStep, end-start)
 			sum, err = m.onCPU.Sum(m.first+start, terms)
 		}
 		if err != nil {

@@ -17,7 +17,8 @@ import (
 )
 
 // Usage says how groups are named.
-const Usage = "give a folder with a subfolder or a file for each, or NAME=PATH for each, or records and their --group-field"
+const Usage = "give a folder with a subfolder or a file for each, or NAME=PATH for each, " +
+	"or records and their --group-field"
 
 // NoValue is the group of records whose --group-field is empty.
 const NoValue = "(none)"
@@ -55,8 +56,8 @@ func List(job *engine.Job, arguments []string, options input.Options) (*Corpus, 
 	if len(parsed) > 1 || parsed[0].Name != "" {
 		return c, c.nameByArgument(parsed)
 	}
-	if stray := c.nameByPlace(paths[0]); stray != "" && job.Comm().Rank() == 0 {
-		job.Log().Warn().Msgf("files beside the groups' folders, such as %s, are left out", stray)
+	if stray := c.nameByPlace(paths[0]); stray != "" {
+		job.LogOnce().Warn().Msgf("files beside the groups' folders, such as %s, are left out", stray)
 	}
 	return c, nil
 }
@@ -75,7 +76,8 @@ func (c *Corpus) nameByArgument(arguments []argument) error {
 	for _, file := range c.Plan.Files() {
 		a := arguments[file.Argument]
 		if a.Name == "" {
-			if a.Name = filepath.Base(a.Path); file.Path == a.Path {
+			a.Name = filepath.Base(a.Path)
+			if file.Path == a.Path {
 				a.Name = stem(a.Path)
 			}
 			if other, taken := namedAfter[a.Name]; taken && other != a.Path {

@@ -6,12 +6,12 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
-// tallyBytesPerWord is the size of a tally for each word of the vocabulary.
-const tallyBytesPerWord = 8 + 8 + 4 + 1
+// accumulatorBytesPerWord is the size of an accumulator for each word of the vocabulary.
+const accumulatorBytesPerWord = 8 + 8 + 4 + 1
 
-// A tally adds up one row of the matrix in a dense array, with no hashing.
+// An accumulator adds up one row of the matrix in a dense array, with no hashing.
 // Emptying it costs only as much as the cells that were used.
-type tally struct {
+type accumulator struct {
 	budget *memory.Budget
 
 	// A cell's sum is carries×heaviest + sums. A used cell has 1 ≤ sums ≤
@@ -27,50 +27,51 @@ type tally struct {
 	marks [3][]uint64
 }
 
-func newTally(budget *memory.Budget, columns int) *tally {
-	t := &tally{
+func newAccumulator(budget *memory.Budget, columns int) *accumulator {
+	a := &accumulator{
 		budget:  budget,
 		sums:    memory.Alloc[uint64](budget, columns),
 		carries: memory.Alloc[uint64](budget, columns),
 		used:    memory.Alloc[uint32](budget, columns+1),
 	}
-	for level := range t.marks {
+	for level := range a.marks {
 		columns = columns/64 + 1
-		t.marks[level] = memory.Alloc[uint64](budget, columns)
+		a.marks[level] = memory.Alloc[uint64](budget, columns)
 	}
-	return t
+	return a
 }
 
-func (t *tally) close() {
-	memory.Free(t.budget, t.sums)
-	memory.Free(t.budget, t.carries)
-	memory.Free(t.budget, t.used)
-	for _, level := range t.marks {
-		memory.Free(t.budget, level)
+func (a *accumulator) close() {
+	memory.Free(a.budget, a.sums)
+	memory.Free(a.budget, a.carries)
+	memory.Free(a.budget, a.used)
+	for _, level := range a.marks {
+		memory.Free(a.budget, level)
 	}
 }
 
 // add adds a weight from 1 to heaviest.
-func (t *tally) add(column uint32, weight uint64) {
-	sum := t.sums[column]
-	t.used[t.count] = column
+func (a *accumulator) add(column uint32, weight uint64) {
+	sum := a.sums[column]
+	a.used[a.count] = column
 	if sum == 0 { // compiles to no branch
-		t.count++
+		a.count++
 	}
-	if sum += weight; sum > heaviest {
+	sum += weight
+	if sum > heaviest {
 		sum -= heaviest
-		t.carries[column]++
-		t.carried = true
+		a.carries[column]++
+		a.carried = true
 	}
-	t.sums[column] = sum
+	a.sums[column] = sum
 }
 
 // sorted returns the columns in use, in order. The caller must take each of them
 // before the next row is added.
-func (t *tally) sorted() []uint32 {
-	columns := t.used[:t.count]
-	t.count = 0
-	fine, middle, coarse := t.marks[0], t.marks[1], t.marks[2]
+func (a *accumulator) sorted() []uint32 {
+	columns := a.used[:a.count]
+	a.count = 0
+	fine, middle, coarse := a.marks[0], a.marks[1], a.marks[2]
 	for _, column := range columns {
 		fine[column>>6] |= 1 << (column & 63)
 		middle[column>>12] |= 1 << (column >> 6 & 63)
@@ -97,30 +98,31 @@ func takeWord(words []uint64, i int) (word uint64) {
 	return word
 }
 
-func (t *tally) sum(column uint32) amount {
-	sum := amount{low: t.sums[column]}
-	if t.carried {
-		sum = sum.plus(amount{t.carries[column] >> 2, t.carries[column] << 62})
+func (a *accumulator) sum(column uint32) amount {
+	sum := amount{low: a.sums[column]}
+	if a.carried {
+		sum = sum.plus(amount{a.carries[column] >> 2, a.carries[column] << 62})
 	}
 	return sum
 }
 
-func (t *tally) total(columns []uint32) (total amount) {
+func (a *accumulator) total(columns []uint32) (total amount) {
 	for _, column := range columns {
-		total = total.plus(t.sum(column))
+		total = total.plus(a.sum(column))
 	}
 	return total
 }
 
 // take empties the cells of the sorted columns up to end, and appends them.
-func (t *tally) take(cells []stripeCell, columns []uint32, end uint32) []stripeCell {
+func (a *accumulator) take(cells []stripeCell, columns []uint32, end uint32) []stripeCell {
 	for _, column := range columns {
 		if column >= end {
 			break
 		}
-		cells = append(cells, stripeCell{column, t.sum(column)})
-		if t.sums[column] = 0; t.carried {
-			t.carries[column] = 0
+		cells = append(cells, stripeCell{column, a.sum(column)})
+		a.sums[column] = 0
+		if a.carried {
+			a.carries[column] = 0
 		}
 	}
 	return cells
