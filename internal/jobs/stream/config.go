@@ -111,7 +111,8 @@ func (c *config) readOrder(a *Arguments, r *propertyReader) {
 		r.fail(fault.Usagef("%d reducers are too many; -numReduceTasks may be at most %d", l.reducers, mostReducers))
 	}
 
-	const partitionerOptions, partitionFields = "mapreduce.partition.keypartitioner.options", "num.key.fields.for.partition"
+	const partitionerOptions = "mapreduce.partition.keypartitioner.options"
+	const partitionFields = "num.key.fields.for.partition"
 	class := cmp.Or(a.value("-partitioner"), r.text("mapred.partitioner.class", ""))
 	l.byFields = r.class("-partitioner", class, "HashPartitioner", "KeyFieldBasedPartitioner") != "HashPartitioner"
 	if _, set := r.unread[partitionFields]; set && l.byFields {
@@ -125,7 +126,8 @@ func (c *config) readOrder(a *Arguments, r *propertyReader) {
 			"org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner")
 	}
 
-	const comparator, comparatorOptions = "mapreduce.job.output.key.comparator.class", "mapreduce.partition.keycomparator.options"
+	const comparator = "mapreduce.job.output.key.comparator.class"
+	const comparatorOptions = "mapreduce.partition.keycomparator.options"
 	if class := r.text(comparator, ""); class != "" {
 		r.class(propertyFlag(comparator), class, "KeyFieldBasedComparator")
 		l.sortSpecs = r.keySpecs(comparatorOptions)

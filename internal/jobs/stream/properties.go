@@ -208,7 +208,8 @@ func changesAnswer(name, value string) bool {
 		return !strings.EqualFold(value, "text")
 	case "fs.defaultFS", "fs.default.name":
 		return value != "local" && !strings.HasPrefix(value, "file:")
-	case "textinputformat.record.delimiter", "mapreduce.input.linerecordreader.line.maxlength", "mapreduce.job.cache.archives", "mapreduce.job.cache.files":
+	case "textinputformat.record.delimiter", "mapreduce.input.linerecordreader.line.maxlength",
+		"mapreduce.job.cache.archives", "mapreduce.job.cache.files":
 		return true
 	}
 	isHadoops := strings.HasPrefix(name, "mapred") || strings.HasPrefix(name, "stream.")

@@ -76,7 +76,8 @@ func (t *thread) run(c *command, of task, lines *lineReader, feed func(write fun
 	}}
 	p := &process{
 		command: c, subject: of.String(), folder: j.folder, environment: j.taskEnvironment(of),
-		timeout: j.timeout, mayFail: j.mayFail, pipeSize: pipeSize(j.commandsAtOnce(of)), reporter: reports, lines: lines, feed: feed, take: take,
+		timeout: j.timeout, mayFail: j.mayFail, pipeSize: pipeSize(j.commandsAtOnce(of)),
+		reporter: reports, lines: lines, feed: feed, take: take,
 	}
 	if err := p.run(t.Context()); err != nil {
 		return err

@@ -2,7 +2,7 @@
 package sum
 
 import (
-	"errors"
+	"fmt"
 	"math"
 	"math/big"
 
@@ -77,15 +77,15 @@ func (s *Series) run(job *engine.Job, g *offload.GPU) error {
 	}
 	rounded, _ := total.Float64()
 	if math.IsInf(rounded, 0) {
-		return errors.New("every term is finite, but their sum, " + total.Text('g',
-			6) + ", is beyond 1.8e308; scale the expression down")
+		return fmt.Errorf("every term is finite, but their sum, %s, is beyond 1.8e308; scale the expression down",
+			total.Text('g', 6))
 	}
-	return job.WriteRows(output.Schema{Columns: []output.Column{{Name: "sum", Type: output.Float}}},
-		func(rows *output.Rows) error {
-			rows.Float(rounded)
-			rows.EndRow()
-			return nil
-		})
+	schema := output.Schema{Columns: []output.Column{{Name: "sum", Type: output.Float}}}
+	return job.WriteRows(schema, func(rows *output.Rows) error {
+		rows.Float(rounded)
+		rows.EndRow()
+		return nil
+	})
 }
 
 func newTotal() *big.Float { return new(big.Float).SetPrec(exactsum.Precision) }
