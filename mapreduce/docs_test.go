@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/rankfold/rankfold/internal/harness"
-	"github.com/rankfold/rankfold/mapreduce/mapreducetest"
 )
 
 // read returns a file of the repository.
@@ -87,8 +86,12 @@ func overlay(t *testing.T, files map[string]string) string {
 	return "-overlay=" + filepath.Join(folder, "overlay.json")
 }
 
-func TestTheRecipeForABuiltInJobWorks(t *testing.T) {
+func TestTheRecipesForAJobAndAFormatWork(t *testing.T) {
 	root, snippets := harness.Root(t), goSnippets(t, "CONTRIBUTING.md")
+	formats := strings.NewReplacer(
+		"import (", "import (\n\t\""+module+"/internal/input/ini\"",
+		"[]*format.Format{", "[]*format.Format{&ini.Format,",
+	).Replace(read(t, "internal/input/formats.go"))
 	listed := strings.NewReplacer(
 		"import (", "import (\n\t\""+module+"/internal/jobs/lengths\"",
 		"root.AddCommand(", "root.AddCommand(lengths.Command(),",
@@ -97,14 +100,22 @@ func TestTheRecipeForABuiltInJobWorks(t *testing.T) {
 		"cmd/worker/main.go":                    listed,
 		"internal/jobs/lengths/lengths.go":      snippets[0],
 		"internal/jobs/lengths/lengths_test.go": snippets[1],
+		"internal/input/formats.go":             formats,
+		"internal/input/ini/ini.go":             snippets[2],
 	})
 	tests := filepath.Join(t.TempDir(), "lengths.test") // go test would enter the folder, which does not exist
 	goTool(t, root, "test", "-c", "-vet=off", "-o", tests, added, "./internal/jobs/lengths")
 	harness.Command{Program: tests}.Output(t)
 
-	table := mapreducetest.File(t, "id,name\n1,four\n")
-	got := goTool(t, root, "run", added, "./cmd/worker", "lengths", "--quiet", "--value", "name", table)
-	if want := "length\tcells\n4\t1\n"; got != want {
-		t.Errorf("got %q, want %q", got, want)
+	worker, input := filepath.Join(t.TempDir(), "worker"), filepath.Join(t.TempDir(), "a.ini")
+	goTool(t, root, "build", "-ldflags=-w", "-o", worker, added, "./cmd/worker")
+	write(t, input, "one=four\none=7\n")
+	for args, want := range map[string]string{
+		"lengths --value value": "length\tcells\n1\t1\n4\t1\n",
+		"count --field name":    "one\t2\n",
+	} {
+		if got := (harness.Command{Program: worker, Args: append(strings.Fields(args), input)}).Output(t); got != want {
+			t.Errorf("%s gives %q, want %q", args, got, want)
+		}
 	}
 }
