@@ -70,12 +70,12 @@ func (j job) run(t *testing.T, program string, ranks int, flags ...string) harne
 }
 
 // answer returns the result of a job that must succeed and write something.
-func (j job) answer(t *testing.T, program string, ranks int, flags ...string) string {
+func (j job) answer(t *testing.T, program string, ranks int) string {
 	t.Helper()
-	result := j.run(t, program, ranks, flags...)
+	result := j.run(t, program, ranks)
 	if result.Status != 0 || result.Stdout == "" {
-		t.Fatalf("%s %s %s: exit status %d, %d bytes of result\n%s",
-			program, j.line, flags, result.Status, len(result.Stdout), result.Stderr)
+		t.Fatalf("%s %s: exit status %d, %d bytes of result\n%s",
+			program, j.line, result.Status, len(result.Stdout), result.Stderr)
 	}
 	return result.Stdout
 }
