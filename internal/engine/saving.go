@@ -19,6 +19,7 @@ import (
 type saver interface {
 	Confirm(name string, fingerprint func() string) error
 	Context() context.Context
+	FirstSaved(stages []int) (int, error)
 	Remove() error
 	Close()
 
@@ -49,10 +50,23 @@ func (j *Job) DependsOn(name string, fingerprint func() string) error {
 	return j.saver.Confirm(name, fingerprint)
 }
 
+// FirstSaved returns the first of some stages of which the checkpoint holds any
+// work, or 0. A job with several ways to its answer resumes the one that it began.
+// Every rank must call it.
+func (j *Job) FirstSaved(stages ...StageID) (StageID, error) {
+	ids := make([]int, len(stages))
+	for i, stage := range stages {
+		ids[i] = int(stage)
+	}
+	first, err := j.saver.FirstSaved(ids)
+	return StageID(first), err
+}
+
 type noCheckpoint struct{ ctx context.Context }
 
 func (noCheckpoint) Confirm(string, func() string) error               { return nil }
 func (n noCheckpoint) Context() context.Context                        { return n.ctx }
+func (noCheckpoint) FirstSaved([]int) (int, error)                     { return 0, nil }
 func (noCheckpoint) Remove() error                                     { return nil }
 func (noCheckpoint) Close()                                            {}
 func (noCheckpoint) isDue(time.Duration) bool                          { return false }

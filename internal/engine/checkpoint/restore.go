@@ -118,3 +118,25 @@ func (s *Session) shareOfFiles(stage int) (mine []string, err error) {
 	}
 	return mine, nil
 }
+
+// FirstSaved returns the first of some stages of which any host has a file, or 0.
+func (s *Session) FirstSaved(stages []int) (int, error) {
+	if err := s.join(); err != nil {
+		return 0, err
+	}
+	first := len(stages) // an index into them
+	for i := 0; i < first && s.keeper == s.comm.Rank(); i++ {
+		names, err := s.folder.filesOf(stages[i])
+		if err != nil {
+			return 0, err
+		}
+		if len(names) > 0 {
+			first = i
+		}
+	}
+	first, err := cluster.Decide(s.job, s.comm, first, slices.Min[[]int])
+	if err != nil || first == len(stages) {
+		return 0, err
+	}
+	return stages[first], nil
+}
