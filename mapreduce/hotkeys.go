@@ -42,6 +42,17 @@ const (
 	mostCredit   = 1 << 16
 )
 
+// Generic code is compiled in the user's package, which can inline a function of
+// package shortkey only if plain code here has done so. These three see to that.
+
+func loadKey(window *[shortkey.Size]byte, length int) shortkey.Key {
+	return shortkey.Load(window, length)
+}
+
+func homeOf(key *shortkey.Key, slots int) uint32 { return uint32(key.Hash()>>32) & uint32(slots-1) }
+
+func endsSearch(held, wanted *shortkey.Key) bool { return held.Equals(*wanted) || held.IsZero() }
+
 func newHotKeys[V any](task *engine.Task, combine func(V, V) V, fail func([]byte, any)) *hotKeys[V] {
 	table := memory.Alloc[hotSlot[V]](task.Memory(), firstSlots)
 	return &hotKeys[V]{task: task, combine: combine, fail: fail, table: table, credit: mostCredit}
@@ -59,7 +70,7 @@ func (h *hotKeys[V]) add(key []byte, value *V) bool {
 	}
 	next := &h.batch[h.waiting%hotBatch]
 	if start := unsafe.Pointer(unsafe.SliceData(key)); uintptr(start)%pageSize <= pageSize-shortkey.Size {
-		next.key = shortkey.Load((*[shortkey.Size]byte)(start), len(key))
+		next.key = loadKey((*[shortkey.Size]byte)(start), len(key))
 	} else {
 		next.key = shortkey.Of(key)
 	}
@@ -80,7 +91,7 @@ func (h *hotKeys[V]) settle() {
 	}
 	var homes [hotBatch]uint32
 	for i := range batch {
-		homes[i] = h.home(&batch[i].key)
+		homes[i] = homeOf(&batch[i].key, len(h.table))
 	}
 	for _, home := range homes[:len(batch)] {
 		h.fetched = h.table[home].key.IsZero()
@@ -111,14 +122,10 @@ func (h *hotKeys[V]) settle() {
 	h.credit = min(h.credit+len(batch)-2*misses, mostCredit)
 }
 
-func (h *hotKeys[V]) home(key *shortkey.Key) uint32 {
-	return uint32(key.Hash()>>32) & uint32(len(h.table)-1)
-}
-
 // find returns the key's slot, or the free one that would be.
 func (h *hotKeys[V]) find(key *shortkey.Key, at uint32) *hotSlot[V] {
 	for ; ; at = (at + 1) & uint32(len(h.table)-1) {
-		if slot := &h.table[at]; slot.key.Equals(*key) || slot.key.IsZero() {
+		if slot := &h.table[at]; endsSearch(&slot.key, key) {
 			return slot
 		}
 	}
@@ -138,7 +145,7 @@ func (h *hotKeys[V]) grow() {
 	h.table = larger
 	for _, slot := range old {
 		if !slot.key.IsZero() {
-			*h.find(&slot.key, h.home(&slot.key)) = slot
+			*h.find(&slot.key, homeOf(&slot.key, len(larger))) = slot
 		}
 	}
 	memory.Free(budget, old)
