@@ -23,7 +23,8 @@ func (p *Plan) Fingerprint() string {
 			file.Path, file.Size, file.Modified, file.Argument, file.Named)
 	}
 	for _, extent := range p.Extents {
-		_, _ = fmt.Fprintf(hash, "batch %d %d %d %d %d\n", extent.First, extent.Count, extent.Start, extent.End, extent.Home)
+		_, _ = fmt.Fprintf(hash, "batch %d %d %d %d %d\n",
+			extent.First, extent.Count, extent.Start, extent.End, extent.Home)
 	}
 	_, _ = fmt.Fprintf(hash, "copies %d %d\n", max(p.Options.Copies, 1), max(p.CopiesPerSplit, 1))
 	return fmt.Sprintf("%x", hash.Sum128().Bytes())
