@@ -154,7 +154,7 @@ func receive(ctx context.Context, comm Transport, store *sortpartition.Store, ar
 
 func (s chunk) encode(message []byte) ([]byte, error) {
 	message = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(message, s.run), s.number)
-	return runs.AppendFrames(message, s.records, false)
+	return runs.AppendFrames(message, s.records, runs.FrontCoded)
 }
 
 func decode(store *sortpartition.Store, sender int, message []byte) (chunk, error) {

@@ -27,7 +27,7 @@ func Fixup(
 		if part, own, err = takeFirstKey(ctx, store, own, cuts[rank].Key, combine); err != nil {
 			return nil, err
 		}
-		message, err := runs.AppendFrames(nil, part, false)
+		message, err := runs.AppendFrames(nil, part, runs.FrontCoded)
 		if err != nil {
 			return nil, err
 		}

@@ -8,7 +8,7 @@
 //
 // Outside memory (on the wire, in a spill file, in a checkpoint) a block is
 // wrapped in a frame. Its numbers are little-endian, and its checksum covers
-// all that follows it. A block whose two lengths differ is compressed with S2.
+// all that follows it. The top three bits of the block's length are its [Coding].
 //
 //	| CRC-32C (4) | stored length (4) | block length (4) | stored bytes |
 package runs
@@ -17,10 +17,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
-	"slices"
 	"sync"
-
-	"github.com/klauspost/compress/s2"
 )
 
 const (
@@ -31,6 +28,7 @@ const (
 	LargestRecord = 256 << 20
 	largestBlock  = LargestRecord + 2*binary.MaxVarintLen32
 	frameHeader   = 12
+	lengthBits    = 29
 )
 
 // ErrDamaged means that frames are not what was written.
@@ -39,12 +37,14 @@ var ErrDamaged = errors.New("the data is damaged")
 var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
 
 func appendRecord(block, key, value []byte) []byte {
-	if len(key)|len(value) < 0x80 {
-		block = append(block, byte(len(key)), byte(len(value)))
-	} else {
-		block = binary.AppendUvarint(binary.AppendUvarint(block, uint64(len(key))), uint64(len(value)))
+	return append(append(appendLengths(block, len(key), len(value)), key...), value...)
+}
+
+func appendLengths(block []byte, key, value int) []byte {
+	if key|value < 0x80 {
+		return append(block, byte(key), byte(value))
 	}
-	return append(append(block, key...), value...)
+	return binary.AppendUvarint(binary.AppendUvarint(block, uint64(key)), uint64(value))
 }
 
 // recordAt returns where the key and the value of the record at offset start,
@@ -80,46 +80,39 @@ func countRecords(block []byte) (int, error) {
 	return count, nil
 }
 
-func appendFrame(frames, block []byte, compress bool) []byte {
+func appendFrame(frames, block []byte, coding Coding) []byte {
 	start := len(frames)
-	frames = append(frames, make([]byte, frameHeader)...)
-	stored := block
-	if compress {
-		frames = slices.Grow(frames, s2.MaxEncodedLen(len(block)))
-		if packed := s2.Encode(frames[len(frames):cap(frames)], block); len(packed) < len(block) {
-			stored = packed
-		}
+	coding = coding.suited(block)
+	frames = appendCoded(append(frames, make([]byte, frameHeader)...), block, coding)
+	if stored := len(frames) - start - frameHeader; stored == 0 || stored >= len(block) {
+		frames, coding = append(frames[:start+frameHeader], block...), Plain
 	}
-	frames = append(frames, stored...)
 	frame := frames[start:]
-	binary.LittleEndian.PutUint32(frame[4:], uint32(len(stored)))
-	binary.LittleEndian.PutUint32(frame[8:], uint32(len(block)))
+	binary.LittleEndian.PutUint32(frame[4:], uint32(len(frame)-frameHeader))
+	binary.LittleEndian.PutUint32(frame[8:], uint32(len(block))|uint32(coding)<<lengthBits)
 	binary.LittleEndian.PutUint32(frame, crc32.Checksum(frame[4:], castagnoli()))
 	return frames
 }
 
-// openFrame returns the block in the first frame, and the frames after it. A
-// compressed block is unpacked into *buffer.
-func openFrame(frames []byte, buffer *[]byte) (block, rest []byte, err error) {
+// frame is one whose checksum is right.
+type frame struct {
+	stored []byte
+	coding Coding
+	length int
+}
+
+// cutFrame returns the first frame, and those after it.
+func cutFrame(frames []byte) (first frame, rest []byte, err error) {
 	if len(frames) < frameHeader {
-		return nil, nil, ErrDamaged
+		return frame{}, nil, ErrDamaged
 	}
-	stored, length := int(binary.LittleEndian.Uint32(frames[4:])), int(binary.LittleEndian.Uint32(frames[8:]))
-	end := frameHeader + stored
-	if end > len(frames) || length > largestBlock ||
-		crc32.Checksum(frames[4:end], castagnoli()) != binary.LittleEndian.Uint32(frames) {
-		return nil, nil, ErrDamaged
+	end, word := frameHeader+int(binary.LittleEndian.Uint32(frames[4:])), binary.LittleEndian.Uint32(frames[8:])
+	if end > len(frames) || crc32.Checksum(frames[4:end], castagnoli()) != binary.LittleEndian.Uint32(frames) {
+		return frame{}, nil, ErrDamaged
 	}
-	block, rest = frames[frameHeader:end], frames[end:]
-	if stored == length {
-		return block, rest, nil
+	first = frame{frames[frameHeader:end], Coding(word >> lengthBits), int(word & (1<<lengthBits - 1))}
+	if first.length > largestBlock || first.coding == Plain && first.length != len(first.stored) {
+		return frame{}, nil, ErrDamaged
 	}
-	if claimed, err := s2.DecodedLen(block); err != nil || claimed != length {
-		return nil, nil, ErrDamaged
-	}
-	*buffer = slices.Grow((*buffer)[:0], length)
-	if block, err = s2.Decode(*buffer, block); err != nil {
-		return nil, nil, ErrDamaged
-	}
-	return block, rest, nil
+	return first, frames[end:], nil
 }

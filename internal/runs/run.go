@@ -127,7 +127,7 @@ func Chunks(r Run, size int64) iter.Seq[Run] {
 }
 
 // AppendFrames appends the run in the form that ReadFrames reads.
-func AppendFrames(frames []byte, r Run, compress bool) ([]byte, error) {
+func AppendFrames(frames []byte, r Run, coding Coding) ([]byte, error) {
 	var buffer []byte
 	frames = slices.Grow(frames, int(r.bytes)+frameHeader*len(r.segments))
 	for _, s := range r.segments {
@@ -135,18 +135,21 @@ func AppendFrames(frames []byte, r Run, compress bool) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		frames = appendFrame(frames, data, compress)
+		frames = appendFrame(frames, data, coding)
 	}
 	return frames, nil
 }
 
 // ReadFrames checks frames and keeps them as a run.
 func ReadFrames(s *Store, frames []byte) (run Run, err error) {
-	var buffer, data []byte
+	buffer := s.buffers.Get().(*[]byte)
+	defer s.recycle(buffer)
+	var data []byte
 	for len(frames) > 0 && err == nil {
 		var records int
-		if data, frames, err = openFrame(frames, &buffer); err == nil {
-			records, err = countRecords(data)
+		var first frame
+		if first, frames, err = cutFrame(frames); err == nil {
+			data, records, err = first.records(buffer)
 		}
 		if err == nil {
 			err = s.extend(&run, data, records)

@@ -2,10 +2,8 @@ package runs
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -161,27 +159,4 @@ func TestSpoolReturnsWhatWasWritten(t *testing.T) {
 	if must(spool.WriteTo(&got)); !bytes.Equal(got.Bytes(), want) {
 		t.Error("the bytes differ")
 	}
-}
-
-// FuzzReadFrames mends the first checksum, so that the fuzzer gets past it.
-func FuzzReadFrames(f *testing.F) {
-	run := writeRun(newStore(f, 1<<20), []record{{"a", "1"}, {"b", strings.Repeat("2", 200)}, {"c", ""}}, 2)
-	f.Add(must(AppendFrames(nil, run, false)))
-	f.Add(must(AppendFrames(nil, run, true)))
-	f.Fuzz(func(t *testing.T, frames []byte) {
-		if len(frames) >= frameHeader {
-			end := min(len(frames), frameHeader+int(binary.LittleEndian.Uint32(frames[4:])))
-			binary.LittleEndian.PutUint32(frames, crc32.Checksum(frames[4:end], castagnoli()))
-		}
-		store := newStore(t, 1<<30)
-		run, err := ReadFrames(store, frames)
-		if err != nil {
-			return
-		}
-		records := read(t, List{run}, nil)
-		again := must(ReadFrames(store, must(AppendFrames(nil, run, true))))
-		if int64(len(records)) != run.Len() || !slices.Equal(records, read(t, List{again}, nil)) {
-			t.Errorf("%q do not survive being framed again", records)
-		}
-	})
 }

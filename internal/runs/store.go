@@ -72,9 +72,12 @@ func (s *Store) put(data []byte) (*block, error) {
 	}
 	buffer := s.buffers.Get().(*[]byte)
 	defer s.recycle(buffer)
-	compress := s.plainBlocks.Add(-1) < 0
-	*buffer = appendFrame((*buffer)[:0], data, compress)
-	if compress && len(*buffer) > len(data)-len(data)/8 {
+	coding := Plain
+	if s.plainBlocks.Add(-1) < 0 {
+		coding = spillCoded
+	}
+	*buffer = appendFrame((*buffer)[:0], data, coding)
+	if coding != Plain && len(*buffer) > len(data)-len(data)/8 {
 		s.plainBlocks.Store(63)
 	}
 	var err error
@@ -125,11 +128,15 @@ func (b *block) load(buffer *[]byte) ([]byte, error) {
 	if err := s.spill.read(*frame, b.offset); err != nil {
 		return nil, err
 	}
-	data, _, err := openFrame(*frame, buffer)
+	var data []byte
+	spilled, _, err := cutFrame(*frame)
+	if err == nil {
+		data, err = spilled.block(buffer)
+	}
 	if err != nil {
 		return nil, s.spill.failure("read", err)
 	}
-	if len(data) == len(*frame)-frameHeader { // not compressed, so still in the frame
+	if spilled.coding == Plain { // so still in the frame
 		*frame, *buffer = *buffer, *frame
 	}
 	return data, nil

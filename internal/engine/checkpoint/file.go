@@ -78,7 +78,7 @@ func writeFile(ctx context.Context, file io.Writer, note any, sorted sortpartiti
 	for _, run := range sorted {
 		kind := byte(runSection)
 		for chunk := range runs.Chunks(run, sectionSize) {
-			if content, err = runs.AppendFrames(content[:0], chunk, false); err != nil {
+			if content, err = runs.AppendFrames(content[:0], chunk, runs.Plain); err != nil {
 				return err
 			}
 			header(kind, len(content))
