@@ -100,7 +100,7 @@ func (f Files) open(d *Driver, mayReread bool) (*opened, error) {
 		f.paths = d.Args()
 	}
 	if f.unit != aRow {
-		plan, err := d.list(f.paths, mayReread)
+		plan, err := d.list(f.paths, mayReread, f.unit != aDocument)
 		return openText(plan, f.unit == aDocument), err
 	}
 	t, err := OpenTable(d, f.paths, TableOptions{Need: f.columns, Only: len(f.columns) > 0})

@@ -49,7 +49,7 @@ type TableInput struct {
 // line up by the names of their columns. Every rank must call it.
 func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, error) {
 	job := d.state().Job
-	plan, err := d.list(paths, true) // a table is read more than once
+	plan, err := d.list(paths, true, true) // a table is read more than once
 	if err != nil {
 		return nil, err
 	}

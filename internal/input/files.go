@@ -56,6 +56,9 @@ func (s *survey) newReader(budget *memory.Budget, observer Observer) *fileReader
 func (r *fileReader) visit(pieces []source.Piece, each func(*format.Format, *format.Input) error) error {
 	return r.parts.Visit(pieces, func(part *source.Part) error {
 		f, match := r.recognize(part)
+		if f == nil {
+			return part.Refuse(source.Unreadable("it is not " + r.Format + ", which --input-format names"))
+		}
 		r.input = r.inputOf(part, match.Sharing)
 		if match.Sharing == format.Unshared { // a table's files are cut as documents would be
 			if !part.First {

@@ -36,8 +36,8 @@ func (o *Options) settings() map[string]string {
 	number := func(n int) string { return strings.TrimPrefix(fmt.Sprint(n), "0") }
 	settings := map[string]string{
 		"encoding": o.Encoding, "field": o.Field, "id-field": o.IDField, "group-field": o.GroupField,
-		"strip-markup": number(int(o.StripMarkup)),
-		"separator":    number(int(o.Table.Separator)), "decimal": number(int(o.Table.Decimal)),
+		"strip-markup": number(int(o.StripMarkup)), "input-format": string(o.Format),
+		"separator": number(int(o.Table.Separator)), "decimal": number(int(o.Table.Decimal)),
 	}
 	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
 	for name, isSet := range map[string]bool{

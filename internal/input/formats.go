@@ -2,6 +2,7 @@ package input
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/rankfold/rankfold/internal/input/csv"
 	"github.com/rankfold/rankfold/internal/input/format"
@@ -24,15 +25,26 @@ var formats = []*format.Format{
 // sniffer tells the formats of files for one request. It is a source.Formats.
 type sniffer struct {
 	format.Request
-	isRaw bool // all is plain text
+	candidates  []*format.Format
+	needsSurvey atomic.Bool // CanCut has allowed it for a Surveyed file
 }
 
-// recognize gives every piece of a file the same answer.
-func (s *sniffer) recognize(part *source.Part) (best *format.Format, match format.Match) {
-	if s.isRaw {
-		return &plain.Format, plain.Format.Recognize(part, &s.Request)
+// newSniffer goes by the name in the request, if there is one.
+func newSniffer(request format.Request, isAsWritten bool) *sniffer {
+	isAsWritten = isAsWritten || request.Separator != 0 || request.NoHeader || request.StripMarkup == format.Off
+	isRuledOut := func(f *format.Format) bool {
+		if request.Format != "" {
+			return f.Name != request.Format
+		}
+		return f.Extracts && isAsWritten
 	}
-	for _, f := range formats {
+	return &sniffer{Request: request, candidates: slices.DeleteFunc(slices.Clone(formats), isRuledOut)}
+}
+
+// recognize gives every piece of a file the same answer, which is nil only if the
+// file is not of the named format.
+func (s *sniffer) recognize(part *source.Part) (best *format.Format, match format.Match) {
+	for _, f := range s.candidates {
 		if part.Binary != (f.Signature != nil) || part.Binary && !f.Signature(part.Signature()) {
 			continue
 		}
@@ -40,16 +52,25 @@ func (s *sniffer) recognize(part *source.Part) (best *format.Format, match forma
 			best, match = f, next
 		}
 	}
+	if named := s.candidates[0]; best == nil && named.Signature == nil && (part.Named || !named.Extracts) {
+		return named, format.Match{Evidence: format.Fallback, Sharing: format.Unshared}
+	}
 	return best, match
 }
 
 func (s *sniffer) IsBinary(head []byte) bool {
-	return slices.ContainsFunc(formats, func(f *format.Format) bool { return f.Signature != nil && f.Signature(head) })
+	return slices.ContainsFunc(s.candidates, func(f *format.Format) bool {
+		return f.Signature != nil && f.Signature(head)
+	})
 }
 
 // CanCut spares a file its survey unless it is so much of the input that the others
 // cannot keep the threads busy.
 func (s *sniffer) CanCut(part *source.Part, size, inputSize int64) bool {
 	_, match := s.recognize(part)
-	return match.Sharing == format.Anywhere || match.Sharing == format.Surveyed && size > inputSize/4
+	if match.Sharing == format.Surveyed && size > inputSize/4 {
+		s.needsSurvey.Store(true)
+		return true
+	}
+	return match.Sharing == format.Anywhere
 }

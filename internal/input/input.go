@@ -17,6 +17,7 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
@@ -48,7 +49,8 @@ func CutLine(text []byte) (line, rest []byte) { return chunk.CutLine(text) }
 // gob, after which every rank calls Survey.
 type Plan struct {
 	source.Plan
-	Options Options
+	Options     Options
+	NeedsSurvey bool
 
 	cache    source.Cache
 	surveyed map[place]*file
@@ -66,11 +68,22 @@ func List(ctx context.Context, arguments []string, options Options) (*Plan, erro
 // ListWith finds the files that the arguments name and cuts them into splits. If it
 // succeeds, it has called measure exactly once, for the files that folders hold.
 func ListWith(ctx context.Context, arguments []string, options Options, measure list.Measurer) (*Plan, error) {
-	splits, err := source.List(ctx, arguments, options.ofBytes(), options.documents(), measure)
+	sniffer := options.documents()
+	splits, err := source.List(ctx, arguments, options.ofBytes(), sniffer, measure)
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{Plan: *splits, Options: options}, nil
+	return &Plan{Plan: *splits, Options: options, NeedsSurvey: sniffer.needsSurvey.Load()}, nil
+}
+
+// WithAsWritten returns a plan of the same splits, with that value of Options.AsWritten.
+func (p *Plan) WithAsWritten(isAsWritten bool) *Plan {
+	if p.Options.AsWritten == isAsWritten {
+		return p
+	}
+	other := &Plan{Plan: p.Plan, Options: p.Options, surveyed: p.surveyed}
+	other.Options.AsWritten = isAsWritten
+	return other
 }
 
 // Join makes one plan of plans that were listed on different hosts with the same
@@ -81,7 +94,8 @@ func Join(plans []*Plan) *Plan {
 		shards = append(shards, &plan.Plan)
 	}
 	options := plans[0].Options
-	return &Plan{Plan: *source.Join(shards, options.ofBytes()), Options: options}
+	needsSurvey := slices.ContainsFunc(plans, func(plan *Plan) bool { return plan.NeedsSurvey })
+	return &Plan{Plan: *source.Join(shards, options.ofBytes()), Options: options, NeedsSurvey: needsSurvey}
 }
 
 // NewPartReader returns a reader of the plan's files that leaves their formats to

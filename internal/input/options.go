@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rankfold/rankfold/internal/input/format"
+	"github.com/rankfold/rankfold/internal/input/plain"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
@@ -19,6 +20,9 @@ type Options struct {
 	Encoding, SpoolFolder, LeaveOut string
 	Repeats, Raw                    bool
 	Builtin                         map[string]string
+
+	Format    FormatName
+	AsWritten bool // the job wants a file's own lines or rows, so no format extracts text unless it is named
 
 	Field       string // the field or column that holds a record's text
 	IDField     string // the one that names the record
@@ -33,6 +37,7 @@ type Options struct {
 // the set does not have yet.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	o.AddEncodingFlag(flags)
+	o.Format.AddFlag(flags)
 	flags.StringVar(&o.Field, "field", o.Field,
 		"read the `FIELD` of each JSON Lines, CSV or Parquet record as a document (JSON Lines: text)")
 	flags.StringVar(&o.IDField, "id-field", o.IDField, "name each record by this `FIELD` instead of FILE:RECORD")
@@ -73,8 +78,11 @@ func (o *Options) documents() *sniffer {
 		Options: o.Table, IsTextNamed: o.Field != "", StripMarkup: o.StripMarkup, WholeDocuments: o.WholeDocuments,
 		Fields: slices.DeleteFunc(fields, func(field format.Field) bool { return field.Name == "" }),
 	}
-	request.Need = []string{text}
-	return &sniffer{Request: request, isRaw: o.Raw}
+	request.Need, request.Format = []string{text}, string(o.Format)
+	if o.Raw {
+		request.Format = plain.Format.Name
+	}
+	return newSniffer(request, o.AsWritten)
 }
 
 const (

@@ -42,13 +42,20 @@ func (r *Reader) ReadInto(lend func(size int) []byte) { r.lend = lend }
 func (r *Reader) Close() { r.files.parts.Close() }
 
 // Documents yields the documents of a split in input order, or an error, which is last.
-func (r *Reader) Documents(split int) iter.Seq2[*Document, error] { return r.read(split, false) }
+func (r *Reader) Documents(split int) iter.Seq2[*Document, error] {
+	return r.read(r.plan.Pieces(split), false)
+}
 
 // Chunks yields the text of a split for a job to which documents do not matter.
 // It is faster than Documents on small records, which it joins by line ends.
 func (r *Reader) Chunks(split int) iter.Seq2[[]byte, error] {
+	return r.ChunksOf(r.plan.Pieces(split)...)
+}
+
+// ChunksOf is Chunks for some of a split's pieces.
+func (r *Reader) ChunksOf(pieces ...source.Piece) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		for document, err := range r.read(split, true) {
+		for document, err := range r.read(pieces, true) {
 			for err == nil {
 				var chunk []byte
 				if chunk, err = document.Next(); err == nil && !yield(chunk, nil) {
@@ -66,7 +73,7 @@ func (r *Reader) Chunks(split int) iter.Seq2[[]byte, error] {
 // errStopped unwinds a read whose caller has left the loop.
 var errStopped = errors.New("stopped")
 
-func (r *Reader) read(split int, joins bool) iter.Seq2[*Document, error] {
+func (r *Reader) read(pieces []source.Piece, joins bool) iter.Seq2[*Document, error] {
 	return func(yield func(*Document, error) bool) {
 		deliver := func() error {
 			if !yield(&r.document, nil) {
@@ -74,7 +81,7 @@ func (r *Reader) read(split int, joins bool) iter.Seq2[*Document, error] {
 			}
 			return nil
 		}
-		err := r.files.visit(r.plan.Pieces(split), func(f *format.Format, in *format.Input) error {
+		err := r.files.visit(pieces, func(f *format.Format, in *format.Input) error {
 			r.document = Document{
 				ID: ID{File: in.Place.File, Member: in.Place.Member}, File: in.Piece.File, Argument: in.Argument,
 				First: true, Last: true, part: in.Part,

@@ -29,7 +29,7 @@ type survey struct {
 // Survey finds where the records start in the cut files that do not show it. It is collective.
 func (p *Plan) Survey(ctx context.Context, rank Rank) error {
 	s := &survey{rank: rank, plan: p, sniffer: p.Options.documents()}
-	if !s.sniffer.WantsRecords() || !slices.ContainsFunc(p.Extents, func(b source.Extent) bool { return b.Start > 0 }) {
+	if !p.NeedsSurvey {
 		return nil
 	}
 	startsCutFile := func(piece source.Piece) bool { return piece.Start == 0 && piece.End < p.File(piece.File).Size }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/format"
 	"github.com/rankfold/rankfold/internal/input/record"
@@ -30,8 +31,11 @@ type Table struct {
 
 // OpenTable is collective. Streams in the plan must be spooled.
 func OpenTable(ctx context.Context, rank Rank, plan *Plan, options format.Options) (*Table, error) {
-	request := format.Request{Options: options, IsTable: true}
-	t := &Table{options: options, survey: survey{rank: rank, plan: plan, sniffer: &sniffer{Request: request}}}
+	request := format.Request{Options: options, IsTable: true, Format: string(plan.Options.Format)}
+	t := &Table{options: options, survey: survey{rank: rank, plan: plan, sniffer: newSniffer(request, true)}}
+	if named := t.survey.sniffer.candidates[0]; named.NewReader == nil {
+		return nil, fault.Usagef("--input-format %s has no rows, so it is no table", named.Name)
+	}
 	files, err := t.survey.run(ctx, func(source.Piece) bool { return true })
 	if err != nil {
 		return nil, err

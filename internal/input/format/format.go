@@ -15,7 +15,12 @@ import (
 
 // Format describes one way in which files hold records.
 type Format struct {
+	// Name is what --input-format calls it. Variants of a format may share one.
 	Name string
+
+	// Extracts says that the format takes part of a file that is also good plain text.
+	// A job that wants files as they are written uses it only when it is named.
+	Extracts bool
 
 	// Signature, if set, makes the format a binary one: it has all files that start
 	// so, and no others. They are read through Part.Stored, and their cells are
@@ -98,6 +103,7 @@ const (
 type Request struct {
 	Options
 	IsTable bool
+	Format  string // the name that the user chose, or ""
 
 	Fields         []Field // of a document: its text, then its name and group if they are wanted
 	IsTextNamed    bool    // the user chose the field of the text
@@ -109,7 +115,9 @@ type Request struct {
 type Field struct{ Name, Flag string }
 
 // WantsRecords reports whether the job would rather have a file's records than its text.
-func (r *Request) WantsRecords() bool { return r.IsTable || r.IsTextNamed || len(r.Fields) > 1 }
+func (r *Request) WantsRecords() bool {
+	return r.IsTable || r.IsTextNamed || len(r.Fields) > 1 || r.Format != ""
+}
 
 // Input is a part, and all that is known of its file.
 type Input struct {

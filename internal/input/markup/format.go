@@ -14,7 +14,7 @@ var Format = format.Format{Name: "markup", Recognize: recognize, NewFilter: newF
 // recognize gives way to records, whose markup is stripped one by one.
 func recognize(part *source.Part, request *format.Request) format.Match {
 	isNamedSo := slices.Contains([]string{".html", ".htm", ".xhtml", ".xml"}, part.Extension)
-	if request.StripMarkup == format.On || request.StripMarkup == format.Unset && isNamedSo {
+	if request.Format != "" || request.StripMarkup == format.On || request.StripMarkup == format.Unset && isNamedSo {
 		return format.Match{Evidence: format.Fallback, Sharing: format.Unshared}
 	}
 	return format.Match{}

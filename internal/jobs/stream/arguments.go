@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/input"
 )
 
 // Arguments are Hadoop's part of a command line.
 type Arguments struct {
 	values     map[string][]string // by flag
 	properties properties
+	format     input.FormatName // from --input-format
 }
 
 // arity says what follows one of Hadoop's flags.

@@ -6,11 +6,13 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
 )
 
 // Command returns "worker stream".
 func Command() *cobra.Command {
 	var hadoop *Arguments
+	var inputFormat input.FormatName
 	command := cli.Job(&cobra.Command{
 		Use:   "stream -input PATH -output DIR -mapper CMD [-reducer CMD]",
 		Short: "Run a Hadoop Streaming job",
@@ -40,8 +42,10 @@ Hadoop's flags:
 		if len(arguments) > 0 {
 			return nil, fault.Usagef("unexpected argument %q; put quotes around a command that has arguments", arguments[0])
 		}
+		hadoop.format = inputFormat
 		return hadoop.Prepare(&settings.Options)
 	})
+	inputFormat.AddFlag(command.Flags())
 	runJob := command.RunE
 	command.RunE = func(command *cobra.Command, words []string) (err error) {
 		if hadoop, words, err = SplitArguments(words); err != nil {

@@ -3,12 +3,12 @@ package stream
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
-	"io"
+	"iter"
 	"strconv"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
@@ -17,6 +17,7 @@ import (
 type mapper struct {
 	thread
 	reader   *source.Reader
+	texts    *input.Reader // in its place, for a named format
 	lines    lineReader
 	keyed    rejoiner
 	task     task
@@ -30,6 +31,7 @@ type mapper struct {
 func (j *job) newMapper(t *engine.Task) (engine.Mapper, error) {
 	m := &mapper{thread: thread{Task: t, job: j}}
 	m.reader = j.plan.NewPartReader(t.Memory(), &m.thread)
+	m.texts = input.NewReader(j.plan, input.Lines, t.Memory(), &m.thread)
 	if j.keyedInput != nil {
 		m.keyed = rejoiner{splitter: *j.keyedInput, joiner: j.inputJoiner}
 	}
@@ -46,7 +48,7 @@ func (j *job) newMapper(t *engine.Task) (engine.Mapper, error) {
 
 // Map runs a task for each piece of a file in the split.
 func (m *mapper) Map(split int) error {
-	if err := m.reader.Visit(m.job.plan.Pieces(split), m.mapPart); err != nil {
+	if err := m.mapPieces(m.job.plan.Pieces(split)); err != nil {
 		return err
 	}
 	m.repeats.flush()
@@ -56,26 +58,43 @@ func (m *mapper) Map(split int) error {
 	return m.err
 }
 
-func (m *mapper) mapPart(part *source.Part) error {
-	path := part.Name
-	if !m.job.plan.File(part.Piece.File).Stream {
-		path = absolute(path)
+func (m *mapper) mapPieces(pieces []source.Piece) error {
+	if m.job.plan.Options.Raw {
+		return m.reader.Visit(pieces, m.mapPart)
 	}
-	m.task = task{isMap: true, number: part.Piece.Number, input: properties{
-		"mapreduce.map.input.file":   path,
-		"mapreduce.map.input.start":  strconv.FormatInt(part.Piece.Start, 10),
-		"mapreduce.map.input.length": strconv.FormatInt(part.Piece.End-part.Piece.Start, 10),
-	}}
+	for _, piece := range pieces {
+		file := m.job.plan.File(piece.File)
+		if err := m.mapChunks(file.Name(), piece, m.texts.ChunksOf(piece)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *mapper) mapPart(part *source.Part) error {
 	head := part.Head()
 	if part.First && (bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))) {
 		m.Warn("UTF-16",
 			part.Name+" looks like UTF-16, but its bytes reach the mapper unchanged; convert it with iconv -f UTF-16 -t UTF-8")
 	}
+	return m.mapChunks(part.Name, part.Piece, part.Chunks())
+}
+
+// mapChunks runs one task.
+func (m *mapper) mapChunks(path string, piece source.Piece, chunks iter.Seq2[[]byte, error]) error {
+	if !m.job.plan.File(piece.File).Stream {
+		path = absolute(path)
+	}
+	m.task = task{isMap: true, number: piece.Number, input: properties{
+		"mapreduce.map.input.file":   path,
+		"mapreduce.map.input.start":  strconv.FormatInt(piece.Start, 10),
+		"mapreduce.map.input.length": strconv.FormatInt(piece.End-piece.Start, 10),
+	}}
 	if m.job.mapper == nil {
-		return eachBlock(part, m.take)
+		return eachBlock(chunks, m.take)
 	}
 	return m.run(m.job.mapper, m.task, &m.lines, func(write func([]byte) error) error {
-		return eachBlock(part, func(block []byte) error {
+		return eachBlock(chunks, func(block []byte) error {
 			if m.job.keyedInput != nil {
 				block, _ = m.keyed.rejoin(block)
 			}
@@ -84,13 +103,10 @@ func (m *mapper) mapPart(part *source.Part) error {
 	}, m.take)
 }
 
-// eachBlock gives take the part's lines, each ended by LF.
-func eachBlock(part *source.Part, take func(block []byte) error) error {
-	for {
-		block, err := part.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+// eachBlock gives take the lines of the chunks, each ended by LF.
+func eachBlock(chunks iter.Seq2[[]byte, error], take func(block []byte) error) error {
+	for block, err := range chunks {
+		if err != nil {
 			return err
 		}
 		block, _ = withLineFeeds(block, false)
@@ -101,6 +117,7 @@ func eachBlock(part *source.Part, take func(block []byte) error) error {
 			return err
 		}
 	}
+	return nil
 }
 
 // mapped says how the lines that a map task gives are split.
@@ -153,6 +170,7 @@ func (m *mapper) Flush() error { return nil }
 // Close frees the buffers.
 func (m *mapper) Close() {
 	m.reader.Close()
+	m.texts.Close()
 	memory.Free(m.Memory(), m.repeats.slots)
 	if m.combiner != nil {
 		m.combiner.close()

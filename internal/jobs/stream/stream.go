@@ -57,7 +57,13 @@ func (a *Arguments) Prepare(options *engine.Options) (engine.Work, error) {
 	}
 	options.SplitSize = cmp.Or(options.SplitSize, memory.Size(c.splitSize))
 	outputPath := result.Path
-	return func(engineJob *engine.Job) error { return (&job{config: *c, Job: engineJob}).run(outputPath) }, nil
+	reading := input.Options{Raw: true}
+	if a.format != "" && a.format != "text" {
+		reading = input.Options{Format: a.format}
+	}
+	return func(engineJob *engine.Job) error {
+		return (&job{config: *c, Job: engineJob}).run(reading, outputPath)
+	}, nil
 }
 
 // job is one rank's part in a streaming job.
@@ -71,7 +77,7 @@ type job struct {
 	environment []string // of every command
 }
 
-func (j *job) run(outputPath string) (err error) {
+func (j *job) run(reading input.Options, outputPath string) (err error) {
 	for _, note := range j.notes {
 		j.LogOnce().Warn().Msg(note)
 	}
@@ -89,7 +95,7 @@ func (j *job) run(outputPath string) (err error) {
 	if err := j.prepareCommands(); err != nil {
 		return err
 	}
-	if j.plan, err = j.List(j.inputs, input.Options{Raw: true}); err != nil {
+	if j.plan, err = j.List(j.inputs, reading); err != nil {
 		return err
 	}
 	if err := j.prepareEnvironment(outputPath, mark); err != nil {

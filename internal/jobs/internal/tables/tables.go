@@ -37,6 +37,7 @@ func Command(command *cobra.Command, prepare func(inputs []string) (mapreduce.Pr
 	var reading input.Options
 	reading.Table.AddFlags(command.Flags())
 	reading.AddEncodingFlag(command.Flags())
+	reading.Format.AddFlag(command.Flags())
 	command.Long += `
 
 Tables are CSV, TSV, JSON Lines or Parquet. Columns go by name, in any letter
