@@ -29,9 +29,6 @@ type Format struct {
 
 	// Recognize looks only at a part's name and head, so that all pieces of a file
 	// agree. The best evidence wins, and among equals the first of the list.
-	//
-	// Checkpoints hold the bounds of every split. So to give a file that was read
-	// before another Sharing, for a request for documents, refuses their checkpoints.
 	Recognize func(*source.Part, *Request) Match
 
 	// NewReader makes one thread's reader. Without it a file is one record, whose
@@ -77,6 +74,9 @@ type Reader interface {
 type Match struct {
 	Evidence Evidence
 	Sharing  Sharing
+	// Revised says that release 1.0.0 read this file in another way, so that what a
+	// checkpoint of format 1 holds of it must not be used.
+	Revised bool
 }
 
 // Evidence is why a format takes a file, from the weakest reason to the strongest.

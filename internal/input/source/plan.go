@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"iter"
 	"unsafe"
 
@@ -33,6 +34,8 @@ type Extent struct {
 type Plan struct {
 	Options  Options
 	Warnings []string
+	// Revised is a file that release 1.0.0 listed and that is now left out, if there is one.
+	Revised string
 
 	Listed  list.Files
 	Size    int64 // of all the files, once
@@ -137,6 +140,7 @@ func Join(plans []*Plan, options Options) *Plan {
 		}
 		joined.Listed, joined.Size = list.Concat(joined.Listed, plan.Listed), joined.Size+plan.Size
 		joined.Warnings = append(joined.Warnings, plan.Warnings...)
+		joined.Revised = cmp.Or(joined.Revised, plan.Revised)
 	}
 	return joined
 }

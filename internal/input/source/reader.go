@@ -40,6 +40,8 @@ type Reader struct {
 
 	each func(*Part) error // what Visit was given
 	part Part
+	// Revised is a file or member that Visit has met and that release 1.0.0 read otherwise.
+	Revised string
 	current
 	buffers
 }
