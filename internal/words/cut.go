@@ -10,7 +10,7 @@ import (
 // Boundary tells a reader where it may cut text without changing a word.
 func (r *Rule) Boundary() chunk.Boundary {
 	boundary := chunk.Between(r.canCut)
-	if r.kind == standardRule || r.kind == spaceRule {
+	if r.kind == standardRule || r.kind == spaceRule || r.kind == verbatimRule {
 		boundary.Shorten = r.shorten
 	} else if r.kind == patternRule && !r.pattern.stopsAtSpaces {
 		boundary.Unit = "line"
@@ -26,6 +26,8 @@ func (r *Rule) canCut(before, after rune) bool {
 		return canCutStandard(before, after)
 	case unicodeRule:
 		return canCutUnicode(before, after)
+	case verbatimRule:
+		return canCutVerbatim(before, after)
 	case patternRule:
 		if !r.pattern.stopsAtSpaces {
 			return isLineEnd(before) || isLineEnd(after)
@@ -71,14 +73,21 @@ func (r *Rule) shorten(text []byte) []byte {
 // continues a word whatever stands before it, or 0.
 func (r *Rule) lastJoint(word []byte, limit int) int {
 	for at := min(limit, len(word)-1); at > 0; at-- {
-		if !utf8.RuneStart(word[at]) {
-			continue
-		}
-		if c, _ := firstClass(word[at:]); r.kind == spaceRule || c == letter || c == digit || c == mark {
+		if utf8.RuneStart(word[at]) && r.isJoint(word, at) {
 			return at
 		}
 	}
 	return 0
+}
+
+func (r *Rule) isJoint(word []byte, at int) bool {
+	next, _ := utf8.DecodeRune(word[at:])
+	c := classOf(next)
+	if r.kind == verbatimRule {
+		first, _ := utf8.DecodeRune(word)
+		return (c == letter || c == digit || next == '_') && resumesVerbatim(first, next)
+	}
+	return r.kind == spaceRule || c == letter || c == digit || c == mark
 }
 
 func isTooLong(word []byte) bool {

@@ -16,7 +16,7 @@ func (o Options) Rule() (*Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	rule.keepCase = o.KeepCase
+	rule.keepCase = rule.keepCase || o.KeepCase
 	return rule, nil
 }
 

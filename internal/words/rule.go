@@ -18,6 +18,7 @@ const (
 	unicodeRule
 	spaceRule
 	patternRule
+	verbatimRule
 )
 
 // Rule says how text is cut into words and how they are folded. It is safe for
@@ -39,12 +40,14 @@ func parseRule(name string) (*Rule, error) {
 		return Standard(), nil
 	case "uax29":
 		return &Rule{name: name, kind: unicodeRule}, nil
+	case "verbatim":
+		return &Rule{name: name, kind: verbatimRule, keepCase: true}, nil
 	case "space":
 		return &Rule{name: name, kind: spaceRule}, nil
 	}
 	expression, found := strings.CutPrefix(name, "regex:")
 	if !found || expression == "" {
-		return nil, fault.Usagef("--words %q is not a rule; use standard, uax29, space or regex:PATTERN", name)
+		return nil, fault.Usagef("--words %q is not a rule; use standard, verbatim, uax29, space or regex:PATTERN", name)
 	}
 	compiled, err := compilePattern(expression)
 	if err != nil {
@@ -58,6 +61,9 @@ func (r *Rule) IsStandard() bool { return r.kind == standardRule }
 
 // CutsAtSpaces reports whether the rule is --words space.
 func (r *Rule) CutsAtSpaces() bool { return r.kind == spaceRule }
+
+// IsVerbatim reports whether the rule is --words verbatim.
+func (r *Rule) IsVerbatim() bool { return r.kind == verbatimRule }
 
 // KeepsCase reports whether capitals stay as they are.
 func (r *Rule) KeepsCase() bool { return r.keepCase }
@@ -79,7 +85,7 @@ func (r *Rule) Fold(word string) string {
 }
 
 func (r *Rule) newFolder() folder {
-	return folder{keepCase: r.keepCase, normalise: r.kind != spaceRule}
+	return folder{keepCase: r.keepCase, normalise: r.kind != spaceRule && r.kind != verbatimRule}
 }
 
 // Fingerprint describes everything about the rule that changes a result.

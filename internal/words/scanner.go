@@ -54,7 +54,7 @@ func (s *Scanner) scan(text []byte, times uint64, yield func([]byte) bool) {
 // number of times. The result is empty if the word does not count.
 func (s *Scanner) Accept(written []byte, times uint64) []byte {
 	word, size := s.folder.fold(written)
-	if needsDictionary(written) && (s.rule.kind == standardRule || s.rule.kind == unicodeRule) {
+	if needsDictionary(written) && s.rule.kind != spaceRule && s.rule.kind != patternRule {
 		s.unspacedBytes += uint64(min(size, Longest)) * times // a reader may have shortened a longer one
 	}
 	if size > Longest {
@@ -89,6 +89,8 @@ func (r *Rule) Spans(text []byte, yield func(start, end int) bool) {
 		}
 	case unicodeRule:
 		unicodeSpans(text, yield)
+	case verbatimRule:
+		verbatimSpans(text, yield)
 	case spaceRule:
 		spaceSpans(text, yield)
 	case patternRule:

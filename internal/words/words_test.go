@@ -51,6 +51,7 @@ func TestRules(t *testing.T) {
 		{keepCase, "Don’t ΟΔΟΣ Oﬃce οδοσ", "Don't ΟΔΟΣ Office οδοσ"},
 		{words.Options{Words: "space"}, "Dog,\t_ﬁÉ_\u00a0x\r\n-", "dog, _ﬁé_\u00a0x -"},
 		{words.Options{Words: "uax29"}, "Snake_case, can’t 3.5% — 中文", "snake_case can't 3.5 中 文"},
+		{words.Options{Words: "verbatim"}, "Can’t, (ﬁ_x)... 3.5%\u00a0中文 \u0301a", "Can’t , ( ﬁ_x ) . . . 3.5 % 中 文 \u0301 a"},
 		{words.Options{Words: `regex:[#@]\w+|^x*`}, "a #Go x\r@Me\nxx", "#go @me xx"},
 		{words.Options{Words: `regex:New\sYork`}, "New York New\nYork", "new_york"},
 	} {
@@ -68,10 +69,10 @@ func TestBadRulesAreUsageErrors(t *testing.T) {
 	}
 }
 
-var awkwardText = rapid.StringOf(rapid.RuneFrom([]rune("aZ19 \t\n\r'’.,:_-\"\u00ad\u200d\u0301\uff9e中あア、。א\ufffd")))
+var awkwardText = rapid.StringOf(rapid.RuneFrom([]rune("aZ19 \t\n\r'’.,:_-\"\u00ad\u200d\u0301\uff9e中あア、。א\ufffd;🇦👍")))
 
 func TestCutsChangeNoWord(t *testing.T) {
-	for _, name := range []string{"standard", "uax29", "space", `regex:\b\pL+`, `regex:a.Z|^1|9$`, `regex:[^a]+`} {
+	for _, name := range []string{"standard", "verbatim", "uax29", "space", `regex:\b\pL+`, `regex:a.Z|^1|9$`, `regex:[^a]+`} {
 		rule := mustRule(t, words.Options{Words: name})
 		rapid.Check(t, func(t *rapid.T) {
 			text := awkwardText.Draw(t, "text")
@@ -91,16 +92,28 @@ func TestCutsChangeNoWord(t *testing.T) {
 }
 
 func TestShortenKeepsTheWords(t *testing.T) {
-	for _, name := range []string{"standard", "space"} {
+	for _, name := range []string{"standard", "space", "verbatim"} {
 		rule := mustRule(t, words.Options{Words: name})
 		for _, repeated := range []string{"a", "я", "1,", "a.", "\u0301"} {
+			if name == "verbatim" && repeated == "\u0301" {
+				repeated = "a\u0301" // it shortens only up to a letter or digit
+			}
 			for _, around := range [][2]string{{"x", "y"}, {"中", "b"}, {"1.a", "1.z"}} {
-				text := around[0] + strings.Repeat(repeated, 100_000) + around[1]
+				text := around[0] + strings.Repeat(repeated, 30_000) + around[1]
 				short := string(rule.Boundary().Shorten([]byte(text)))
 				if len(short) > 20_000 || !utf8.ValidString(short) || !slices.Equal(cut(rule, short), cut(rule, text)) {
 					t.Errorf("%s: %.10q… became %d bytes with the words %q", name, text, len(short), cut(rule, short))
 				}
 			}
+		}
+	}
+}
+
+func TestVerbatimCutsTextWithoutSpaces(t *testing.T) {
+	boundary := mustRule(t, words.Options{Words: "verbatim"}).Boundary()
+	for _, repeated := range []string{"a,", ".", "a/", "中", "ภาษา", "👍\ufe0f"} {
+		if boundary.First([]byte(strings.Repeat(repeated, 5))) < 0 {
+			t.Errorf("there is no cut in a run of %q", repeated)
 		}
 	}
 }

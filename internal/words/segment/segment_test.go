@@ -100,7 +100,7 @@ func TestContextsDoNotDependOnSplits(t *testing.T) {
 	path, ctx := filepath.Join(t.TempDir(), "text"), t.Context()
 	for kind := range Line + 1 {
 		t.Run(kind.String(), rapid.MakeCheck(func(t *rapid.T) {
-			rule, err := words.Options{Words: rapid.SampledFrom([]string{"standard", "space", "uax29"}).Draw(t, "rule")}.Rule()
+			rule, err := words.Options{Words: rapid.SampledFrom([]string{"standard", "space", "uax29", "verbatim"}).Draw(t, "rule")}.Rule()
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -41,11 +41,11 @@ func (c *Counter) Add(text []byte) {
 	}
 }
 
-// AddToken counts a token n times. Under the standard rule any text between two
-// cuts will do; under the others it is one word, as written.
+// AddToken counts a token n times. Under a rule that has tokens any text between
+// two cuts will do; under the others it is one word, as written.
 func (c *Counter) AddToken(token []byte, n uint64) {
 	switch {
-	case len(token) > longestKept && c.rule.IsStandard():
+	case len(token) > longestKept && hasTokens(c.rule):
 		c.addSpans(token, n)
 	case len(token) > 0:
 		c.tally.Add(token, n)
@@ -80,7 +80,7 @@ func (c *Counter) drainShort() {
 }
 
 func (c *Counter) emitToken(token []byte, n uint64) {
-	if c.rule.IsStandard() {
+	if hasTokens(c.rule) {
 		c.scanner.Tally(token, n, func(word []byte) { c.emit(word, n) })
 	} else if word := c.scanner.Accept(token, n); len(word) > 0 {
 		c.emit(word, n)

@@ -9,6 +9,8 @@
 // the words of a text are those of its tokens: none, one or several each.
 //
 // Under --words space a token is a run of anything but ASCII white space, as written.
+// Under --words verbatim such a run is also cut where ASCII punctuation meets an
+// ASCII letter, digit or underscore that it cannot join, and before those ideographs.
 package tokens
 
 import (
@@ -31,10 +33,11 @@ const (
 
 // cutter turns text into batches of keys. The assembly knows its fields.
 type cutter struct {
-	caseBit  byte // what is added to a capital
-	atSpaces bool
-	verbatim bool // every token is a word, as it stands
-	piece    []byte
+	caseBit   byte // what is added to a capital
+	atSpaces  bool
+	verbatim  bool
+	keepsCase bool
+	piece     []byte
 
 	keys      [pieceSize + lookAhead]slot
 	starts    [pieceSize + blockSize]uint16 // of each key, in piece
@@ -46,11 +49,11 @@ type cutter struct {
 }
 
 func newCutter(rule *words.Rule) *cutter {
-	c := &cutter{caseBit: 'a' - 'A', atSpaces: rule.CutsAtSpaces()}
+	c := &cutter{caseBit: 'a' - 'A', atSpaces: rule.CutsAtSpaces(), verbatim: rule.IsVerbatim()}
 	if rule.KeepsCase() || c.atSpaces {
 		c.caseBit = 0
 	}
-	c.verbatim = rule.KeepsCase() && c.atSpaces
+	c.keepsCase = rule.KeepsCase()
 	c.vector.init()
 	return c
 }
@@ -58,16 +61,24 @@ func newCutter(rule *words.Rule) *cutter {
 // wordSize returns the size of a key that is known to be one word as it stands,
 // or else 0.
 func (c *cutter) wordSize(key *slot) int {
-	if c.verbatim {
+	switch {
+	case !c.keepsCase:
+		return key.plainSize()
+	case c.atSpaces:
 		return len(key.token())
 	}
-	return key.plainSize()
+	return key.alphanumericSize()
 }
 
 // canCut reports whether a cutter serves a rule on a text. A key cannot hold a
-// zero byte, which only --words space would keep.
+// zero byte, which only the standard rule drops.
 func canCut(rule *words.Rule, text []byte) bool {
-	return rule.IsStandard() || rule.CutsAtSpaces() && bytes.IndexByte(text, 0) < 0
+	return rule.IsStandard() || hasTokens(rule) && bytes.IndexByte(text, 0) < 0
+}
+
+// hasTokens reports whether a rule finds the same words in a text and in its tokens.
+func hasTokens(rule *words.Rule) bool {
+	return rule.IsStandard() || rule.CutsAtSpaces() || rule.IsVerbatim()
 }
 
 // cut makes a batch from the start of text, and returns the rest.
@@ -134,7 +145,7 @@ func highFollows(text []byte, at int) bool { return at+1 < len(text) && text[at+
 func isSpace(b byte) bool { return b == ' ' || b >= '\t' && b <= '\r' }
 
 func (c *cutter) startsToken(b byte) bool {
-	if c.atSpaces {
+	if c.atSpaces || c.verbatim {
 		return !isSpace(b)
 	}
 	return isTokenByte[b]
@@ -142,6 +153,9 @@ func (c *cutter) startsToken(b byte) bool {
 
 // tokenEnd returns the end of the token that starts at c.piece[start].
 func (c *cutter) tokenEnd(start int) int {
+	if c.verbatim {
+		return start + verbatimTokenSize(c.piece[start:])
+	}
 	text := c.piece
 	for at := start + 1; at < len(text); at++ {
 		switch b := text[at]; {
@@ -150,7 +164,7 @@ func (c *cutter) tokenEnd(start int) int {
 				return at
 			}
 		case b >= 0xE3:
-			if b >= 0xE4 && b <= 0xE9 || b == 0xE3 && at+1 < len(text) && text[at+1] == 0x81 {
+			if leadsIdeograph(text[at:]) {
 				return at
 			}
 		case isTokenByte[b]:
@@ -159,6 +173,10 @@ func (c *cutter) tokenEnd(start int) int {
 		}
 	}
 	return len(text)
+}
+
+func leadsIdeograph(text []byte) bool {
+	return text[0] >= 0xE4 && text[0] <= 0xE9 || text[0] == 0xE3 && len(text) > 1 && text[1] == 0x81
 }
 
 var isTokenByte = func() (table [256]bool) {

@@ -215,6 +215,139 @@ block:
 	VZEROUPPER
 	RET
 
+// The punctuation that may join a word, and white space, each at the index of its low four bits.
+DATA joiners<>+0(SB)/8, $0x2700000000220001
+DATA joiners<>+8(SB)/8, $0x002E002C3B3A0000
+GLOBL joiners<>(SB), RODATA|NOPTR, $16
+
+DATA spaces<>+0(SB)/8, $0x0000000000000020
+DATA spaces<>+8(SB)/8, $0x00000D0C0B0A0900
+GLOBL spaces<>(SB), RODATA|NOPTR, $16
+
+// SORT copies 32 bytes, and sets a bit for each word byte, joiner, and space or zero.
+#define SORT(offset, bytes, wordBits, joinerBits, spaceBits) \
+	VMOVDQU        offset(SI)(DX*1), bytes;           \
+	VMOVDQU        bytes, (LOWERED+offset)(DI)(DX*1); \
+	VPOR           Y15, bytes, Y2;                    \
+	VBROADCASTI128 spaces<>(SB), Y4;                  \
+	VPSHUFB        bytes, Y4, Y4;                     \
+	VPCMPEQB       bytes, Y4, Y4;                     \
+	VPCMPEQB       Y15, Y2, Y3;                       \
+	VPOR           Y3, Y4, Y4;                        \
+	VPMOVMSKB      Y4, spaceBits;                     \
+	VPADDB         Y14, Y2, Y2;                       \
+	VPCMPGTB       Y2, Y13, Y2;                       \
+	VPADDB         Y12, bytes, Y3;                    \
+	VPCMPGTB       Y3, Y11, Y3;                       \
+	VPCMPEQB       Y9, bytes, Y4;                     \
+	VPOR           Y2, Y3, Y3;                        \
+	VPOR           bytes, Y4, Y4;                     \
+	VPOR           Y4, Y3, Y3;                        \
+	VPMOVMSKB      Y3, wordBits;                      \
+	VPSHUFB        bytes, Y10, Y3;                    \
+	VPCMPEQB       bytes, Y3, Y3;                     \
+	VPMOVMSKB      Y3, joinerBits
+
+// AFTER sets a bit for each byte that follows one of bits, whose last block is in previous.
+#define AFTER(bits, previous, result) \
+	MOVQ previous, result; \
+	MOVQ bits, previous;   \
+	SHRQ $63, result;      \
+	LEAQ (result)(bits*2), result
+
+// func markVerbatim(c *cutter, text *byte, size int) (count int, unfinished bool)
+TEXT ·markVerbatim(SB), NOSPLIT, $80-33
+	MOVQ c+0(FP), DI
+	MOVQ text+8(FP), SI
+	LEAQ cutter_starts(DI), R8
+	XORL DX, DX                 // offset of the block
+	XORL R9, R9                 // the last block's word bytes
+	XORL R10, R10               // and its bytes in tokens
+	MOVQ DX, ascii-72(SP)
+	MOVQ DX, punctuation-80(SP)
+
+	SPLAT(0x7F, X2, Y2)
+	VMOVDQU        Y2, sevenF-32(SP)
+	SPLAT(0x80+6, X2, Y2)
+	VMOVDQU        Y2, sixAbove-64(SP)
+	SPLAT(0x20, X15, Y15)
+	SPLAT(0x80-0x61, X14, Y14)
+	SPLAT(0x80+26, X13, Y13)
+	SPLAT(0x80-0x30, X12, Y12)
+	SPLAT(0x80+10, X11, Y11)
+	VBROADCASTI128 joiners<>(SB), Y10
+	SPLAT(0x5F, X9, Y9)
+	SPLAT(0xE3, X8, Y8)
+	SPLAT(0x81, X7, Y7)
+	VPXOR          X6, X6, X6
+	MOVL           $8, AX
+	VMOVD          AX, X5
+	VPBROADCASTW   X5, X5
+
+block:
+	SORT(0, Y0, AX, BX, R13)
+	SORT(32, Y1, CX, R11, R12)
+	SHLQ $32, CX
+	ORQ  CX, AX   // word bytes
+	SHLQ $32, R11
+	ORQ  R11, BX  // joiners
+	SHLQ $32, R12
+	ORQ  R12, R13
+	NOTQ R13      // in a token
+
+	AFTER(AX, R9, CX)
+	ANDQ    CX, BX
+	MOVBLZX 64(SI)(DX*1), CX
+	LEAQ    ·isWordByte(SB), R11
+	MOVBLZX (R11)(CX*1), CX
+	MOVQ    AX, R11
+	SHRQ    $1, CX, R11
+	ANDQ    R11, BX
+	ORQ     BX, AX               // in a word
+	ANDNQ   R13, AX, BX          // other punctuation
+
+	VPMOVMSKB Y0, R12
+	VPMOVMSKB Y1, CX
+	SHLQ      $32, CX
+	ORQ       CX, R12
+	JZ        cut
+	ANDNQ     AX, R12, AX // ASCII in a word
+	IDEOGRAPHS(0, Y0, R12)
+	IDEOGRAPHS(32, Y1, CX)
+	SHLQ      $32, CX
+	ORQ       CX, R12     // forced starts
+
+cut:
+	AFTER(AX, ascii-72(SP), CX)
+	ANDQ  BX, CX
+	ORQ   CX, R12
+	AFTER(BX, punctuation-80(SP), CX)
+	ANDQ  AX, CX
+	ORQ   CX, R12
+	AFTER(R13, R10, CX)
+	ANDNQ CX, R12, BX
+	ANDQ  R13, BX            // goes on with a token
+	ANDNQ R13, BX, AX        // starts
+	ANDNQ CX, BX, CX         // ends
+	MOVQ  DX, BX
+	SHRQ  $3, BX
+	MOVQ  CX, ENDS(DI)(BX*1)
+
+	LIST; LIST; LIST; LIST; LIST; LIST; LIST; LIST
+
+	ADDQ $64, DX
+	CMPQ DX, size+16(FP)
+	JB   block
+
+	LEAQ cutter_starts(DI), AX
+	SUBQ AX, R8
+	SHRQ $1, R8
+	MOVQ R8, count+24(FP)
+	SHRQ $63, R10
+	MOVB R10, unfinished+32(FP)
+	VZEROUPPER
+	RET
+
 // HASH leaves in X0 the hash of the key in Y0. X15 holds the seed.
 #define HASH \
 	VEXTRACTI128 $1, Y0, X1;  \

@@ -49,6 +49,15 @@ func (s *slot) plainSize() int {
 	return keySize
 }
 
+// alphanumericSize is plainSize for a rule that keeps capitals.
+func (s *slot) alphanumericSize() int {
+	var lowered slot
+	for i := range keySize / 8 {
+		binary.LittleEndian.PutUint64(lowered.key[8*i:], s.word(i)|s.word(i)&(0x40*eachByte)>>1)
+	}
+	return lowered.plainSize()
+}
+
 const eachByte = 0x0101010101010101
 
 // unplainBytes sets the top bit of each ASCII byte but 0, a to z and the digits.

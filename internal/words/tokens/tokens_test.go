@@ -21,6 +21,7 @@ func awkwardText(seed uint64, size int) []byte {
 	parts := []string{
 		" ", " ", " ", "\n", "\x00", "-", "'", ".", ",", "’", "@", "[", "`", "{", "/", ":", "a", "Z", "I", "z", "A", "0", "9",
 		"the", "Σ", "é", "\u0307", "\u00ad", "\u200d", "中", "䷀", "鿿", "ꀀ", "㐀", "あ", "ん", "ア", "\u3099", "，", "слово", "हिन्दी",
+		"_", ";", `"`, "א", "🇦", "👍", "\u3000", "\u202f",
 		strings.Repeat("x", 11), strings.Repeat("Y", 23),
 	}
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -91,9 +92,10 @@ func vectorCheck(tb testing.TB) func(t *testing.T, text []byte) {
 		tb.Skip("this processor has no vector path")
 	}
 	standard, spaced := newCutter(words.Standard()), newCutter(mustRule(tb, words.Options{Words: "space"}))
+	verbatim := newCutter(mustRule(tb, words.Options{Words: "verbatim"}))
 	return func(t *testing.T, text []byte) {
 		t.Helper()
-		for c, text := range map[*cutter][]byte{standard: text, spaced: withoutZeros(text)} {
+		for c, text := range map[*cutter][]byte{standard: text, spaced: withoutZeros(text), verbatim: withoutZeros(text)} {
 			if want, got := allTokens(c, text, (*cutter).cutPortable), allTokens(c, text, (*cutter).cutVector); !slices.Equal(want, got) {
 				t.Errorf("%.2000s", cmp.Diff(want, got, cmp.AllowUnexported(cutToken{}, slot{})))
 			}
@@ -121,7 +123,10 @@ func FuzzVectorCutsAsPortable(f *testing.F) {
 	})
 }
 
-var everyRule = []words.Options{{}, {KeepCase: true}, {Words: "space"}, {Words: "space", KeepCase: true}, {Words: "uax29"}, {Words: `regex:\pL+`}}
+var everyRule = []words.Options{
+	{}, {KeepCase: true}, {Words: "space"}, {Words: "space", KeepCase: true}, {Words: "verbatim"},
+	{Words: "uax29"}, {Words: `regex:\pL+`},
+}
 
 func TestCounterAgreesWithTheScanner(t *testing.T) {
 	for seed, options := range everyRule {

@@ -36,9 +36,12 @@ func (c *cutter) cutVector(text []byte) (used int) {
 		*(*[blockSize]byte)(source[copy(source, text):]) = [blockSize]byte{}
 	}
 	mark := markTokens
-	if c.atSpaces {
+	switch {
+	case c.atSpaces:
 		mark = markSpaced
-	} else if useAVX512 {
+	case c.verbatim:
+		mark = markVerbatim
+	case useAVX512:
 		mark = markTokens512
 	}
 	count, unfinished := mark(c, &source[0], size)
@@ -81,6 +84,11 @@ func markTokens512(c *cutter, text *byte, size int) (count int, unfinished bool)
 //
 //go:noescape
 func markSpaced(c *cutter, text *byte, size int) (count int, unfinished bool)
+
+// markVerbatim is markTokens for --words verbatim. A zero byte counts as a space.
+//
+//go:noescape
+func markVerbatim(c *cutter, text *byte, size int) (count int, unfinished bool)
 
 // packKeys fills c.keys and c.long for the first count starts.
 //

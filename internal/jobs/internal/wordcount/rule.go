@@ -25,7 +25,7 @@ type RuleFlags struct {
 
 // AddFlags declares the flags.
 func (f *RuleFlags) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&f.options.Words, "words", "standard", "the word `RULE`: standard, uax29, space or regex:PATTERN")
+	flags.StringVar(&f.options.Words, "words", "standard", "the word `RULE`: standard, verbatim, uax29, space or regex:PATTERN")
 	flags.BoolVar(&f.options.KeepCase, "keep-case", false, "count Dog and dog apart")
 	flags.StringVar(&f.stopwords, "stopwords", "", "leave out the words in `FILE`")
 }

@@ -1,0 +1,67 @@
+package words
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	uax29 "github.com/clipperhouse/uax29/v2/words"
+)
+
+// verbatimSpans yields the segments between Unicode's word boundaries that are
+// not white space. Unicode attaches a mark to a space before it; the word is then
+// the mark alone, so that no word holds what separates the words of an n-gram.
+func verbatimSpans(text []byte, yield func(start, end int) bool) {
+	spaceSpans(text, func(start, end int) bool {
+		for segments := uax29.FromBytes(text[start:end]); segments.Next(); {
+			if !isWhiteSpace(segments.Value()) && !yield(start+segments.Start(), start+segments.End()) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func isWhiteSpace(segment []byte) bool {
+	return !bytes.ContainsFunc(segment, func(r rune) bool { return !unicode.IsSpace(r) })
+}
+
+// All that can make Unicode join two characters, from before and from after them.
+var (
+	joiningBefore = []string{"", "a", "1", "א", "a.", "1.", `א"`, "ア", "🇦"}
+	joiningAfter  = []string{"a", "1", "א"}
+)
+
+// canCutVerbatim asks the segmenter, whose tables are not exported, about two
+// characters in every context that matters.
+func canCutVerbatim(before, after rune) bool {
+	if isASCIISpace(before) || isASCIISpace(after) {
+		return true
+	}
+	if before == utf8.RuneError || after == utf8.RuneError {
+		return false
+	}
+	for _, head := range joiningBefore {
+		for _, tail := range joiningAfter {
+			if !breaksBetween(head+string(before), string(after)+tail) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func breaksBetween(left, right string) bool {
+	segments := uax29.FromString(left + right)
+	for segments.End() < len(left) {
+		segments.Next()
+	}
+	return segments.End() == len(left)
+}
+
+// resumesVerbatim reports whether a word that starts with first goes on with the
+// letter or digit next, after which nothing earlier matters.
+func resumesVerbatim(first, next rune) bool {
+	attachesToAnything := !breaksBetween("!", string(next))
+	return !attachesToAnything && !breaksBetween(string(first)+"\u0301", string(next))
+}
