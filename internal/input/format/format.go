@@ -11,6 +11,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/record"
 	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input/where"
 )
 
 // Format describes one way in which files hold records.
@@ -104,6 +105,9 @@ type Request struct {
 	Options
 	IsTable bool
 	Format  string // the name that the user chose, or ""
+	// Where holds what a record must meet. The stack tests every record, but a reader may
+	// pass over those that its own columns rule out, as long as the others keep their numbers.
+	Where []*where.Condition
 
 	Fields         []Field // of a document: its text, then its name and group if they are wanted
 	IsTextNamed    bool    // the user chose the field of the text
