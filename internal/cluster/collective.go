@@ -23,12 +23,12 @@ func (c *Comm) children() []int {
 // Broadcast returns rank 0's data on every rank.
 func (c *Comm) Broadcast(ctx context.Context, data []byte) (_ []byte, err error) {
 	if c.rank != 0 {
-		if data, err = c.receiveFragments(ctx, c.parent()); err != nil {
+		if data, err = c.take(ctx, c.parent()); err != nil {
 			return nil, err
 		}
 	}
 	for _, child := range slices.Backward(c.children()) {
-		if err := c.sendFragments(ctx, child, data); err != nil {
+		if err := c.pass(ctx, child, data); err != nil {
 			return nil, err
 		}
 	}
@@ -39,7 +39,7 @@ func (c *Comm) Broadcast(ctx context.Context, data []byte) (_ []byte, err error)
 func (c *Comm) Gather(ctx context.Context, data []byte) ([][]byte, error) {
 	joined := AppendPrefixed(nil, data)
 	for _, child := range c.children() {
-		subtree, err := c.receiveFragments(ctx, child)
+		subtree, err := c.take(ctx, child)
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +48,7 @@ func (c *Comm) Gather(ctx context.Context, data []byte) ([][]byte, error) {
 	if c.rank == 0 {
 		return SplitPrefixed(joined)
 	}
-	return nil, c.sendFragments(ctx, c.parent(), joined)
+	return nil, c.pass(ctx, c.parent(), joined)
 }
 
 // Barrier returns once every rank has called it.
@@ -86,7 +86,7 @@ func (c *Comm) SumBefore(ctx context.Context, values ...int64) ([]int64, error) 
 		for at := range before {
 			beforeChild[i][at] += before[at]
 		}
-		if err := c.sendFragments(ctx, child, encodeIntegers(beforeChild[i])); err != nil {
+		if err := c.pass(ctx, child, encodeIntegers(beforeChild[i])); err != nil {
 			return nil, err
 		}
 	}
@@ -104,13 +104,13 @@ func (c *Comm) sumSubtree(ctx context.Context, values []int64) (sum []int64, bef
 		}
 	}
 	if c.rank != 0 {
-		err = c.sendFragments(ctx, c.parent(), encodeIntegers(sum))
+		err = c.pass(ctx, c.parent(), encodeIntegers(sum))
 	}
 	return sum, beforeChild, err
 }
 
 func (c *Comm) receiveAndAdd(ctx context.Context, from int, sum []int64) ([]int64, error) {
-	data, err := c.receiveFragments(ctx, from)
+	data, err := c.take(ctx, from)
 	if err != nil {
 		return nil, err
 	}
@@ -135,28 +135,13 @@ func addIntegers(sum []int64, data []byte) ([]int64, error) {
 var errOutOfStep = errors.New("the ranks are out of step; " +
 	"check that every host runs the same program with the same arguments")
 
-// fragmentSize bounds one message of a collective. A shorter fragment is the last.
-const fragmentSize = 4 << 20
-
-func (c *Comm) sendFragments(ctx context.Context, to int, data []byte) error {
-	for {
-		fragment := data[:min(len(data), fragmentSize)]
-		if err := c.Send(ctx, to, tagCollective, fragment); err != nil || len(fragment) < fragmentSize {
-			return err
-		}
-		data = data[fragmentSize:]
-	}
+func (c *Comm) pass(ctx context.Context, to int, data []byte) error {
+	return c.Send(ctx, to, tagCollective, data)
 }
 
-func (c *Comm) receiveFragments(ctx context.Context, from int) ([]byte, error) {
-	var data []byte
-	for {
-		fragment, _, err := c.Receive(ctx, from, tagCollective, nil)
-		data = append(data, fragment...)
-		if err != nil || len(fragment) < fragmentSize {
-			return data, err
-		}
-	}
+func (c *Comm) take(ctx context.Context, from int) ([]byte, error) {
+	data, _, err := c.Receive(ctx, from, tagCollective, nil)
+	return data, err
 }
 
 // AppendPrefixed appends item with its length in front.

@@ -8,8 +8,16 @@ package cluster
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"sync/atomic"
+
+	"github.com/rankfold/rankfold/internal/base/fault"
+)
+
+var (
+	errTransport = errors.New("MPI failed")
+	errDamaged   = fault.New(fault.Retry, "arrived damaged: the network or a host's memory is at fault; "+
+		"run the job again, and if this recurs, have those hosts checked")
 )
 
 // Tag keeps the messages of different conversations apart.
@@ -25,13 +33,11 @@ const (
 	TagOutput
 	TagCollect
 	TagListing
+	tagCount
 )
 
 // AnyRank receives from whichever rank sends first.
 const AnyRank = -1
-
-// longestMessage stays far below the 2 GiB at which MPI's counts overflow.
-const longestMessage = 1 << 30
 
 type transport interface {
 	send(ctx context.Context, to int, tag Tag, data []byte) error
@@ -48,6 +54,8 @@ type Comm struct {
 	link       transport
 	hosts      []string // by rank; Run fills it in
 	lost       bool
+	damage     chan error // ends the job at once, whatever the receiver makes of it
+	traffic    [tagCount]tally
 
 	progress       atomic.Int64
 	othersProgress atomic.Int64
@@ -75,20 +83,51 @@ func (c *Comm) Leaders() []int {
 	return leaders
 }
 
+// SharesHost reports whether messages to a rank stay off the network.
+func (c *Comm) SharesHost(rank int) bool { return c.hosts == nil || c.hosts[rank] == c.hosts[c.rank] }
+
 // Send returns once data may be reused, which for a large message is when it
-// has been received. A transfer may outlive a cancelled call, so data must be
-// on the Go heap.
+// has been received.
 func (c *Comm) Send(ctx context.Context, to int, tag Tag, data []byte) error {
-	if len(data) > longestMessage {
-		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(data), longestMessage)
-	}
+	c.traffic[tag].add(data)
 	return c.link.send(ctx, to, tag, data)
 }
 
-// Receive waits for a message, and returns it in buffer if that has the
-// capacity. Like Send, it needs memory on the Go heap.
+// Receive waits for a message, and returns it in buffer if that has the capacity.
 func (c *Comm) Receive(ctx context.Context, from int, tag Tag, buffer []byte) (data []byte, sender int, err error) {
-	return c.link.receive(ctx, from, tag, buffer)
+	data, sender, err = c.link.receive(ctx, from, tag, buffer)
+	if err == nil {
+		c.traffic[tag].add(data)
+	} else if errors.Is(err, errDamaged) {
+		select {
+		case c.damage <- err:
+		default:
+		}
+	}
+	return data, sender, err
+}
+
+type tally struct{ messages, bytes atomic.Int64 }
+
+func (t *tally) add(message []byte) {
+	t.messages.Add(1)
+	t.bytes.Add(int64(len(message)))
+}
+
+// Traffic is what a rank has sent and received.
+type Traffic struct{ Messages, Bytes int64 }
+
+// Traffic returns that of the exchange, and all the rest but for heartbeats.
+func (c *Comm) Traffic() (exchange, rest Traffic) {
+	for tag := tagControl + 1; tag < tagCount; tag++ {
+		sum := &rest
+		if tag == TagExchange {
+			sum = &exchange
+		}
+		sum.Messages += c.traffic[tag].messages.Load()
+		sum.Bytes += c.traffic[tag].bytes.Load()
+	}
+	return exchange, rest
 }
 
 // AddProgress counts work that this rank has done. Heartbeats carry it to rank 0.

@@ -16,6 +16,10 @@ type Launch struct {
 
 // Launched reads that environment without starting MPI.
 func Launched() Launch {
+	// With -pmi-port, Hydra tells a rank only its number and where to ask for the rest.
+	if rank, err := strconv.Atoi(os.Getenv("PMI_ID")); err == nil && os.Getenv("PMI_PORT") != "" {
+		return Launch{Rank: rank}
+	}
 	// Slurm's step comes last: mpirun's daemons are themselves tasks of a step.
 	for _, names := range [][2]string{
 		{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
@@ -48,9 +52,17 @@ func Join(timeout time.Duration) (*Comm, error) {
 	}
 	if launch.Size != 0 && comm.size != launch.Size {
 		comm.Close()
-		return nil, fmt.Errorf("%d ranks were started, but MPI connected only %d: this program was built for %s; "+
-			"start it with that MPI's mpirun (under srun, add --mpi=pmix or --mpi=pmi2), "+
-			"or rebuild it with make MPICC=…", launch.Size, comm.size, Library())
+		return nil, notConnected(launch.Size, comm.size)
 	}
 	return comm, nil
+}
+
+func notConnected(started, connected int) error {
+	inShell := ""
+	if os.Getenv("SLURM_PTY_PORT") != "" { // set by srun --pty
+		inShell = "in a shell from srun --pty, unset SLURM_STEP_NUM_TASKS to run one rank alone; otherwise "
+	}
+	return fmt.Errorf("%d ranks were started, but MPI connected only %d: this program was built for %s; "+
+		"%sstart it with that MPI's mpirun (under srun, add --mpi=pmix or --mpi=pmi2), "+
+		"or rebuild it with make MPICC=…", started, connected, Library(), inShell)
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	mpi "github.com/sbromberger/gompi"
@@ -28,46 +29,69 @@ const (
 	yieldInterval = 5 * time.Millisecond
 )
 
-// mpiTransport passes every operation to one goroutine, the only one that calls
-// MPI. That goroutine never blocks in MPI, so heartbeats always get through.
+// mpiTransport passes every transfer to one goroutine, the poller, which alone calls
+// MPI. It never blocks in MPI, so heartbeats always get through.
 type mpiTransport struct {
-	operations chan *operation
-	stop       chan struct{}
-	stopped    chan struct{}
-	timeout    time.Duration
+	transfers chan *transfer
+	stop      chan struct{}
+	stopped   chan struct{}
+	timeout   time.Duration
+
+	// Each conversation has its own buffers, so that none can hold up another.
+	outgoing, incoming [tagCount]*bufferPool
+	longMessages       atomic.Uint32
+
+	// These are the poller's own.
+	world      *mpi.Communicator
+	pending    []*transfer
+	unreceived int64 // fragments sent, less those received
+	lastEvent  time.Time
+	yielded    time.Time
 }
 
-type operation struct {
-	ctx     context.Context
-	sending bool
-	peer    int
-	tag     Tag
-	data    []byte
-	request *request // nil until the transfer starts
-	pinner  runtime.Pinner
-	done    chan error
+// transfer is one request to the poller: for a buffer, or to move one fragment.
+type transfer struct {
+	ctx       context.Context
+	action    action
+	peer, tag int
+	pool      *bufferPool
+	buffer    []byte   // from pool, once there is one
+	request   *request // nil until the transfer starts
+	done      chan error
 }
+
+type action int
+
+const (
+	reserving action = iota
+	sending
+	receiving
+)
 
 func startMPI(timeout time.Duration) (*Comm, error) {
 	t := &mpiTransport{
-		operations: make(chan *operation, 256),
-		stop:       make(chan struct{}),
-		stopped:    make(chan struct{}),
-		timeout:    cmp.Or(timeout, math.MaxInt64),
+		transfers: make(chan *transfer, 256),
+		stop:      make(chan struct{}),
+		stopped:   make(chan struct{}),
+		timeout:   cmp.Or(timeout, math.MaxInt64),
 	}
-	comm := &Comm{link: t}
+	for tag := range tagCount {
+		t.outgoing[tag], t.incoming[tag] = newBufferPool(tag), newBufferPool(tag)
+	}
+	comm := &Comm{link: t, damage: make(chan error, 1)}
 	started := make(chan error, 1)
 	go func() {
 		runtime.LockOSThread()
-		initMPI()
-		disableNagleOnAllSockets()
-		comm.rank, comm.size = mpi.WorldRank(), mpi.WorldSize()
-		started <- returnErrors()
-		unfinished := t.poll(mpi.NewCommunicator(nil))
-		mpi.Stop()
-		for _, op := range unfinished {
-			op.pinner.Unpin()
+		if err := initMPI(); err != nil {
+			started <- err
+			return
 		}
+		disableNagleOnAllSockets()
+		comm.rank, comm.size, t.world = mpi.WorldRank(), mpi.WorldSize(), mpi.NewCommunicator(nil)
+		started <- nil
+		t.poll()
+		_ = t.drain() // the job has its outcome, and only a warning may come of this
+		mpi.Stop()
 		close(t.stopped)
 	}()
 	select {
@@ -79,32 +103,27 @@ func startMPI(timeout time.Duration) (*Comm, error) {
 	}
 }
 
-func (t *mpiTransport) send(ctx context.Context, to int, tag Tag, data []byte) error {
-	return t.perform(&operation{ctx: ctx, sending: true, peer: to, tag: tag, data: data})
-}
-
-func (t *mpiTransport) receive(ctx context.Context, from int, tag Tag, buffer []byte) ([]byte, int, error) {
-	if from == AnyRank {
-		from = mpi.AnySource
-	}
-	op := &operation{ctx: ctx, peer: from, tag: tag, data: buffer}
-	if err := t.perform(op); err != nil {
-		return nil, 0, err
-	}
-	return op.data, op.peer, nil
-}
-
-func (t *mpiTransport) perform(op *operation) error {
-	op.done = make(chan error, 1)
+// perform leaves the buffer to the caller, unless it fails.
+func (t *mpiTransport) perform(move *transfer) error {
+	move.done = make(chan error, 1)
 	select {
-	case t.operations <- op:
-	case <-op.ctx.Done():
+	case t.transfers <- move:
+	case <-move.ctx.Done():
+		move.pool.put(move.buffer)
+		return context.Cause(move.ctx)
 	}
 	select {
-	case err := <-op.done:
+	case err := <-move.done:
+		if err != nil {
+			move.pool.put(move.buffer)
+		}
 		return err
-	case <-op.ctx.Done():
-		return context.Cause(op.ctx)
+	case <-move.ctx.Done():
+		go func() {
+			<-move.done // MPI may be using the buffer until then
+			move.pool.put(move.buffer)
+		}()
+		return context.Cause(move.ctx)
 	}
 }
 
@@ -122,37 +141,37 @@ func (t *mpiTransport) close(orderly bool) {
 	startMPIRunWatchdog()
 }
 
-// poll drives operations until close, and returns those that are left.
-func (t *mpiTransport) poll(world *mpi.Communicator) []*operation {
-	var pending []*operation
-	lastEvent, yielded := time.Now(), time.Now()
+// poll drives transfers until close.
+func (t *mpiTransport) poll() {
 	for {
 		select {
-		case op := <-t.operations:
-			pending, lastEvent = append(pending, op), time.Now()
-			continue
+		case move := <-t.transfers:
+			t.pending, t.lastEvent = append(t.pending, move), time.Now()
 		case <-t.stop:
-			return pending
+			return
 		default:
+			t.advanceAll()
 		}
-		transferring := false
-		pending = slices.DeleteFunc(pending, func(op *operation) bool {
-			finished, err := op.advance(world)
-			if !finished {
-				transferring = transferring || op.request != nil
-				return false
-			}
-			op.pinner.Unpin()
-			op.done <- err
-			lastEvent = time.Now()
-			return true
-		})
-		if time.Since(yielded) > yieldInterval {
-			runtime.Gosched()
-			yielded = time.Now()
-		}
-		rest(time.Since(lastEvent), transferring)
 	}
+}
+
+func (t *mpiTransport) advanceAll() {
+	transferring := false
+	t.pending = slices.DeleteFunc(t.pending, func(move *transfer) bool {
+		finished, err := t.advance(move)
+		if !finished {
+			transferring = transferring || move.request != nil
+			return false
+		}
+		move.done <- err
+		t.lastEvent = time.Now()
+		return true
+	})
+	if time.Since(t.yielded) > yieldInterval {
+		runtime.Gosched()
+		t.yielded = time.Now()
+	}
+	rest(time.Since(t.lastEvent), transferring)
 }
 
 func rest(idle time.Duration, transferring bool) {
@@ -168,32 +187,69 @@ func rest(idle time.Duration, transferring bool) {
 	_, _ = unix.Select(0, nil, nil, nil, &timeout)
 }
 
-func (op *operation) advance(world *mpi.Communicator) (finished bool, err error) {
-	if op.request == nil {
-		if op.ctx.Err() != nil {
-			return true, context.Cause(op.ctx)
-		}
-		if !op.sending {
-			arrived, status := world.Iprobe(op.peer, int(op.tag))
-			if !arrived {
-				return false, nil
-			}
-			op.peer, op.data = status.GetSource(), sized(op.data, status.GetCount(mpi.Byte))
-		}
-		if len(op.data) > 0 {
-			op.pinner.Pin(&op.data[0])
-		}
-		op.request, err = startTransfer(op.sending, op.data, op.peer, op.tag)
-		if err != nil {
-			return true, err
-		}
+func (t *mpiTransport) advance(move *transfer) (finished bool, err error) {
+	if move.request != nil {
+		return move.request.finished()
 	}
-	return op.request.finished()
+	if move.ctx.Err() != nil {
+		return true, context.Cause(move.ctx)
+	}
+	switch move.action {
+	case reserving:
+		move.buffer, err = move.pool.get()
+		return move.buffer != nil || err != nil, err
+	case receiving:
+		arrived, status := t.world.Iprobe(move.peer, move.tag)
+		if !arrived {
+			return false, nil
+		}
+		if move.buffer, err = move.pool.get(); move.buffer == nil {
+			return err != nil, err
+		}
+		// MPI fails the transfer if the fragment is longer.
+		move.buffer = move.buffer[:min(status.GetCount(mpi.Byte), len(move.buffer))]
+		move.peer, move.tag = status.GetSource(), status.GetTag()
+		t.unreceived--
+	case sending:
+		t.unreceived++
+	}
+	if move.request, err = startTransfer(move.action == sending, move.buffer, move.peer, move.tag); err != nil {
+		return true, err
+	}
+	return move.request.finished()
 }
 
-func sized(buffer []byte, size int) []byte {
-	if cap(buffer) < size {
-		return make([]byte, size)
+// drain receives and drops all that is still on its way, as MPI_Finalize demands.
+// UCX would warn of each such message on standard output, among a job's rows.
+// No rank sends any more, so all has arrived once the ranks' counts add up to zero.
+func (t *mpiTransport) drain() error {
+	t.pending = slices.DeleteFunc(t.pending, func(move *transfer) bool { return move.request == nil })
+	t.lastEvent = time.Now()
+	counts, err := allocate[int64](2)
+	if err != nil {
+		return err
 	}
-	return buffer[:size]
+	discard := &transfer{pool: &bufferPool{size: longFragment, unmade: 1}}
+	for allArrived := false; !allArrived; allArrived = counts[1] == 0 {
+		counts[0] = t.unreceived
+		sum, err := startSum(counts)
+		for summed := false; err == nil && !summed; summed, err = sum.finished() {
+			if !slices.Contains(t.pending, discard) {
+				discard.pool.put(discard.buffer)
+				*discard = transfer{
+					ctx: context.Background(), action: receiving, peer: mpi.AnySource, tag: mpi.AnyTag,
+					pool: discard.pool, done: make(chan error, 1),
+				}
+				t.pending = append(t.pending, discard)
+			}
+			t.advanceAll()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for slices.ContainsFunc(t.pending, func(move *transfer) bool { return move.request != nil }) {
+		t.advanceAll()
+	}
+	return nil
 }

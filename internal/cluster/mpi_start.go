@@ -6,23 +6,28 @@ import (
 	"os"
 	"strings"
 
-	mpi "github.com/sbromberger/gompi"
 	"golang.org/x/sys/unix"
 
 	"github.com/rankfold/rankfold/internal/cluster/openmpi"
 )
 
-// initMPI calls MPI_Init. The environment is as it was afterwards, since a job's
-// commands inherit it.
-func initMPI() {
+// noBinding keeps MVAPICH, from version 2 on, from binding all of a rank's threads to one core.
+var noBinding = []string{"MV2_ENABLE_AFFINITY=0", "MVP_ENABLE_AFFINITY=0"}
+
+// initMPI starts MPI, with settings for what the user has not set. The environment
+// is as it was afterwards, since a job's commands inherit it.
+func initMPI() error {
+	settings := noBinding
 	if size := os.Getenv("OMPI_COMM_WORLD_SIZE"); size != "" && size == os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE") {
-		for _, setting := range openmpi.OneHostSettings() {
-			name, value, _ := strings.Cut(setting, "=")
+		settings = append(openmpi.OneHostSettings(), noBinding...)
+	}
+	for _, setting := range settings {
+		if name, value, _ := strings.Cut(setting, "="); os.Getenv(name) == "" {
 			_ = os.Setenv(name, value) // it only saves time
 			defer os.Unsetenv(name)
 		}
 	}
-	keepingSignals(func() { mpi.Start(false) })
+	return initFunneled()
 }
 
 // disableNagleOnAllSockets reaches the socket to mpirun, on which Nagle's

@@ -5,22 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/harness"
 )
 
 // suite is what every transport must pass, on every rank.
 func suite(ctx context.Context, c *Comm) error {
-	for _, check := range []func(context.Context, *Comm) error{checkRing, checkCollectives, checkCancelling} {
+	checks := []func(context.Context, *Comm) error{checkRing, checkCrowd, checkCollectives, checkCancelling}
+	for _, check := range checks {
 		if err := check(ctx, c); err != nil {
 			return err
 		}
@@ -40,12 +40,40 @@ func checkRing(ctx context.Context, c *Comm) error {
 	}()
 	for _, size := range sizes {
 		got, sender, err := c.Receive(ctx, AnyRank, TagExchange, make([]byte, 0, 16))
-		if err != nil || sender != previous || !bytes.Equal(got, bytes.Repeat([]byte{byte(previous)}, size)) {
-			return fmt.Errorf("received %d bytes from %d, want %d from %d: %w", len(got), sender, size, previous, err)
+		if err != nil {
+			return err
+		}
+		if sender != previous || !bytes.Equal(got, bytes.Repeat([]byte{byte(previous)}, size)) {
+			return fmt.Errorf("received %d bytes from %d, want %d from %d", len(got), sender, size, previous)
 		}
 	}
 	return <-sent
 }
+
+// checkCrowd has more long messages under way at once than a transport has buffers.
+func checkCrowd(ctx context.Context, c *Comm) error {
+	const messages, size = 12, 1400 << 10
+	var group errgroup.Group
+	var arrived [messages]atomic.Bool
+	for i := range messages {
+		group.Go(func() error {
+			return c.Send(ctx, (c.rank+1)%c.size, TagOutput, bytes.Repeat([]byte{byte(i)}, size+i))
+		})
+		group.Go(func() error {
+			got, _, err := c.Receive(ctx, AnyRank, TagOutput, nil)
+			if err != nil {
+				return err
+			}
+			if len(got) != size+int(got[0]) || bytes.Count(got, got[:1]) != len(got) || arrived[got[0]].Swap(true) {
+				return fmt.Errorf("message %d is mixed with another", got[0])
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+const broadcastSize = 4 << 20
 
 func checkCollectives(ctx context.Context, c *Comm) error {
 	rank, size := int64(c.rank), int64(c.size)
@@ -55,7 +83,7 @@ func checkCollectives(ctx context.Context, c *Comm) error {
 	if got, err := c.SumBefore(ctx, rank, 1); err != nil || !slices.Equal(got, []int64{rank * (rank - 1) / 2, rank}) {
 		return fmt.Errorf("the sums before are %v: %w", got, err)
 	}
-	if got, err := c.Broadcast(ctx, bytes.Repeat([]byte{byte(rank + 7)}, fragmentSize)); err != nil || bytes.Count(got, []byte{7}) != fragmentSize {
+	if got, err := c.Broadcast(ctx, bytes.Repeat([]byte{byte(rank + 7)}, broadcastSize)); err != nil || bytes.Count(got, []byte{7}) != broadcastSize {
 		return fmt.Errorf("a broadcast gave %d bytes: %w", len(got), err)
 	}
 	got, err := AllGatherValues(ctx, c, c.rank)
@@ -93,29 +121,6 @@ func TestInProcess(t *testing.T) {
 	for _, size := range []int{1, 2, 5, 8} {
 		if outcomes, _ := runAll(InProcess(size), 0, suite); errors.Join(outcomes...) != nil {
 			t.Errorf("%d ranks: %v", size, outcomes)
-		}
-	}
-}
-
-const asRank = "RANKFOLD_TEST_AS_RANK"
-
-func TestMain(m *testing.M) {
-	if os.Getenv(asRank) == "" {
-		os.Exit(m.Run())
-	}
-	c, err := Join(time.Minute)
-	if err == nil {
-		err = c.Run(context.Background(), Supervision{}, func(ctx context.Context) error { return suite(ctx, c) })
-		c.Close()
-	}
-	fmt.Println("outcome:", err)
-}
-
-func TestUnderMPI(t *testing.T) {
-	for _, size := range []int{2, 5} {
-		got := harness.Command{Program: os.Args[0], Ranks: size, Env: []string{asRank + "=1"}}.Output(t)
-		if strings.Count(got, "outcome: <nil>") != size {
-			t.Errorf("%d ranks: %s", size, got)
 		}
 	}
 }

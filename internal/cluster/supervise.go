@@ -140,6 +140,8 @@ func (s *supervisor) await(ctx context.Context) *Failure {
 			s.note(heard)
 		case err := <-s.result:
 			heard = notice{Ended: true, Failure: s.failure(err)}
+		case err := <-s.comm.damage:
+			heard = notice{Ended: true, Failure: s.failure(err)}
 		case <-interrupted:
 			// The job may be stuck in a read, so do not wait for it to notice.
 			heard, interrupted = notice{Ended: true, Failure: s.failure(context.Cause(ctx))}, nil
@@ -177,6 +179,9 @@ func (s *supervisor) beatInterval() time.Duration {
 func (s *supervisor) listen(notices chan<- notice) {
 	for {
 		data, sender, err := s.comm.Receive(s.control, AnyRank, tagControl, nil)
+		if errors.Is(err, errDamaged) {
+			continue // await has heard of it
+		}
 		heard := notice{sender: sender}
 		if err == nil {
 			err = json.Unmarshal(data, &heard)
@@ -276,7 +281,10 @@ func (s *supervisor) conclude(failure *Failure) *Failure {
 	defer cancel()
 	var sending sync.WaitGroup
 	for rank := 1; rank < len(s.peers); rank++ {
-		sending.Go(func() { s.tell(ctx, rank, notice{Ended: true, Failure: failure}) })
+		// Twice, since nobody would be left to hear that the one had arrived damaged.
+		for range 2 {
+			sending.Go(func() { s.tell(ctx, rank, notice{Ended: true, Failure: failure}) })
+		}
 	}
 	sending.Wait()
 	s.comm.lost = ctx.Err() != nil
@@ -289,5 +297,3 @@ func (s *supervisor) tell(ctx context.Context, rank int, message notice) {
 		_ = s.comm.Send(ctx, rank, tagControl, data)
 	}
 }
-
-var errTransport = errors.New("MPI failed")
