@@ -9,12 +9,13 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/rankfold/rankfold/internal/base/disk"
 )
 
-const stagingSuffix = ".rankfold-partial"
+const (
+	stagingSuffix = ".rankfold-partial"
+	lockSuffix    = ".lock"
+)
 
 // staging is the hidden folder in which a result grows:
 //
@@ -22,7 +23,8 @@ const stagingSuffix = ".rankfold-partial"
 //	NAME/.rankfold-partial/TOKEN/   in a folder that exists, and may be a mount point
 //
 // The fixed name lets a later run remove what a killed one left. The random token
-// keeps two runs from ever writing to one file.
+// keeps two runs from ever writing to one file. A running job locks TOKEN.lock, since
+// a lock on the folder itself would hold only on one node of NFS.
 type staging struct {
 	target    target
 	overwrite bool
@@ -79,8 +81,8 @@ func (s *staging) create() error {
 	}
 	leftovers, _ := os.ReadDir(outer) // usually there is no such folder
 	for _, leftover := range leftovers {
-		if leftover.Name() != filepath.Base(s.folder) {
-			removeUnlessLocked(filepath.Join(outer, leftover.Name()))
+		if token := strings.TrimSuffix(leftover.Name(), lockSuffix); token != filepath.Base(s.folder) {
+			removeUnlessLocked(filepath.Join(outer, token))
 		}
 	}
 	err := os.MkdirAll(outer, 0o777)
@@ -88,7 +90,7 @@ func (s *staging) create() error {
 		err = os.Mkdir(s.folder, 0o777)
 	}
 	if err == nil {
-		held, _ := lock(s.folder)
+		held, _ := disk.Lock(s.folder + lockSuffix) // what keeps it from being made will also fail the result
 		s.publisher, s.held = true, append(s.held, held)
 	} else if !errors.Is(err, fs.ErrExist) {
 		return s.target.writeError("", err)
@@ -108,18 +110,19 @@ func (s *staging) createDraft(draft *stagedFile) error {
 	return err
 }
 
-// lock marks a folder as that of a running job, where the file system has locks.
-func lock(folder string) (held *os.File, busy bool) {
-	held, err := os.Open(folder)
-	return held, err == nil && errors.Is(unix.Flock(int(held.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK)
-}
-
 func removeUnlessLocked(folder string) {
-	held, busy := lock(folder)
-	if !busy {
-		_ = os.RemoveAll(folder) // it only takes up space
+	held, err := disk.Lock(folder + lockSuffix)
+	if errors.Is(err, disk.ErrLocked) || errors.Is(err, fs.ErrPermission) { // another user's job may be running
+		return
 	}
 	_ = held.Close()
+	removeWithLock(folder)
+}
+
+// removeWithLock drops errors: what stays only takes up space.
+func removeWithLock(folder string) {
+	_ = os.RemoveAll(folder)
+	_ = os.Remove(folder + lockSuffix)
 }
 
 // remove does its best: it runs when the job has ended, one way or the other. Any
@@ -134,7 +137,7 @@ func (s *staging) remove() {
 	for _, file := range s.held {
 		_ = file.Close() // first, since NFS keeps an open file in its folder
 	}
-	_ = os.RemoveAll(s.folder)
+	removeWithLock(s.folder)
 	for _, emptied := range append([]string{filepath.Dir(s.folder)}, s.parents...) {
 		_ = os.Remove(emptied)
 	}

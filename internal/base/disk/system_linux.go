@@ -41,3 +41,9 @@ func Evict(file *os.File) bool {
 	_ = Sync(file) // pages that are not yet written back would stay
 	return !InMemory(file.Name()) && unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED) == nil
 }
+
+// tryLock takes a record lock, since flock holds only on one node of GPFS. It is
+// the open file's, not the process's, so it also keeps out jobs of this process.
+func tryLock(file *os.File) error {
+	return unix.FcntlFlock(file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_WRLCK})
+}

@@ -5,6 +5,7 @@ package disk
 import (
 	"errors"
 	"os"
+	"syscall"
 )
 
 // Reserve gives file its size.
@@ -19,3 +20,7 @@ func openUnnamed(string) (*os.File, error) { return nil, errors.ErrUnsupported }
 
 // Evict reports that it cannot drop a file from the page cache: macOS lets only root do so.
 func Evict(*os.File) bool { return false }
+
+func tryLock(file *os.File) error {
+	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+}

@@ -15,7 +15,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
@@ -107,13 +106,13 @@ func isOurs(name string) bool {
 // takeLock uses a lock that the system drops however the process ends.
 func (f *folder) takeLock() (err error) {
 	path := filepath.Join(f.path, lockName)
-	if f.lock, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
-		return fault.File("lock", path, err)
-	}
-	// Any other error means a file system without locks, where nothing can be done.
-	if err := syscall.Flock(int(f.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	f.lock, err = disk.Lock(path)
+	if errors.Is(err, disk.ErrLocked) {
 		return fault.New(fault.Retry, "another running job uses the checkpoint folder %s; "+
 			"wait for it to end, or name another folder", f.path)
+	}
+	if err != nil {
+		return fault.File("lock", path, err)
 	}
 	return nil
 }
