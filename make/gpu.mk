@@ -4,17 +4,19 @@
 # make gpu-kit        build both into build/gpu, for a machine without Go
 # make ptx            compile the kernels again, after a change to their source
 # make check-cuda     lint the cuda build, compare the PTX, test on an emulated GPU
+# make check-cuda-13  build package gpu against the headers and the library of CUDA 13
 #
 # The toolkit is that of CUDA_HOME or of the nvcc on the path. Without either,
 # micromamba installs one. The PTX always comes from the release named below.
 
-CI_TARGETS += check-cuda
+CI_TARGETS += check-cuda check-cuda-13
 
 CUDA_RELEASE := 12.1
 PINNED_CUDA ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rankfold/cuda-$(CUDA_RELEASE)
+CUDA_13 := $(dir $(PINNED_CUDA))cuda-13
 CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc))),$(PINNED_CUDA))
 CUDA_TARGET := targets/$(patsubst aarch64,sbsa,$(shell uname -m))-linux
-CUDA_INCLUDE = -I$(CUDA_HOME)/include -I$(CUDA_HOME)/$(CUDA_TARGET)/include
+CUDA_INCLUDE = -I$(CURDIR)/gpu/include -I$(CUDA_HOME)/include -I$(CUDA_HOME)/$(CUDA_TARGET)/include
 WITH_CUDA = CGO_CFLAGS="$${CGO_CFLAGS:--O2 -g} $(CUDA_INCLUDE)" \
 	CGO_LDFLAGS="$$CGO_LDFLAGS -L$(CUDA_HOME)/lib64/stubs -L$(CUDA_HOME)/$(CUDA_TARGET)/lib/stubs" \
 	scripts/with-mpi.sh env CGO_ENABLED=1
@@ -24,7 +26,7 @@ GPU_KIT := build/gpu
 KERNELS := $(basename $(notdir $(wildcard gpu/kernels/*.cu)))
 EMULATOR := build/emulator/libcuda.so.1
 
-.PHONY: cuda test-gpu bench-gpu gpu-kit ptx check-cuda
+.PHONY: cuda test-gpu bench-gpu gpu-kit ptx check-cuda check-cuda-13
 
 cuda: worker $(CUDA_TOOLKIT)
 	$(WITH_CUDA) go build -tags cuda -ldflags '$(GO_LDFLAGS)' -o worker-cuda ./cmd/worker
@@ -54,6 +56,10 @@ check-cuda: $(KERNELS:%=build/ptx/%.ptx) gpu-kit $(EMULATOR)
 	$(WITH_CUDA) golangci-lint run --allow-parallel-runners --build-tags cuda ./gpu
 	LD_LIBRARY_PATH=$(abspath $(dir $(EMULATOR))):$$LD_LIBRARY_PATH PTXAS=$(PINNED_CUDA)/bin/ptxas $(GPU_KIT)/gpu.test -test.short
 
+check-cuda-13: override CUDA_HOME = $(CUDA_13)
+check-cuda-13: $(CUDA_13)/$(CUDA_TARGET)/include/cuda.h
+	$(WITH_CUDA) go build -tags cuda ./gpu
+
 build/ptx/%.ptx: gpu/kernels/%.cu $(PINNED_CUDA)/bin/nvcc
 	@mkdir -p $(@D)
 	$(PINNED_CUDA)/bin/nvcc -ptx -arch=sm_70 -allow-unsupported-compiler -I$(PINNED_CUDA)/$(CUDA_TARGET)/include -o $@ $<
@@ -67,3 +73,6 @@ $(PINNED_CUDA)/bin/nvcc:
 	@command -v micromamba >/dev/null || { echo "no CUDA toolkit: set CUDA_HOME (module load cuda), or install micromamba" >&2; exit 1; }
 	micromamba create -q -y -p $(PINNED_CUDA) -c conda-forge \
 		cuda-version=$(CUDA_RELEASE) cuda-nvcc-tools cuda-nvcc-impl cuda-driver-dev cuda-cudart-dev
+
+$(CUDA_13)/$(CUDA_TARGET)/include/cuda.h:
+	micromamba create -q -y -p $(CUDA_13) -c conda-forge 'cuda-version=13.*' cuda-driver-dev cuda-cudart-dev
