@@ -129,12 +129,23 @@ func (m *matrixJob) writeVocabulary() error {
 	var line []byte
 	for _, e := range m.vocabulary.entries {
 		word := m.vocabulary.spelling(e)
-		if m.job.Output().Format() == output.GloVe && bytes.ContainsAny(word, " \t") {
-			word = bytes.Join(bytes.Fields(word), []byte("_")) // GloVe ends a word at a space
+		if m.job.Output().Format() == output.GloVe {
+			word = m.spellForGloVe(word)
 		}
 		line = append(append(line[:0], word...), ' ')
 		line = append(strconv.AppendUint(line, e.count, 10), '\n')
 		out.Raw(line, 1)
 	}
 	return out.Close()
+}
+
+func (m *matrixJob) spellForGloVe(word []byte) []byte {
+	switch {
+	case bytes.ContainsAny(word, " \t"): // GloVe ends a word there
+		return bytes.Join(bytes.Fields(word), []byte("_"))
+	case string(word) == "<unk>": // GloVe would train, and then refuse to save
+		m.job.Log().Warn().Msg("GloVe keeps <unk> for itself, so the vocabulary has that word as <raw_unk>")
+		return []byte("<raw_unk>")
+	}
+	return word
 }
