@@ -119,6 +119,7 @@ func Main(root *cobra.Command) {
 	}
 	root.SetVersionTemplate("rankfold {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
+	usage.AcceptExponents(root)
 	speaks := cluster.Launched().Rank == 0
 	if !speaks {
 		root.SetOut(io.Discard)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
@@ -43,12 +44,12 @@ func (d *Dataset) explain(when string, sorted sortpartition.Runs, boundary []str
 	var text strings.Builder
 	fmt.Fprintf(&text, "stage %d, %s:\n", d.stage, when)
 	for rank, span := range spans {
-		fmt.Fprintf(&text, "  rank %d: %s\n", rank, span)
+		fmt.Fprintf(&text, "  rank %d: %s\n", rank, fault.Printable(span))
 	}
 	if len(boundary) == 0 {
 		boundary = []string{"none"}
 	}
-	fmt.Fprintf(&text, "  boundary keys: %s\n", strings.Join(boundary, " "))
+	fmt.Fprintf(&text, "  boundary keys: %s\n", fault.Printable(strings.Join(boundary, " ")))
 	_, err = fmt.Fprint(j.options.Explain, text.String())
 	return err
 }

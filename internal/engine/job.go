@@ -142,6 +142,9 @@ func (j *Job) run(work Work) (err error) {
 	if j.host, err = host.Divide(j.ctx, j.comm, j.options.Threads, j.options.Memory); err != nil {
 		return err
 	}
+	if j.host.Lowered != "" {
+		j.LogOnce().Warn().Msg(j.host.Lowered)
+	}
 	j.locate(j.Log().Debug()).Msgf("threads: %d, memory: %v", j.host.Threads, j.host.Memory)
 	j.memory = memory.NewBudget(int64(j.host.Memory) / 100 * workPercent)
 	j.store = sortpartition.NewStore(int64(j.host.Memory)/100*storePercent, j.createSpillFile)
@@ -150,7 +153,7 @@ func (j *Job) run(work Work) (err error) {
 	} else {
 		defer j.store.Close() // an exit frees it faster
 	}
-	if err := j.options.checkPaths(j.comm.Rank()); err != nil {
+	if err := j.preflight(); err != nil {
 		return err
 	}
 	if err := j.openOutput(); err != nil {

@@ -4,21 +4,52 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
-// checkPaths fails now for a path that would fail after work has been done.
-func (o *Options) checkPaths(rank int) error {
-	if o.Tmp != "" {
-		if err := checkFolder("--tmp", o.Tmp); err != nil {
+// preflight fails now for a path that would fail after work has been done.
+func (j *Job) preflight() error {
+	if j.comm.Rank() == 0 {
+		if err := checkTmp(j.options.Tmp); err != nil {
+			return err
+		}
+		if err := checkReportPath(j.options.Report); err != nil {
 			return err
 		}
 	}
-	if o.Report == "" || rank != 0 {
+	return j.prepareTmpOnOtherHosts()
+}
+
+// prepareTmpOnOtherHosts makes the spill folder where it is missing, since PBS makes
+// a job's TMPDIR only on the first node. It waits for rank 0 to find the name right.
+func (j *Job) prepareTmpOnOtherHosts() error {
+	hosts := j.comm.Hosts()
+	if !slices.ContainsFunc(hosts, func(host string) bool { return host != hosts[0] }) {
 		return nil
 	}
-	return checkReportPath(o.Report)
+	if _, err := j.comm.Broadcast(j.ctx, nil); err != nil || hosts[j.comm.Rank()] == hosts[0] {
+		return err
+	}
+	_ = os.Mkdir(j.Tmp(), 0o700) // as a rule it is there
+	return checkTmp(j.options.Tmp)
+}
+
+// checkTmp leaves the default folder alone, as most jobs never spill.
+func checkTmp(path string) error {
+	if path == "" {
+		return nil
+	}
+	if err := checkFolder("--tmp", path); err != nil {
+		return err
+	}
+	if err := disk.CheckFolder(path); err != nil {
+		return fmt.Errorf("%w; name another folder with --tmp", fault.File("write in", path, err))
+	}
+	return nil
 }
 
 func checkFolder(flag, path string) error {
@@ -35,21 +66,29 @@ func checkFolder(flag, path string) error {
 func checkReportPath(path string) error {
 	info, err := os.Stat(path)
 	switch {
+	case path == "":
+		return nil
 	case path == "-":
 		return fault.Usagef("--report needs a file, since standard output is for the result; /dev/stderr will do")
 	case err == nil && info.IsDir():
 		return fault.Usagef("--report names the folder %s; give it a file", path)
-	case err == nil && !info.Mode().IsRegular():
+	case isStream(path):
 		return nil
 	case err != nil:
 		if err := checkFolder("--report", filepath.Dir(path)); err != nil {
 			return err
 		}
-		defer os.Remove(path)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
-	if err != nil {
+	if err := disk.CheckFile(path); err != nil {
 		return fault.File("write the report", path, err)
 	}
-	return file.Close()
+	return nil
+}
+
+// isStream reports whether path is a device, a pipe, or an open descriptor such as
+// /dev/stderr, none of which a new file may replace.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	isDescriptor, _ := regexp.MatchString(`^/dev/(std...|fd/\d+)$|^/proc/`, path)
+	return err == nil && (isDescriptor || !info.Mode().IsRegular())
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/base/version"
@@ -43,8 +44,14 @@ func writeReport(path string, r *report.Report) error {
 	r.Command, r.JobID = os.Args, host.BatchJobID()
 	r.BoundaryKeys = append([]string{}, r.BoundaryKeys...) // never null
 	text, err := json.MarshalIndent(r, "", "  ")
-	if err == nil {
-		err = os.WriteFile(path, append(text, '\n'), 0o666)
+	if err != nil {
+		return err
+	}
+	text = append(text, '\n')
+	if isStream(path) {
+		err = os.WriteFile(path, text, 0o666)
+	} else {
+		err = disk.WriteFile(path, text)
 	}
 	if err != nil {
 		return fault.File("write the report", path, err)

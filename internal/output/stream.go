@@ -9,12 +9,18 @@ import (
 	"os/signal"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
 func (d *Destination) openStream(ctx context.Context) error {
 	if d.target.Kind == standardOutput {
 		d.stream = cmp.Or[io.Writer](d.options.Stdout, os.Stdout)
+		mode, err := unix.FcntlInt(uintptr(unix.Stdout), unix.F_GETFL, 0)
+		if d.options.Stdout == nil && err == nil && mode&unix.O_ACCMODE == unix.O_RDONLY {
+			return errors.New("standard output is closed, so the result would be lost; name a file with -o")
+		}
 		return nil
 	}
 	// Opening a named pipe waits for its reader, as it does in a shell.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
@@ -78,6 +79,6 @@ func (c Console) Write(data []byte) (int, error) {
 	default:
 		text += line.Phase
 	}
-	_, err := fmt.Fprintln(c.Out, text)
+	_, err := fmt.Fprintln(c.Out, fault.Printable(text))
 	return len(data), err
 }

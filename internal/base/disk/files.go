@@ -2,8 +2,8 @@ package disk
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -20,11 +20,33 @@ func WriteFile(path string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	unfinished := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.%d", filepath.Base(path), os.Getpid()))
+	unfinished := filepath.Join(filepath.Dir(path), ".rankfold-"+rand.Text())
 	return WriteThenRename(unfinished, path, func(file io.Writer) error {
 		_, err := file.Write(content)
 		return err
 	})
+}
+
+// CheckFile returns what would keep WriteFile from writing path, or should: a
+// rename would replace even a file that its owner has protected.
+func CheckFile(path string) error {
+	path, err := Resolve(path)
+	if err != nil {
+		return err
+	}
+	if err := unix.Access(path, unix.W_OK); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return CheckFolder(filepath.Dir(path))
+}
+
+// CheckFolder returns what would keep a file from being made in a folder.
+func CheckFolder(path string) error {
+	file, err := CreateUnnamed(path)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // WriteThenRename fills a file under the name unfinished, and calls it path once

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -40,7 +41,10 @@ type Stop struct{ Err error }
 
 // Guard returns work with its panics turned into errors.
 func Guard(work func() error) func() error {
-	withStack := func(cause any) error { return fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack()) }
+	withStack := func(cause any) error {
+		indented := strings.ReplaceAll(strings.TrimSpace(string(debug.Stack())), "\n", "\n  ")
+		return fmt.Errorf("panic: %v\n  %s", cause, indented)
+	}
 	return func() error { return Try(work, withStack) }
 }
 

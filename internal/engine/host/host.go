@@ -1,10 +1,11 @@
 // Package host shares a host's cores and memory among its ranks, and knows what a
-// batch system says about them.
+// batch system and ulimit allow.
 package host
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"os"
 	"runtime"
@@ -25,6 +26,7 @@ type Share struct {
 	Index, Ranks int // the rank's number among those of its host, and their count
 	Threads      int
 	Memory       memory.Size
+	Lowered      string // tells the user that a wish was past a ulimit, if so
 }
 
 // Divide returns this rank's share. Threads and limit are the user's wishes, or 0.
@@ -48,9 +50,22 @@ func Divide(ctx context.Context, comm *cluster.Comm, threads int, limit memory.S
 		s.Ranks++
 	}
 	s.Memory = cmp.Or(limit, memory.Size(min(memory.OfHost(), batchMemory())/2/int64(s.Ranks)))
-	threads = cmp.Or(threads, runtime.GOMAXPROCS(0)/onSameCores)
-	s.Threads = max(1, min(threads, mostThreads, int(s.Memory/threadMemory)+1))
-	return s, nil
+	s.Threads = cmp.Or(threads, runtime.GOMAXPROCS(0)/onSameCores)
+	s.fitThreadsToMemory()
+	threadsLimit, err := s.fit(readLimits(int64(s.Ranks) * tasksFor(s.Threads)))
+	s.fitThreadsToMemory()
+	switch {
+	case s.Memory < limit:
+		s.Lowered = fmt.Sprintf("ulimit -v has no room for --memory %v; using --memory %v --threads %d",
+			limit, s.Memory, s.Threads)
+	case threads > 0 && threadsLimit != "":
+		s.Lowered = fmt.Sprintf("ulimit %s has no room for --threads %d; using %d", threadsLimit, threads, s.Threads)
+	}
+	return s, err
+}
+
+func (s *Share) fitThreadsToMemory() {
+	s.Threads = max(1, min(s.Threads, mostThreads, int(s.Memory/threadMemory)+1))
 }
 
 // ballast is never touched, so it takes no memory. It keeps Go's collector, whose

@@ -19,11 +19,11 @@ func (c *comparison) checkPagePath() error {
 	if c.HTML == "" || c.job.Comm().Rank() != 0 {
 		return nil
 	}
-	if _, err := os.Stat(filepath.Dir(c.HTML) + "/"); err != nil {
-		return fault.File("write", c.HTML, err)
-	}
 	if page, err := os.Stat(c.HTML); err == nil && !page.Mode().IsRegular() {
 		return fault.Usagef("--html needs a plain file, which %s is not", c.HTML)
+	}
+	if err := disk.CheckFile(c.HTML); err != nil {
+		return fault.File("write", c.HTML, err)
 	}
 	return c.job.Output().Alongside("--html", c.HTML)
 }

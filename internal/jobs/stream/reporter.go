@@ -89,5 +89,6 @@ func (r *reporter) errorTail() string {
 	if r.cut { // start at a whole line, if there is one
 		tail = tail[max(bytes.IndexByte(tail, '\n'), 0):]
 	}
-	return "; its standard error ends:\n" + strings.ToValidUTF8(strings.TrimPrefix(string(tail), "\n"), "\uFFFD")
+	lines := strings.ToValidUTF8(strings.TrimPrefix(string(tail), "\n"), "\uFFFD")
+	return "; its standard error ends:\n  " + strings.ReplaceAll(lines, "\n", "\n  ")
 }

@@ -2,10 +2,9 @@ package sum
 
 import (
 	"errors"
-	"math"
-	"math/big"
 	"strconv"
 
+	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/value/expression"
 )
 
@@ -14,24 +13,14 @@ type Index int64
 
 // Set parses text, and refuses what it would have to round.
 func (i *Index) Set(text string) error {
-	notWhole := errors.New("write a whole number, such as 1000 or 1e8")
-	tooLarge := errors.New("i must stay within ±2^53 (9e15), beyond which a float64 cannot hold every integer")
-	// The rough value comes first, since the exact one of 1e999999 is costly.
-	rough, err := strconv.ParseFloat(text, 64)
-	if math.Abs(rough) > expression.MaxIndex {
-		return tooLarge
-	}
-	if err != nil {
-		return notWhole
-	}
-	exact, valid := new(big.Rat).SetString(text)
+	number, err := usage.ParseWhole(text)
 	switch {
-	case !valid || !exact.IsInt():
-		return notWhole
-	case exact.Num().Int64() != int64(rough):
-		return tooLarge
+	case errors.Is(err, strconv.ErrSyntax):
+		return errors.New("write a whole number, such as 1000 or 1e8")
+	case err != nil || number > expression.MaxIndex || number < -expression.MaxIndex:
+		return errors.New("i must stay within ±2^53 (9e15), beyond which a float64 cannot hold every integer")
 	}
-	*i = Index(rough)
+	*i = Index(number)
 	return nil
 }
 
