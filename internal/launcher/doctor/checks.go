@@ -45,7 +45,7 @@ func (c *checker) checkHost(facts, here run.Answer) {
 		name := fmt.Sprint("path", i)
 		report(c.checkPath(path, facts.Text(name), here.Text(name)))
 	}
-	report(checkSpillSpace(facts))
+	report(checkSpillSpace(facts, facts.Host.Name == c.runner.Hosts[0].Name))
 	if c.GPU && facts.Number("gpus") == 0 {
 		report(finding{problem: "nvidia-smi shows no GPU",
 			cure: "ask for GPUs (launcher submit --gpus-per-node 1), load the driver, or run without --gpu"})
@@ -101,11 +101,11 @@ func (c *checker) checkPath(path, there, here string) finding {
 	return finding{}
 }
 
-func checkSpillSpace(facts run.Answer) finding {
+func checkSpillSpace(facts run.Answer, isFirstHost bool) finding {
 	const elsewhere = "name a folder on a roomy local disk with --tmp"
 	folder, free, kind := "the spill folder "+facts.Text("tmp"), facts.Size("tmp_free_kb"), facts.Text("tmp_type")
 	switch {
-	case facts.Text("tmp_free_kb") == "":
+	case facts.Text("tmp_free_kb") == "", isFirstHost && facts.Text("tmp_missing") != "":
 		return finding{problem: folder + " is missing or cannot be written", cure: elsewhere}
 	case free < littleSpillSpace:
 		return finding{problem: fmt.Sprintf("%s has only %v free", folder, free), cure: elsewhere}

@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/launcher/run"
 )
 
@@ -58,7 +59,7 @@ func (c *checker) problems() (count int) {
 // examine checks every host and prints what it finds. It fails if a job would.
 func examine(ctx context.Context, runner *run.Runner, options options, out io.Writer) error {
 	c := &checker{options: options, runner: runner}
-	fmt.Fprintln(out, "program:", runner.Program.Path)
+	fmt.Fprintln(out, "program:", fault.Printable(runner.Program.Path))
 	if c.checkMPI(out) {
 		// What this machine sees is the measure for the others.
 		here, err := runner.Here().Survey(ctx, run.Hosts{{}}, options.Timeout, options.Paths...)
@@ -81,7 +82,7 @@ func examine(ctx context.Context, runner *run.Runner, options options, out io.Wr
 			kind = "warning"
 		}
 		fmt.Fprintf(out, "\n%s on %s: %s\n  cure: %s\n",
-			kind, strings.Join(found.hosts, ", "), found.problem, found.cure)
+			kind, strings.Join(found.hosts, ", "), fault.Printable(found.problem), found.cure)
 	}
 	if count := c.problems(); count > 0 {
 		return fmt.Errorf("found %s", run.Counted(count, "problem"))
@@ -100,6 +101,7 @@ func printHosts(out io.Writer, hosts []run.Answer) {
 			continue
 		}
 		fmt.Fprintf(table, "%v\t%d\t%v\t%d\t%v in %s\t%s\n", facts.Host, facts.Number("cores"), facts.Size("memory_kb"),
-			facts.Number("gpus"), facts.Size("tmp_free_kb"), facts.Text("tmp"), facts.Text("version"))
+			facts.Number("gpus"), facts.Size("tmp_free_kb"), fault.Printable(facts.Text("tmp")),
+			fault.Printable(facts.Text("version")))
 	}
 }

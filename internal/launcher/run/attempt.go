@@ -64,9 +64,8 @@ func (r *Runner) attempt(ctx context.Context, job Job, stdout io.Writer, mayRetr
 	if p.line, err = r.CommandLine(job); err != nil {
 		return outcome{}, err
 	}
-	isMPICH := mpirun != nil && mpirun.Family == MPICH
-	if isMPICH {
-		p.line = withNoticesOnStderr(p.line)
+	if mpirun.isHydra() {
+		p.line = mpirun.withNoticesOnStderr(p.line)
 	}
 	running, stop := context.WithCancel(ctx)
 	output := &results{out: stdout, relay: log, stop: stop}
@@ -78,9 +77,9 @@ func (r *Runner) attempt(ctx context.Context, job Job, stdout io.Writer, mayRetr
 	stop()
 	log.close()
 	switch {
-	case isMPICH && status == int(syscall.SIGKILL): // it gives a rank's signal as it is
+	case mpirun.isHydra() && status == int(syscall.SIGKILL): // it gives a rank's signal as it is
 		status = killedStatus
-	case isMPICH && ctx.Err() != nil, log.failure != nil && log.failure.Retry:
+	case mpirun.isHydra() && ctx.Err() != nil, log.failure != nil && log.failure.Retry:
 		status = max(status, 1) // after a signal it exits with 0, however its ranks ended
 	}
 	return outcome{status, log.failure, log.bar.now, log.summary}, cmp.Or(output.failure(), err)
@@ -127,4 +126,6 @@ func (o outcome) err(ctx context.Context) error {
 }
 
 // Say tells the user something, on standard error.
-func Say(format string, args ...any) { fmt.Fprintf(os.Stderr, "launcher: "+format+"\n", args...) }
+func Say(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, "launcher:", fault.Printable(fmt.Sprintf(format, args...)))
+}

@@ -15,15 +15,17 @@ func batchHosts() (Hosts, error) {
 	switch {
 	case inSlurm():
 		return slurmHosts()
-	case os.Getenv("PBS_NODEFILE") != "":
+	case inPBS():
 		return pbsHosts()
-	case os.Getenv("LSB_MCPU_HOSTS") != "":
+	case inLSF():
 		return lsfHosts()
 	}
 	return nil, nil
 }
 
 func inSlurm() bool { return os.Getenv("SLURM_JOB_NODELIST") != "" }
+func inPBS() bool   { return os.Getenv("PBS_NODEFILE") != "" }
+func inLSF() bool   { return os.Getenv("LSB_MCPU_HOSTS") != "" }
 
 // slurmHosts gives each host the tasks that the job asked for. A job that asked
 // only for nodes gets one rank on each, whose threads use the node's cores.

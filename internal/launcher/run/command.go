@@ -80,6 +80,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 		"start ranks with this mpirun or srun `FILE` (default: one that fits the program)")
 	flags.StringArrayVar(&o.MPIFlags, "mpi-flags", nil, "more `FLAGS` for mpirun, split at spaces; may be repeated")
 	flags.StringVar(&o.Tmp, "tmp", "", "spill into `DIR` on each host, unless ARGS says where")
+	flags.Var(&o.MemoryPerNode, "memory-per-node", "the memory granted on each host, of which its ranks share half")
 }
 
 // ExplainFlagError knows the slips of those who are used to mpirun or the worker.

@@ -40,6 +40,18 @@ func (m *MPIRun) line(hosts Hosts, command []string) []string {
 		if named {
 			line = append(line, "-hosts", hosts.list())
 		}
+	case Intel:
+		line = append(line, "-n", ranks)
+		if named {
+			line = append(line, intelPlacement(hosts)...)
+		}
+	case PALS:
+		line = append(line, "-n", ranks)
+		if named {
+			line = append(line, "--hosts", strings.Join(hosts.names(), ","), "--ppn", strconv.Itoa(hosts[0].Ranks))
+		}
+		add("--cpu-bind", "none")
+		add("--no-transfer") // a copy of the worker would not find worker-cuda beside it
 	case Slurm:
 		line = append(line, "--ntasks="+ranks)
 		for _, flag := range m.slurmFlags(hosts) {
@@ -59,12 +71,8 @@ func (m *MPIRun) slurmFlags(hosts Hosts) []string {
 	if hosts[0].Name == "" {
 		return flags
 	}
-	var names []string
-	most := 0
-	for _, host := range hosts {
-		names, most = append(names, host.Name), max(most, host.Ranks)
-	}
-	flags = append(flags, fmt.Sprint("--nodes=", len(hosts)), "--nodelist="+strings.Join(names, ","),
+	most := hosts.mostRanks()
+	flags = append(flags, fmt.Sprint("--nodes=", len(hosts)), "--nodelist="+strings.Join(hosts.names(), ","),
 		fmt.Sprint("--ntasks-per-node=", most))
 	if threads := hosts.threads(); threads > 0 && threads*most <= hosts[0].Cores {
 		return append(flags, fmt.Sprint("--cpus-per-task=", threads))
@@ -83,8 +91,10 @@ func hideFromMPIRun(command []string) []string {
 	return command
 }
 
-// withNoticesOnStderr keeps MPICH's mpirun from writing its notice of a dead
-// rank among the results. Only the ranks' output goes to standard output.
-func withNoticesOnStderr(line []string) []string {
-	return append([]string{"/bin/sh", "-c", `exec "$0" -outfile-pattern /dev/fd/3 "$@" 3>&1 >&2`}, line...)
+// withNoticesOnStderr keeps Hydra from writing its notice of a dead rank among
+// the results. Only the ranks' output goes to standard output.
+func (m *MPIRun) withNoticesOnStderr(line []string) []string {
+	flags := slices.Index(line, m.Path) + 1
+	return slices.Concat([]string{"/bin/sh", "-c", `exec "$@" 3>&1 >&2`, "sh"},
+		line[:flags], []string{"-outfile-pattern", "/dev/fd/3"}, line[flags:])
 }

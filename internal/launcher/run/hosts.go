@@ -89,7 +89,28 @@ func (hosts Hosts) threads() int {
 	return share(hosts[0])
 }
 
-// list writes the hosts as every mpirun takes them: a:2,b:2.
+func (hosts Hosts) mostRanks() (most int) {
+	for _, host := range hosts {
+		most = max(most, host.Ranks)
+	}
+	return most
+}
+
+// fillInOrder reports whether one number of ranks for each host gives this
+// placement: only the last host may have fewer.
+func (hosts Hosts) fillInOrder() bool {
+	most := hosts.mostRanks()
+	return !slices.ContainsFunc(hosts[:len(hosts)-1], func(h Host) bool { return h.Ranks != most })
+}
+
+func (hosts Hosts) names() (names []string) {
+	for _, host := range hosts {
+		names = append(names, host.Name)
+	}
+	return names
+}
+
+// list writes the hosts as Open MPI and MPICH take them: a:2,b:2.
 func (hosts Hosts) list() string {
 	entries := make([]string, len(hosts))
 	for i, host := range hosts {

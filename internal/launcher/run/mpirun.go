@@ -16,10 +16,13 @@ import (
 // Family is a kind of MPI. A program needs an mpirun of its own family.
 type Family string
 
-// The families. Slurm's srun starts programs of either MPI.
+// The families. Intel MPI runs programs that were built for MPICH, and a program's
+// file does not tell the two apart. Slurm's srun and Cray's PALS start any.
 const (
 	OpenMPI Family = "Open MPI"
 	MPICH   Family = "MPICH"
+	Intel   Family = "Intel MPI"
+	PALS    Family = "Cray PALS"
 	Slurm   Family = "Slurm"
 	NoMPI   Family = "no MPI"
 )
@@ -34,7 +37,10 @@ type MPIRun struct {
 	flags []string // the user's own
 }
 
-var versionNumber = regexp.MustCompile(`\d+(\.\d+)+`)
+var (
+	versionNumber = regexp.MustCompile(`\d+(\.\d+)+`)
+	palsVersion   = regexp.MustCompile(`^mpi(exec|run) version \d`)
+)
 
 func identify(name string) (*MPIRun, error) {
 	path, err := findExecutable(name)
@@ -46,8 +52,12 @@ func identify(name string) (*MPIRun, error) {
 	switch {
 	case strings.Contains(text, "Open MPI"), strings.Contains(text, "OpenRTE"):
 		mpirun.Family = OpenMPI
-	case strings.Contains(text, "HYDRA"), strings.Contains(text, "Intel(R) MPI"):
+	case strings.Contains(text, "Intel(R) MPI"):
+		mpirun.Family, mpirun.Path = Intel, intelHydra(path)
+	case strings.Contains(text, "HYDRA"): // also MVAPICH's
 		mpirun.Family = MPICH
+	case palsVersion.MatchString(text):
+		mpirun.Family = PALS
 	case strings.HasPrefix(text, "slurm"):
 		mpirun.Family = Slurm
 	}
@@ -84,7 +94,7 @@ func findMPIRun(name string, program Program) (*MPIRun, error) {
 		case mpirun.Family == Slurm:
 			mpirun.pmi = slurmPlugin(mpirun.Path, program.MPI)
 			return mpirun, nil
-		case mpirun.Family == "" || program.MPI == "" || program.MPI == NoMPI || mpirun.Family == program.MPI:
+		case mpirun.starts(program.MPI):
 			return mpirun, nil
 		default:
 			problem = fmt.Errorf("%s was built for %s, but %s belongs to %s; "+
@@ -94,6 +104,20 @@ func findMPIRun(name string, program Program) (*MPIRun, error) {
 	}
 	return nil, problem
 }
+
+// starts reports whether this mpirun may start a program that was built for an MPI.
+func (m *MPIRun) starts(built Family) bool {
+	switch built {
+	case OpenMPI:
+		return !m.isHydra()
+	case MPICH:
+		return m.Family != OpenMPI
+	}
+	return true
+}
+
+// isHydra reports whether this is MPICH's mpirun, or Intel's offspring of it.
+func (m *MPIRun) isHydra() bool { return m != nil && (m.Family == MPICH || m.Family == Intel) }
 
 // slurmPlugin names the protocol in which srun must speak to this MPI. Cray's
 // systems have their own, as their default.
@@ -107,7 +131,7 @@ func slurmPlugin(srun string, mpi Family) string {
 }
 
 // pauseSignal returns the signal that suspends the ranks of this mpirun, which
-// is nil for a lone rank. MPICH's mpirun and srun have none.
+// is nil for a lone rank. Only Open MPI's has one.
 func (m *MPIRun) pauseSignal() syscall.Signal {
 	switch {
 	case m == nil:

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster/openmpi"
 )
 
@@ -16,6 +18,8 @@ type Options struct {
 	MPIRun   string
 	MPIFlags []string
 	Tmp      string
+
+	MemoryPerNode memory.Size // what the batch job may use on each host; 0: not known
 }
 
 // Runner is a program with the hosts and the means to run it.
@@ -80,9 +84,22 @@ func (r *Runner) line(hosts Hosts, command []string) ([]string, error) {
 	if mpirun == nil {
 		return command, err
 	}
+	var settings []string
+	switch {
+	case mpirun.Family == OpenMPI && r.Program.Rankfold && hosts.areThisMachine() && r.options.MPIFlags == nil:
+		settings = openmpi.OneHostSettings()
+	case mpirun.Family == Intel:
+		settings = intelSettings()
+	case mpirun.Family == PALS && !hosts.fillInOrder():
+		return nil, fault.Usagef("%s starts the same number of ranks on each host; give --ranks-per-node", PALS)
+	case mpirun.Family == "" && !hosts.areThisMachine() && !r.warned[mpirun.Path]:
+		r.warned[mpirun.Path] = true
+		Say("warning: %s is a starter that the launcher does not know, so it is not told the hosts, "+
+			"and may put all ranks on one host or one core; give it the hosts and no binding with --mpi-flags, "+
+			"or name another with --mpirun", mpirun.Path)
+	}
 	line := mpirun.line(hosts, command)
-	isQuick := mpirun.Family == OpenMPI && r.Program.Rankfold && hosts.areThisMachine() && r.options.MPIFlags == nil
-	if settings := openmpi.OneHostSettings(); isQuick && len(settings) > 0 {
+	if len(settings) > 0 {
 		line = slices.Concat([]string{"env"}, settings, line)
 	}
 	return line, nil
@@ -107,6 +124,11 @@ func (r *Runner) CommandLine(job Job) ([]string, error) {
 	}
 	if job.Threads > 0 {
 		args = args.Set(strconv.Itoa(job.Threads), "--threads")
+	}
+	if r.options.MemoryPerNode > 0 && r.Program.Rankfold && !args.Has("--memory") {
+		// Half, as a rank takes of any grant that it can see for itself.
+		share := r.options.MemoryPerNode / 2 / memory.Size(job.Hosts.mostRanks())
+		args = args.with("--memory", share.String())
 	}
 	if r.Tmp != "" && !args.Has("--tmp") {
 		args = args.with("--tmp", r.Tmp)

@@ -23,6 +23,10 @@ if [ -f "$program" ] && [ -x "$program" ]; then
 fi
 
 echo "tmp=$tmp"
+if [ ! -e "$tmp" ]; then # ranks make it, except on the first host
+	echo "tmp_missing=true"
+	tmp=$(dirname "$tmp")
+fi
 if probe=$(mktemp "$tmp/rankfold.XXXXXX"); then
 	rm -f "$probe"
 	echo "tmp_free_kb=$(df -Pk "$tmp" | awk 'NR == 2 { print $4 }')"

@@ -67,6 +67,7 @@ If ARGS has --checkpoint, a job that runs out of time saves and is requeued.`,
 		"start `N` ranks on each node (default: one, or one for each GPU)")
 	flags.IntVar(&j.CoresPerNode, "cores-per-node", 0,
 		"ask for `N` cores on each node (default: Slurm all, PBS and LSF one for each rank)")
+	flags.Var(&j.MemoryPerNode, "memory-per-node", "ask for this much memory on each node (default: the queue's)")
 	flags.IntVar(&j.GPUsPerNode, "gpus-per-node", 0, "ask for `N` GPUs on each node")
 	flags.Var(&j.Time, "time", "the time limit, as 90m, 2h or 02:00:00")
 	flags.StringVar(&j.Account, "account", "", "charge this account or project `NAME`")

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/launcher/run"
 )
 
@@ -21,6 +22,7 @@ type job struct {
 	Nodes, RanksPerNode      int
 	CoresPerNode             int // 0: whole nodes under Slurm, else one for each rank
 	GPUsPerNode              int
+	MemoryPerNode            memory.Size // 0: the queue's default
 	Time                     timeLimit
 	Modules, Directives      []string
 	Scratch                  string // a folder, or $VARIABLE for one
@@ -38,6 +40,8 @@ var (
 	plainName = regexp.MustCompile(`^(\w[\w.,@:/+-]*|@[\w.-]+)?$`)
 	fileName  = regexp.MustCompile(`^\w[\w.-]*$`)
 )
+
+const leastRankMemory memory.Size = 128 << 20
 
 func (j *job) check() error {
 	if !fileName.MatchString(j.Name) {
@@ -62,6 +66,9 @@ func (j *job) check() error {
 	case j.CoresPerNode%j.RanksPerNode != 0:
 		return fault.Usagef("%d cores cannot be shared evenly among %d ranks; "+
 			"change --cores-per-node or --ranks-per-node", j.CoresPerNode, j.RanksPerNode)
+	case j.MemoryPerNode > 0 && j.MemoryPerNode < leastRankMemory*memory.Size(j.RanksPerNode):
+		return fault.Usagef("--memory-per-node %v is less than %v for each rank; give a size such as 64G",
+			j.MemoryPerNode, leastRankMemory)
 	case j.Args.ReadsStdin():
 		return fault.Usagef("a batch job has no standard input; save it to a file first")
 	case j.IsRequeued() && time.Duration(j.Time) < 3*j.Warning():
@@ -75,6 +82,9 @@ func (j *job) check() error {
 func (j *job) advice() (notes []string) {
 	if j.CoresPerNode == 0 && j.Scheduler != "slurm" {
 		notes = append(notes, "this asks for one core for each rank; --cores-per-node asks for more")
+	}
+	if j.MemoryPerNode == 0 && j.Scheduler != "slurm" {
+		notes = append(notes, "this takes the queue's default memory, which may be little; --memory-per-node asks for more")
 	}
 	if j.Command == "run" && j.Requeues > 0 && !j.IsRequeued() {
 		notes = append(notes,

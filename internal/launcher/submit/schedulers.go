@@ -14,11 +14,11 @@ type scheduler struct {
 	wait          []string // submit's flags to wait for the job's end
 	watch, cancel string
 
-	JobID         string // shell text
-	scratch       string // shell text: the best guess at node-local disk
-	WarningSignal string // empty: the scheduler sends none
-	Restarts      string // the variable that counts requeues
-	Requeue       string // shell command
+	JobID    string // shell text
+	scratch  string // shell text: the best guess at node-local disk
+	Warns    bool   // it sends SIGUSR1 before the time is up; SIGUSR2 would kill MPICH's mpirun
+	Restarts string // the variable that counts requeues
+	Requeue  string // shell command
 }
 
 var schedulers = []scheduler{
@@ -26,7 +26,7 @@ var schedulers = []scheduler{
 		name: "slurm", Prefix: "#SBATCH",
 		submit: "sbatch", wait: []string{"--wait"}, watch: "squeue", cancel: "scancel",
 		JobID: "$SLURM_JOB_ID", scratch: "${SLURM_TMPDIR:-${LOCAL_SCRATCH:-${TMPDIR:-/tmp}}}",
-		WarningSignal: "USR1", Restarts: "SLURM_RESTART_COUNT",
+		Warns: true, Restarts: "SLURM_RESTART_COUNT",
 		Requeue: `scontrol requeue "$SLURM_JOB_ID"`,
 	},
 	{
@@ -40,7 +40,7 @@ var schedulers = []scheduler{
 		name: "lsf", Prefix: "#BSUB",
 		submit: "bsub", wait: []string{"-K"}, watch: "bjobs", cancel: "bkill",
 		JobID: "$LSB_JOBID", scratch: "${TMPDIR:-/tmp}",
-		WarningSignal: "USR2", Restarts: "RANKFOLD_RESTARTS",
+		Warns: true, Restarts: "RANKFOLD_RESTARTS",
 		Requeue: `RANKFOLD_RESTARTS=$((restarts + 1)) bsub <"$0"`,
 	},
 }

@@ -38,6 +38,9 @@ func (j *job) Cores() int        { return max(j.CoresPerNode, j.RanksPerNode) }
 func (j *job) CoresPerRank() int { return j.Cores() / j.RanksPerNode }
 func (j *job) AllCores() int     { return j.Cores() * j.Nodes }
 
+// Megabytes is the memory of each node, or 0.
+func (j *job) Megabytes() int64 { return int64(j.MemoryPerNode >> 20) }
+
 // PrintsResults reports whether the job's results go to standard output.
 func (j *job) PrintsResults() bool { return j.Command == "run" && !j.Args.Has(run.OutputFlags...) }
 
