@@ -65,6 +65,7 @@ func (o *Options) ofBytes() source.Options {
 	return source.Options{
 		Copies: o.Copies, SplitSize: o.SplitSize, Encoding: o.Encoding, SpoolFolder: o.SpoolFolder,
 		LeaveOut: o.LeaveOut, Repeats: o.Repeats, Raw: o.Raw, Builtin: o.Builtin,
+		KeepsCards: string(o.Format) == plain.Format.Name, TablesAreRecords: o.Field != "",
 	}
 }
 

@@ -12,6 +12,7 @@ type File struct {
 	Path string
 	Status
 	Argument int    // the index of the argument that named it, or its folder or list
+	Root     int    // how much of Path leads to the named folder or to a pattern's first wildcard
 	Named    bool   // named itself or by a list, not found in a folder or by a pattern
 	Stream   bool   // standard input or a pipe
 	Builtin  bool   // one of Options.Builtin
@@ -35,6 +36,14 @@ func (f *File) Name() string {
 		return "standard input"
 	}
 	return f.Path
+}
+
+// Below returns the part of a path in the file, or of its own, that lies below what the user named.
+func (f *File) Below(path string) string {
+	if f.Named {
+		return path[len(f.Name()):]
+	}
+	return path[f.Root:]
 }
 
 const filesInBlock = 16

@@ -1,6 +1,7 @@
 package list
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -9,6 +10,7 @@ import (
 type listing struct {
 	files    Files
 	warnings []warning
+	revised  string // a file that release 1.0.0 would have listed and this does not, or the reverse
 }
 
 // warning is the first of its topic, and how many there were.
@@ -18,7 +20,11 @@ type warning struct {
 }
 
 func skipped(path, reason string) listing {
-	return listing{warnings: []warning{{reason, fmt.Sprintf("skipped %s: %s", path, reason), 1}}}
+	return listing{warnings: []warning{skipping(path, reason)}}
+}
+
+func skipping(path, reason string) warning {
+	return warning{reason, fmt.Sprintf("skipped %s: %s", path, reason), 1}
 }
 
 func (l *listing) warn(next warning) {
@@ -86,6 +92,7 @@ func (g *gatherer) flush() {
 		for _, w := range done.found.warnings {
 			g.all.warn(w)
 		}
+		g.all.revised = cmp.Or(g.all.revised, done.found.revised)
 		*done = pending{}
 	}
 	g.pending = g.pending[:0]

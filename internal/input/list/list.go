@@ -26,6 +26,8 @@ type Options struct {
 	Builtin          map[string]string // maps an argument to the text that it stands for
 	HidesUnderscores bool              // names that start with one are left out, as in Hadoop
 	Repeats          bool              // a file may be named twice without a warning
+	KeepsCards       bool              // a dataset's README is read like any other file
+	TablesAreRecords bool              // CSV is read by rows
 	LeaveOut         string            // a folder that is left out where it is found
 
 	// Measure does what the function of that name does, which is most of the
@@ -38,31 +40,42 @@ func IsHidden(name string, hidesUnderscores bool) bool {
 	return name[0] == '.' || hidesUnderscores && name[0] == '_'
 }
 
-// List returns the files that the arguments name, in order, and warnings. An
-// argument is a file, a folder, a pattern, @FILE for a list of those, or - for
-// standard input.
-func List(ctx context.Context, arguments []string, options Options) (_ Files, warnings []string, _ error) {
+// Notes are what a listing has to say besides its files.
+type Notes struct {
+	Warnings []string
+	Revised  string // a file on which release 1.0.0 decided otherwise, if there is one
+}
+
+// List returns the files that the arguments name, in order. An argument is a file,
+// a folder, a pattern, @FILE for a list of those, or - for standard input.
+func List(ctx context.Context, arguments []string, options Options) (Files, Notes, error) {
 	if len(arguments) == 0 {
-		return Files{}, nil, fault.Usagef("%w: name a file or a folder, or - for standard input", ErrNoInput)
+		return Files{}, Notes{}, fault.Usagef("%w: name a file or a folder, or - for standard input", ErrNoInput)
 	}
 	all := gatherer{pool: newPool(ctx)}
 	leftOut, _ := os.Stat(options.LeaveOut) // nil if there is none
 	for i, argument := range arguments {
-		all.later(func() (listing, error) { return (&lister{&options, all.pool, i, leftOut}).list(argument) })
+		all.later(func() (listing, error) { return (&lister{&options, all.pool, i, 0, leftOut}).list(argument) })
 	}
 	found, err := all.finish()
 	if err != nil {
-		return Files{}, nil, err
+		return Files{}, Notes{}, err
 	}
 	if found.files.Count == 0 {
-		return Files{}, nil, fmt.Errorf("%w in %s (names that start with a dot are left out)",
+		return Files{}, Notes{}, fmt.Errorf("%w in %s (names that start with a dot are left out)",
 			ErrNoInput, strings.Join(arguments, ", "))
 	}
 	if found.files, err = options.Measure(ctx, found.files); err != nil {
-		return Files{}, nil, err
+		return Files{}, Notes{}, err
+	}
+	if !options.KeepsCards {
+		found.leaveOutCards(len(arguments), options.TablesAreRecords)
+	}
+	if !options.Repeats {
+		found.checkTwins()
 	}
 	err = found.checkRepeats(options.Repeats)
-	return found.files, found.messages(), err
+	return found.files, Notes{found.messages(), found.revised}, err
 }
 
 // lister lists one argument.
@@ -70,12 +83,20 @@ type lister struct {
 	*Options
 	pool     *pool
 	argument int
+	root     int // for File.Root
 	leftOut  fs.FileInfo
 }
 
 func (l *lister) single(file File) listing {
-	file.Argument = l.argument
+	file.Argument, file.Root = l.argument, l.root
 	return listing{files: Of(file)}
+}
+
+// under returns a lister for what is found in a folder.
+func (l *lister) under(folder string) *lister {
+	rooted := *l
+	rooted.root = len(within(folder, ""))
+	return &rooted
 }
 
 func (l *lister) list(argument string) (listing, error) {
@@ -158,7 +179,7 @@ func (l *lister) pathOrPattern(path string) (listing, error) {
 	case err != nil:
 		return listing{}, fault.File("read", path, err)
 	case info.IsDir():
-		return l.folder(path, []identity{identityOf(info)})
+		return l.under(path).folder(path, []identity{identityOf(info)})
 	case !info.Mode().IsRegular() || isDescriptor(path):
 		return l.single(File{Path: path, Status: Status{Inode: identityOf(info).inode}, Named: true, Stream: true}), nil
 	}

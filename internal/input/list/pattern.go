@@ -26,6 +26,11 @@ func (l *lister) pattern(pattern string) (listing, error) {
 	if last := &m.steps[len(m.steps)-1]; *last == anyDepth {
 		*last = "*" // folders are read to any depth anyway
 	}
+	fixed := root
+	for _, step := range m.steps[:slices.IndexFunc(m.steps, isPattern)] {
+		fixed = within(fixed, step)
+	}
+	m.lister = l.under(fixed)
 	found, err := m.below(root, m.reach(nil, 0))
 	if err == nil && found.files.Count == 0 {
 		err = fmt.Errorf("%w match %s", ErrNoInput, pattern)

@@ -26,7 +26,15 @@ func (l *lister) folder(path string, ancestors []identity) (listing, error) {
 	}
 	all := gatherer{pool: l.pool}
 	for name, kind := range entries.all() {
-		if !IsHidden(name, l.HidesUnderscores) && (!entries.isOutput || isPart(name, kind)) {
+		switch {
+		case IsHidden(name, l.HidesUnderscores || entries.isOutput && !isPart(name, kind)):
+		case !entries.isOutput || isPart(name, kind):
+			l.gather(&all, within(path, name), kind, ancestors)
+		case entries.hasParts:
+			all.all.warn(skipping(within(path, name), "in a folder with "+SuccessMark+
+				" only the part-* files are read; name it to read it"))
+		default: // such as Hive's 000000_0
+			all.all.revised = within(path, name)
 			l.gather(&all, within(path, name), kind, ancestors)
 		}
 	}
@@ -55,7 +63,7 @@ func isPart(name string, kind entryKind) bool {
 func (l *lister) gather(all *gatherer, path string, kind entryKind, ancestors []identity) {
 	path = unlikeStandardInput(path)
 	if kind == regularEntry {
-		all.add(File{Path: path, Status: Status{Size: unmeasured}, Argument: l.argument})
+		all.add(File{Path: path, Status: Status{Size: unmeasured}, Argument: l.argument, Root: l.root})
 	} else {
 		all.later(func() (listing, error) { return l.entry(path, ancestors) })
 	}
@@ -113,6 +121,7 @@ type entries struct {
 	stored   []byte // for each its kind, its name and a zero
 	starts   []int  // in name order
 	isOutput bool
+	hasParts bool
 }
 
 func readEntries(path string) (*entries, error) {
@@ -146,6 +155,7 @@ func (e *entries) add(entry fs.DirEntry) {
 		kind = regularEntry
 	}
 	e.isOutput = e.isOutput || entry.Name() == SuccessMark
+	e.hasParts = e.hasParts || isPart(entry.Name(), kind)
 	e.starts = append(e.starts, len(e.stored))
 	e.stored = append(append(append(e.stored, byte(kind)), entry.Name()...), 0)
 }

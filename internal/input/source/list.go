@@ -39,14 +39,15 @@ func List(ctx context.Context, arguments []string, options Options,
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	files, warnings, err := list.List(ctx, arguments, list.Options{
+	files, notes, err := list.List(ctx, arguments, list.Options{
 		Builtin: options.Builtin, HidesUnderscores: options.Raw, Repeats: options.Repeats,
+		KeepsCards: options.Raw || options.KeepsCards, TablesAreRecords: options.TablesAreRecords,
 		LeaveOut: options.LeaveOut, Measure: measure,
 	})
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Options: options, Warnings: warnings, Listed: files}
+	plan := &Plan{Options: options, Warnings: notes.Warnings, Revised: notes.Revised, Listed: files}
 	if options.SpoolFolder != "" {
 		if err := plan.spoolStreams(); err != nil {
 			return nil, err

@@ -12,6 +12,8 @@ type Options struct {
 	Encoding  string // the encoding of files without a byte order mark; "" finds it
 	Repeats   bool   // a file may be named twice without a warning
 
+	KeepsCards, TablesAreRecords bool // those of list.Options
+
 	// Raw passes bytes unchanged once they are unpacked. As Hadoop does, it drops
 	// a UTF-8 byte order mark and skips names that start with an underscore.
 	Raw bool

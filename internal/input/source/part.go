@@ -53,6 +53,9 @@ type progress struct {
 	lines    lineCounter
 }
 
+// Below returns the end of the part's name that lies below what the user named.
+func (p *Part) Below() string { return p.reader.file.Below(p.Name) }
+
 // Signature returns the first few KiB of the part's file as they are.
 func (p *Part) Signature() []byte { return p.head }
 

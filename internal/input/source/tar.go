@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"strconv"
@@ -16,7 +17,12 @@ import (
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
-const tarBlock = 512
+const (
+	tarBlock   = 512
+	tarEndMark = 2 * tarBlock
+	tarRecord  = 20 * tarBlock // most programs pad an archive to a multiple of it
+	diskPage   = 4 << 10       // what a failing disk loses at a time
+)
 
 // tarCutPoints returns offsets of members that are about pieceSize apart. One
 // thread walks all the headers, so it reads only their sizes, and leaves
@@ -54,17 +60,39 @@ func tarCutPoints(ctx context.Context, file storedFile, size, pieceSize int64) (
 
 // readTar reads the members in a stream that starts at one of them. It goes on
 // past an archive's end, since archives may be joined and a compressed stream's
-// checksum comes last.
+// checksum comes last. Other zeros between members are members that were lost.
 func (r *Reader) readTar(c content, stream io.Reader) error {
-	buffered := bufio.NewReaderSize(stream, 32<<10)
-	for {
+	var consumed atomic.Int64
+	if c.file != nil {
+		consumed.Store(r.piece.Start)
+	}
+	buffered := bufio.NewReaderSize(meter{stream, &consumed}, 32<<10)
+	offset := func() int64 { return consumed.Load() - int64(buffered.Buffered()) }
+	for start := int64(0); ; start = offset() {
 		if err := r.readTarMembers(c, buffered); err != nil {
 			return err
 		}
-		if err := skipZeros(buffered); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		zerosFrom := offset() - tarEndMark
+		err := skipZeros(buffered)
+		if err != nil && !errors.Is(err, io.EOF) {
 			return err
+		}
+		zeros := offset() - zerosFrom
+		if err != nil {
+			if zeros >= tarEndMark+tarRecord {
+				r.warnOnce("tar ends in zeros", c.name,
+					"%s ends in more zeros than tar usually writes; if they are damage, its last members are lost")
+			}
+			return nil
+		}
+		isPadded := zeros < tarEndMark+tarRecord && (offset()-start)%tarRecord == 0
+		if zeros != tarEndMark && !isPadded {
+			return unpack.Damaged(c.name, unpack.Tar,
+				fmt.Errorf("%d zeros lie between two members, from byte %d on", zeros, zerosFrom))
+		}
+		if zeros%diskPage == 0 && offset()%diskPage == 0 {
+			r.warnOnce("zeros in tar", c.name,
+				"%s has zeros between two members; unless it is several archives joined, members are lost")
 		}
 	}
 }

@@ -1,0 +1,87 @@
+package list
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rankfold/rankfold/internal/input/unpack"
+)
+
+// The extensions of files that hold a corpus.
+var (
+	ofRecords = []string{".parquet", ".arrow", ".feather", ".jsonl", ".ndjson", ".json", ".warc", ".wet"}
+	ofTables  = []string{".csv", ".tsv"}
+	ofTexts   = []string{".txt", ".md", ".html", ".htm", ".xml", ".conllu", ".srt", ".vtt"}
+)
+
+// IsCard reports whether a file's name is that of a dataset's description or licence.
+func IsCard(name string) bool {
+	stem, extension, _ := strings.Cut(path.Base(name), ".")
+	isStem := func(usual string) bool { return strings.EqualFold(stem, usual) }
+	return slices.ContainsFunc([]string{"readme", "license", "licence", "citation"}, isStem) &&
+		slices.Contains([]string{"", "md", "txt", "rst", "cff", "bib"}, strings.ToLower(extension))
+}
+
+// leaveOutCards drops the descriptions that were found under an argument whose
+// other bytes are mostly records.
+func (l *listing) leaveOutCards(arguments int, tablesAreRecords bool) {
+	recordsLead, hasCard := make([]int64, arguments), false
+	for _, file := range l.files.From(0) {
+		switch extension := unpack.Extension(file.Path); {
+		case file.Named:
+		case IsCard(file.Path):
+			hasCard = true
+		case slices.Contains(ofRecords, extension), tablesAreRecords && slices.Contains(ofTables, extension):
+			recordsLead[file.Argument] += file.Size
+		default:
+			recordsLead[file.Argument] -= file.Size
+		}
+	}
+	if !hasCard {
+		return
+	}
+	var kept Files
+	for _, file := range l.files.From(0) {
+		if file.Named || recordsLead[file.Argument] <= 0 || !IsCard(file.Path) {
+			kept.add(file)
+			continue
+		}
+		l.warn(skipping(file.Path, "it describes the records beside it; name it to read it"))
+		l.revised = file.Path
+	}
+	l.files = kept
+}
+
+// checkTwins warns of neighbours such as a.json and a.txt, or a.txt and a.txt.gz,
+// which often hold the same text.
+func (l *listing) checkTwins() {
+	var earlier, earlierStem string
+	for _, file := range l.files.From(0) {
+		extension := unpack.Extension(file.Path)
+		isCorpus := slices.Contains(ofTexts, extension) || slices.Contains(ofRecords, extension) ||
+			slices.Contains(ofTables, extension)
+		if file.Named || !isCorpus {
+			continue
+		}
+		stem := strings.ToLower(file.Path)
+		stem = stem[:strings.LastIndex(stem, extension)]
+		if stem == earlierStem && !strings.EqualFold(file.Path, earlier) {
+			l.warn(warning{"twins", fmt.Sprintf("%s and %s have the same name in two formats, so their text may be "+
+				"read twice; a pattern such as '%s' reads one kind", earlier, file.Path, sameKind(file.Path, extension)), 1})
+		}
+		earlier, earlierStem = file.Path, stem
+	}
+}
+
+// sameKind returns a pattern for the files of a folder that end as this one does.
+func sameKind(file, extension string) string {
+	folder, name := path.Split(file)
+	for at := range len(name) {
+		if strings.HasPrefix(strings.ToLower(name[at:]), extension) {
+			return folder + "*" + name[at:]
+		}
+	}
+	return file
+}
