@@ -116,6 +116,12 @@ func (d *Dataset) Keep() *Dataset {
 	return d
 }
 
+// Drop releases a kept dataset, which cannot be used again.
+func (d *Dataset) Drop() {
+	d.kept.Release()
+	d.kept, d.err = nil, errors.New("a dataset is used after Drop")
+}
+
 // take returns the runs of this rank's slice, which the caller releases.
 func (d *Dataset) take() (sortpartition.Runs, error) {
 	if d.err != nil {

@@ -72,6 +72,9 @@ type Reporter interface {
 	WarnCountFrom(least int64, format string, n int64)
 }
 
+// Noticed returns a number that rises with each word that a warning would count.
+func (s *Scanner) Noticed() uint64 { return s.tooLong + s.unspacedBytes }
+
 // Report hands over what was noticed since the last call.
 func (s *Scanner) Report(to Reporter) {
 	to.WarnCountFrom(1, "words of over 4,096 bytes were skipped: %d", int64(s.tooLong))

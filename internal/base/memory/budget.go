@@ -76,3 +76,17 @@ func obtain[T any](b *Budget, n int) (values []T) {
 	noteLent(b, values)
 	return values
 }
+
+// Append is the built-in append for a slice from Alloc, or nil.
+func Append[T any](b *Budget, values []T, more ...T) []T {
+	if size := len(values) + len(more); size > cap(values) {
+		values = Resize(b, values, 2*size)
+	}
+	return append(values, more...)
+}
+
+// Resize moves a slice from Alloc, or nil, to one with another capacity.
+func Resize[T any](b *Budget, values []T, capacity int) []T {
+	defer Free(b, values)
+	return append(Alloc[T](b, capacity)[:0], values...)
+}

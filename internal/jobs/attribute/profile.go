@@ -6,9 +6,8 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/value/codec"
-	"github.com/rankfold/rankfold/internal/words/ngram"
+	"github.com/rankfold/rankfold/internal/words/numbers"
 )
 
 // profile is a document's counts of the frequent words. As a record its key is
@@ -56,53 +55,73 @@ func merged(a, b []wordCount) (sums []wordCount) {
 func (a *attribution) profiles(
 	stage engine.StageID, plan *input.Plan, words []string, authorOf func(*input.Document) string,
 ) *engine.Dataset {
-	ranks := make(map[string]int, len(words))
+	ranks := make(map[string]uint32, len(words))
 	for rank, word := range words {
-		ranks[word] = rank
+		ranks[word] = uint32(rank)
 	}
-	return wordcount.MapDocuments(a.job, stage, plan, a.Rule, ngram.Options{}, engine.Order{},
-		func(t *engine.Task) wordcount.DocumentSink {
-			return &profileSink{task: t, ranks: ranks, authorOf: authorOf, byRank: make([]uint64, len(words))}
-		})
+	// All other words share the rank after the last.
+	rankOf := func(word []byte) (uint32, bool) {
+		if rank, found := ranks[string(word)]; found {
+			return rank, true
+		}
+		return uint32(len(words)), true
+	}
+	return a.job.Map(stage, plan, engine.Order{}, func(t *engine.Task) (engine.Mapper, error) {
+		m := &profileMapper{task: t, authorOf: authorOf, byRank: make([]uint64, len(words)+1)}
+		text := numbers.Text{Plan: plan, Rule: a.Rule}
+		m.Scanner = numbers.NewScanner(text, t, numbers.Sink{Number: rankOf, Begin: m.begin, Add: m.add})
+		return m, nil
+	})
 }
 
-type profileSink struct {
+type profileMapper struct {
+	*numbers.Scanner
 	task     *engine.Task
-	ranks    map[string]int
 	authorOf func(*input.Document) string
 
-	part       profile
+	piece      profile
 	byRank     []uint64
-	seen       []int // the ranks whose count is not 0
+	seen       []uint32 // the ranks whose count is not 0
 	key, value []byte
 }
 
-func (s *profileSink) Begin(d *input.Document) {
-	s.part = profile{name: d.Name(), author: s.authorOf(d), counts: s.part.counts[:0]}
-	s.key = d.ID.Append(s.key[:0])
+func (m *profileMapper) Map(split int) error { return m.Scan(split) }
+
+func (m *profileMapper) Flush() error {
+	m.Report(m.task)
+	return nil
 }
 
-func (s *profileSink) Add(word []byte, n uint64) {
-	s.part.words += n
-	if rank, wanted := s.ranks[string(word)]; wanted {
-		if s.byRank[rank] == 0 {
-			s.seen = append(s.seen, rank)
+func (m *profileMapper) begin(d *input.Document) bool {
+	m.piece = profile{name: d.Name(), author: m.authorOf(d), counts: m.piece.counts[:0]}
+	m.key = d.ID.Append(m.key[:0])
+	return m.piece.author != ""
+}
+
+func (m *profileMapper) add(ranks []uint32) error {
+	for _, rank := range ranks {
+		if rank == numbers.Break {
+			m.end()
+			continue
 		}
-		s.byRank[rank] += n
+		if m.byRank[rank] == 0 {
+			m.seen = append(m.seen, rank)
+		}
+		m.byRank[rank]++
 	}
+	return nil
 }
 
-func (s *profileSink) End() {
-	slices.Sort(s.seen)
-	for _, rank := range s.seen {
-		s.part.counts = append(s.part.counts, wordCount{rank, s.byRank[rank]})
-		s.byRank[rank] = 0
+func (m *profileMapper) end() {
+	slices.Sort(m.seen)
+	for _, rank := range m.seen {
+		m.piece.words += m.byRank[rank]
+		if int(rank) < len(m.byRank)-1 {
+			m.piece.counts = append(m.piece.counts, wordCount{int(rank), m.byRank[rank]})
+		}
+		m.byRank[rank] = 0
 	}
-	s.seen = s.seen[:0]
-	if s.part.author != "" {
-		s.value = profileCodec().Append(s.value[:0], &s.part)
-		s.task.Emit(s.key, s.value)
-	}
+	m.seen = m.seen[:0]
+	m.value = profileCodec().Append(m.value[:0], &m.piece)
+	m.task.Emit(m.key, m.value)
 }
-
-func (s *profileSink) Close() {}

@@ -9,9 +9,8 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
-	"github.com/rankfold/rankfold/internal/words/ngram"
+	"github.com/rankfold/rankfold/internal/words/numbers"
 )
 
 // model holds sums over the training documents, from which one can be taken out
@@ -148,27 +147,9 @@ func (m *model) sufficesWithout(p *profile, n int) bool {
 // countWords counts the words of the documents that have an author. Mostly they
 // all have, and then they need not be counted one by one.
 func (a *attribution) countWords() *engine.Dataset {
-	if !a.corpus.LeavesOut() {
-		return wordcount.Words(a.job, wordsStage, a.corpus.Plan, a.Rule, ngram.Options{})
+	words := wordcount.Grams{Text: numbers.Text{Plan: a.corpus.Plan, Rule: a.Rule}}
+	if a.corpus.LeavesOut() {
+		words.Wanted = func(document *input.Document) bool { return a.corpus.Of(document) != "" }
 	}
-	newSink := func(t *engine.Task) wordcount.DocumentSink { return &totalSink{task: t, corpus: a.corpus} }
-	return wordcount.MapDocuments(a.job, wordsStage, a.corpus.Plan, a.Rule, ngram.Options{}, wordcount.Summed, newSink)
-}
-
-type totalSink struct {
-	task   *engine.Task
-	corpus *groups.Corpus
-	wanted bool
-	value  []byte
-}
-
-func (s *totalSink) Begin(d *input.Document) { s.wanted = s.corpus.Of(d) != "" }
-func (s *totalSink) End()                    {}
-func (s *totalSink) Close()                  {}
-
-func (s *totalSink) Add(word []byte, n uint64) {
-	if s.wanted {
-		s.value = wordcount.AppendAmount(s.value[:0], n)
-		s.task.Emit(word, s.value)
-	}
+	return wordcount.Count(a.job, wordsStage, words)
 }

@@ -5,10 +5,9 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/value/codec"
-	"github.com/rankfold/rankfold/internal/words/ngram"
+	"github.com/rankfold/rankfold/internal/words/numbers"
 )
 
 // use is how one group uses one word. The empty word stands for all of them, so
@@ -41,11 +40,15 @@ func useKey(key []byte) (word, group []byte) {
 
 // countUses returns a record for each word and group that uses it.
 func (c *comparison) countUses() *engine.Dataset {
-	newSink := func(t *engine.Task) wordcount.DocumentSink {
-		return &useSink{SpreadSink: wordcount.NewSpreadSink(t), corpus: c.corpus}
-	}
-	counted := wordcount.MapDocuments(c.job, spreadStage, c.corpus.Plan, c.Rule, ngram.Options{}, wordcount.ByWord,
-		newSink)
+	words := wordcount.Grams{Text: numbers.Text{Plan: c.corpus.Plan, Rule: c.Rule}}
+	counted := wordcount.CountByLabel(c.job, spreadStage, words, wordcount.Labelling{
+		Label: func(label []byte, document *input.Document) ([]byte, bool) {
+			group := c.corpus.Of(document)
+			return codec.AppendText(label, codec.Text(&group)), group != ""
+		},
+		Documents: true,
+		Sizes:     true,
+	})
 	return counted.Then(usesStage, engine.Order{Cut: engine.CutAnywhere}, func(t *engine.Task, in *engine.Records) error {
 		var keys, value []byte
 		var ends []int
@@ -76,35 +79,6 @@ func (c *comparison) countUses() *engine.Dataset {
 		}
 		return nil
 	})
-}
-
-// useSink labels each document's words with its group, and counts them all under
-// the empty word.
-type useSink struct {
-	*wordcount.SpreadSink
-	corpus *groups.Corpus
-	group  string
-	words  uint64
-}
-
-func (s *useSink) Begin(d *input.Document) {
-	s.group, s.words = s.corpus.Of(d), 0
-	s.Label = codec.AppendText(s.Label[:0], codec.Text(&s.group))
-	s.SpreadSink.Begin(d)
-}
-
-func (s *useSink) Add(word []byte, n uint64) {
-	if s.group != "" {
-		s.words += n
-		s.SpreadSink.Add(word, n)
-	}
-}
-
-func (s *useSink) End() {
-	if s.group != "" {
-		s.SpreadSink.End()
-		s.Emit(nil, s.words)
-	}
 }
 
 // usesOf gives every rank the uses of some words, by word and then group.

@@ -80,12 +80,12 @@ func (b *batch) endContext() {
 
 func (b *batch) makeRoom() error {
 	if cap(b.tokens) < b.limit {
-		b.tokens = resized(b.budget, b.tokens, min(8*cap(b.tokens), b.limit+2))
+		b.tokens = memory.Resize(b.budget, b.tokens, min(8*cap(b.tokens), b.limit+2))
 		return nil
 	}
 	err := b.flush()
 	if len(b.tokens) > cap(b.tokens)/2 {
-		b.tokens = resized(b.budget, b.tokens, 2*cap(b.tokens))
+		b.tokens = memory.Resize(b.budget, b.tokens, 2*cap(b.tokens))
 	}
 	return err
 }

@@ -35,7 +35,7 @@ Each row has the left word, the right word and a value, by left word, then right
   worker cooccur --baskets --measure relative orders.csv`,
 	}}
 	flags := f.command.Flags()
-	flags.Var(&f.Context, "context", "what a pair stays within: document, paragraph, sentence or line")
+	flags.Var(&f.Context, "context", "what a pair stays within: document, paragraph, sentence, line or phrase")
 	flags.IntVar(&f.Window, "window", 5, "pair words that are at most `N` apart; 0 is any distance")
 	flags.BoolVar(&f.Ordered, "ordered", false, "count a pair only as (earlier, later)")
 	flags.StringVar(&f.weight, "weight", "one", "the `WEIGHT` of a pair: one, or harmonic for 1 ÷ distance")

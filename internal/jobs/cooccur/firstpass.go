@@ -3,7 +3,6 @@ package cooccur
 import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
-	"github.com/rankfold/rankfold/internal/words/ngram"
 )
 
 // countWords fills the vocabulary, in the order of the result: by word, or for a
@@ -34,5 +33,5 @@ func (m *matrixJob) wordCounts() *engine.Dataset {
 	if m.Baskets {
 		return m.job.Map(wordsStage, m.plan, wordcount.Summed, m.newItemCounter)
 	}
-	return wordcount.Words(m.job, wordsStage, m.plan, m.Rule, ngram.Options{N: 1, Context: m.Context})
+	return wordcount.Count(m.job, wordsStage, wordcount.Grams{Text: m.text()})
 }

@@ -1,26 +1,20 @@
 package cooccur
 
 import (
-	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/engine"
 )
-
-// indexShare is the part of a thread's memory in which it remembers words' ids.
-const indexShare = 4
 
 // mapBatches makes a pass over the input that gives it to counters as batches.
 func (m *matrixJob) mapBatches(
 	stage engine.StageID, order engine.Order, newCounter func(*engine.Task) counter,
 ) *engine.Dataset {
 	return m.job.Map(stage, m.plan, order, func(t *engine.Task) (engine.Mapper, error) {
-		indexSize := t.Memory().Limit() / indexShare
-		t.Memory().Charge(indexSize)
 		counter := newCounter(t)
 		b := newBatch(m.window, t.Memory(), counter.batchSize, counter.count)
 		if m.Baskets {
 			return batchMapper{m.newBasketReader(t, m.basketAdder(b)), b}, nil
 		}
-		return batchMapper{m.newTextScanner(t, b, memory.NewBudget(indexSize)), b}, nil
+		return batchMapper{m.newTextScanner(t, b), b}, nil
 	})
 }
 

@@ -63,21 +63,9 @@ func (v *vocabulary) add(word []byte, count uint64) error {
 		}
 		return fmt.Errorf("the vocabulary has more than the %d words that fit --memory %s; %s", v.size(), v.limit, advice)
 	}
-	v.entries = append(withRoom(v.budget, v.entries, 1), entry{uint32(len(v.text)), uint32(len(word)), count})
-	v.text = append(withRoom(v.budget, v.text, len(word)), word...)
+	v.entries = memory.Append(v.budget, v.entries, entry{uint32(len(v.text)), uint32(len(word)), count})
+	v.text = memory.Append(v.budget, v.text, word...)
 	return nil
-}
-
-func withRoom[T any](budget *memory.Budget, values []T, more int) []T {
-	if len(values)+more <= cap(values) {
-		return values
-	}
-	return resized(budget, values, 2*(len(values)+more))
-}
-
-func resized[T any](budget *memory.Budget, values []T, capacity int) []T {
-	defer memory.Free(budget, values)
-	return append(memory.Alloc[T](budget, capacity)[:0], values...)
 }
 
 func (v *vocabulary) byWord(a, b entry) int { return bytes.Compare(v.spelling(a), v.spelling(b)) }
@@ -95,7 +83,7 @@ func (v *vocabulary) sort(order func(a, b entry) int) { slices.SortFunc(v.entrie
 // index prepares find, and gives back spare room. It returns a word that was
 // added twice, or nil.
 func (v *vocabulary) index() (repeated []byte) {
-	v.text, v.entries = resized(v.budget, v.text, len(v.text)), resized(v.budget, v.entries, v.size())
+	v.text, v.entries = memory.Resize(v.budget, v.text, len(v.text)), memory.Resize(v.budget, v.entries, v.size())
 	memory.Free(v.budget, v.slots)
 	v.slots = memory.Alloc[uint32](v.budget, 2*v.size()+1)
 	v.hasBreaks = bytes.ContainsAny(v.text, "\t\r\n")

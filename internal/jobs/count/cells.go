@@ -11,34 +11,6 @@ import (
 // nameMark stands between a word and a document's name, which may be empty.
 const nameMark = 1
 
-// cellSink emits the count of each word in each document, under the key (word,
-// name). The key (word) alone sorts first, and has the word's total.
-type cellSink struct {
-	task       *engine.Task
-	totals     bool
-	listsAll   bool // every document has the empty word, so that none is missed
-	name       string
-	key, value []byte
-}
-
-func (s *cellSink) Begin(document *input.Document) {
-	if s.name = document.Name(); s.listsAll {
-		s.Add(nil, 0)
-	}
-}
-
-func (s *cellSink) Add(word []byte, n uint64) {
-	s.key, s.value = codec.AppendText(s.key[:0], word), wordcount.AppendAmount(s.value[:0], n)
-	if s.totals {
-		s.task.Emit(s.key, s.value)
-	}
-	s.key = append(append(s.key, nameMark), s.name...)
-	s.task.Emit(s.key, s.value)
-}
-
-func (*cellSink) End()   {}
-func (*cellSink) Close() {}
-
 // nextWord moves to the next word that reaches MinCount, or to the empty word.
 // NextInGroup then gives its cells.
 func (c counting) nextWord(in *engine.Records) (word []byte, found bool) {
@@ -55,8 +27,12 @@ func documentName(in *engine.Records) []byte { return in.Key()[len(in.Group())+1
 
 func (c counting) writeByDocument() error {
 	matrix := c.job.Output().Format() == output.MatrixMarket
-	cells := wordcount.MapDocuments(c.job, cellsStage, c.plan, c.Rule, c.Ngram, wordcount.ByWord, func(t *engine.Task) wordcount.DocumentSink {
-		return &cellSink{task: t, totals: c.MinCount > 1, listsAll: matrix}
+	cells := wordcount.CountByLabel(c.job, cellsStage, c.Grams, wordcount.Labelling{
+		Label: func(label []byte, document *input.Document) ([]byte, bool) {
+			return append(append(label, nameMark), document.Name()...), true
+		},
+		Totals: c.MinCount > 1,
+		Sizes:  matrix, // so that no document is missed
 	})
 	if matrix {
 		return c.writeMatrix(cells.Keep())

@@ -37,7 +37,8 @@ Each row has a word and its count, in the order of the words.`,
 	flags.Uint64Var(&f.MinCount, "min-count", 1, "leave out words that occur fewer than `N` times in all")
 	flags.BoolVar(&f.Documents, "documents", false, "add how many documents hold each word")
 	flags.BoolVar(&f.ByDocument, "by-document", false, "write word, document and count, or with --format mtx a matrix")
-	f.Ngram.AddFlags(flags)
+	flags.Var(&f.Lengths, "ngram", "count runs of `N` words, joined by spaces; 1-3 counts all those lengths")
+	flags.Var(&f.Context, "context", "with --ngram, what a run stays within: document, paragraph, sentence, line or phrase")
 	f.rule.AddFlags(flags)
 	f.Input.AddFlags(flags)
 	return cli.GPUJob(f.command, f.prepare)
@@ -77,10 +78,8 @@ func (f *ownFlags) check(settings *cli.Settings) error {
 			"--min-count leaves out rare words")
 	case format == output.MatrixMarket && !f.ByDocument:
 		return fault.Usagef("the mtx format is a matrix of documents by words; add --by-document")
-	case f.Ngram.N == 1 && f.command.Flags().Changed("context"):
-		return fault.Usagef("--context bounds n-grams; add --ngram 2 or more")
 	}
-	return f.Ngram.Check()
+	return f.Lengths.Check()
 }
 
 func (f *ownFlags) countSample(job *engine.Job) error {

@@ -8,15 +8,12 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/value/codec"
-	"github.com/rankfold/rankfold/internal/words"
-	"github.com/rankfold/rankfold/internal/words/ngram"
 )
 
 // Options say what is counted and which rows are written.
 type Options struct {
-	Rule  *words.Rule
-	Input input.Options
-	Ngram ngram.Options
+	wordcount.Grams // Run fills in its plan
+	Input           input.Options
 
 	MinCount   uint64
 	Top        int64 // 0 keeps every word
@@ -36,44 +33,52 @@ func Run(job *engine.Job, inputs []string, options Options) error {
 	if err != nil {
 		return err
 	}
-	return counting{job: job, plan: plan, Options: options}.withGPU(counting.run)
+	options.Plan = plan
+	return counting{job: job, Options: options}.withGPU(counting.run)
+}
+
+// counting is one run of the job.
+type counting struct {
+	job    *engine.Job
+	device *offload.GPU
+	Options
 }
 
 func (c counting) run() error {
 	if c.ByDocument {
 		return c.writeByDocument()
 	}
+	counts, way, err := c.pruned()
+	if err != nil {
+		return err
+	}
+	if counts == nil {
+		counts = c.counts(plainWay)
+	}
 	columns := []output.Column{{Name: "word", Type: output.Text}, {Name: "count", Type: output.Int}}
 	if c.Documents {
 		columns = append(columns, output.Column{Name: "documents", Type: output.Int})
-		return c.write(c.wordsWithDocuments(), spreadRankedStage, columns)
+		return c.write(counts, way.stage(spreadRankedStage), columns)
 	}
-	return c.write(c.words(), rankedStage, columns)
+	return c.write(counts, way.stage(rankedStage), columns)
 }
 
-// counting is one run of the job.
-type counting struct {
-	job    *engine.Job
-	plan   *input.Plan
-	device *offload.GPU
-	Options
-}
-
-// words returns each word with its count.
-func (c counting) words() *engine.Dataset {
+// counts returns each word with its amounts.
+func (c counting) counts(way wayIDs) *engine.Dataset {
 	switch {
+	case c.Documents:
+		return c.countsWithDocuments(way)
 	case c.GPU.Mode() == offload.Sum:
-		return c.job.Map(wordsStage, c.plan, wordcount.Summed, c.newMatrixMapper)
+		return c.job.Map(wordsStage, c.Plan, wordcount.Summed, c.newMatrixMapper)
 	case c.device != nil:
-		return c.job.Map(wordsStage, c.plan, wordcount.Summed, c.newDeviceMapper)
+		return c.job.Map(wordsStage, c.Plan, wordcount.Summed, c.newDeviceMapper)
 	}
-	return wordcount.Words(c.job, wordsStage, c.plan, c.Rule, c.Ngram)
+	return wordcount.Count(c.job, way.stage(wordsStage), c.Grams)
 }
 
-// wordsWithDocuments returns each word with its count and its number of documents.
-func (c counting) wordsWithDocuments() *engine.Dataset {
-	spread := wordcount.MapDocuments(c.job, spreadStage, c.plan, c.Rule, c.Ngram, wordcount.ByWord, func(t *engine.Task) wordcount.DocumentSink { return wordcount.NewSpreadSink(t) })
-	return spread.Then(spreadTotalsStage, wordcount.Summed, func(t *engine.Task, in *engine.Records) error {
+func (c counting) countsWithDocuments(way wayIDs) *engine.Dataset {
+	spread := wordcount.CountByLabel(c.job, way.stage(spreadStage), c.Grams, wordcount.Labelling{Documents: true})
+	return spread.Then(way.stage(spreadTotalsStage), wordcount.Summed, func(t *engine.Task, in *engine.Records) error {
 		run := t.NewRun()
 		defer run.Close()
 		var value []byte

@@ -17,6 +17,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/ngram"
@@ -71,7 +72,10 @@ func (c corpus) cells(n int) map[string]map[string]uint64 {
 
 // plainRows is the job done the plain way.
 func (c corpus) plainRows(o count.Options) string {
-	cells, totals := c.cells(max(o.Ngram.N, 1)), map[string]uint64{}
+	cells, totals := c.cells(o.Lengths.Shortest()), map[string]uint64{}
+	for n := o.Lengths.Shortest() + 1; n <= o.Lengths.Longest(); n++ {
+		maps.Copy(cells, c.cells(n))
+	}
 	for word, byName := range cells {
 		for _, n := range byName {
 			totals[word] += n
@@ -119,8 +123,12 @@ func eachCluster(t *testing.T, folder string, options count.Options, to output.O
 	}
 }
 
+func gramsOf(shortest, longest int) wordcount.Grams {
+	return wordcount.Grams{Lengths: ngram.Between(shortest, longest)}
+}
+
 func TestRowsAreThePlainOnes(t *testing.T) {
-	c, pairs := newCorpus(t), ngram.Options{N: 2}
+	c, pairs, upToThree := newCorpus(t), gramsOf(2, 2), gramsOf(1, 3)
 	for name, options := range map[string]count.Options{
 		"words":                 {},
 		"min count":             {MinCount: 3},
@@ -132,9 +140,11 @@ func TestRowsAreThePlainOnes(t *testing.T) {
 		"top documents":         {Documents: true, Top: 100},
 		"by document":           {ByDocument: true},
 		"by document min count": {ByDocument: true, MinCount: 4},
-		"n-grams":               {Ngram: pairs},
-		"n-gram documents":      {Ngram: pairs, Documents: true},
-		"n-grams by document":   {Ngram: pairs, ByDocument: true},
+		"n-grams":               {Grams: pairs},
+		"n-gram documents":      {Grams: pairs, Documents: true},
+		"lengths":               {Grams: upToThree, Documents: true},
+		"lengths by document":   {Grams: upToThree, ByDocument: true, MinCount: 2},
+		"n-grams by document":   {Grams: pairs, ByDocument: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -14,8 +14,10 @@ const pinnedShare = 4
 // withGPU calls run with the GPU that was asked for, if the options can use it.
 func (c counting) withGPU(run func(counting) error) error {
 	switch {
-	case c.Ngram.N > 1:
+	case c.Lengths.Longest() > 1:
 		c.GPU = c.GPU.Decline(c.job, "--ngram")
+	case !c.ArePlainWords():
+		c.GPU = c.GPU.Decline(c.job, "this --context")
 	case c.Documents:
 		c.GPU = c.GPU.Decline(c.job, "--documents")
 	case c.ByDocument:
@@ -25,7 +27,7 @@ func (c counting) withGPU(run func(counting) error) error {
 	}
 	var work offload.Work
 	if c.GPU.Mode() == offload.Auto {
-		work = spared(c.plan)
+		work = spared(c.Plan)
 	}
 	body := func(device *offload.GPU) error {
 		c.device = device
@@ -46,7 +48,7 @@ type deviceCounter struct {
 }
 
 func (c counting) newDeviceMapper(t *engine.Task) (engine.Mapper, error) {
-	reader, counter := input.NewReader(c.plan, c.Rule.Boundary(), t.Memory(), t), c.newDeviceCounter(t)
+	reader, counter := input.NewReader(c.Plan, c.Rule.Boundary(), t.Memory(), t), c.newDeviceCounter(t)
 	reader.ReadInto(counter.room)
 	return wordcount.NewMapper(reader, counter), nil
 }

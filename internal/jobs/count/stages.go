@@ -18,3 +18,21 @@ const (
 	transposedStage   engine.StageID = 3
 	rowLabelsStage    engine.StageID = 4
 )
+
+// Only where n-grams are pruned.
+const (
+	sketchStage    engine.StageID = 11
+	histogramStage engine.StageID = 12
+	filterStage    engine.StageID = 13
+	proofStage     engine.StageID = 14
+)
+
+// wayIDs is added to the ids above. Each size of sketch has its own, since the counts
+// that one lets through are of no use beside another's.
+type wayIDs engine.StageID
+
+const plainWay wayIDs = 0
+
+func prunedWay(sketchBits int) wayIDs { return wayIDs(100 * sketchBits) }
+
+func (w wayIDs) stage(id engine.StageID) engine.StageID { return engine.StageID(w) + id }

@@ -1,109 +1,80 @@
-// Package ngram finds the runs of N consecutive words within each context, for
-// count --ngram.
+// Package ngram counts the runs of consecutive words within each context. A [Counter]
+// gathers word numbers into a batch, sorts its places by the words that start there,
+// and so meets every n-gram once and in order. A [Sketch] bounds the counts from
+// above, and the [Filter] made of it keeps all but the frequent ones out of a batch.
 package ngram
 
 import (
-	"github.com/spf13/pflag"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/base/memory"
-	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/words"
-	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
 const longest = 100
 
-// Options say which runs of words to find.
-type Options struct {
-	N       int
-	Context segment.Kind
+// Lengths is a range of numbers of words. It can be a command-line flag, and its
+// zero value stands for single words.
+type Lengths struct{ shortestExtra, longestExtra int }
+
+// Between returns the lengths from shortest to longest.
+func Between(shortest, longest int) Lengths { return Lengths{shortest - 1, longest - 1} }
+
+// Shortest returns the lowest length.
+func (l Lengths) Shortest() int { return l.shortestExtra + 1 }
+
+// Longest returns the highest length.
+func (l Lengths) Longest() int { return l.longestExtra + 1 }
+
+func (l Lengths) String() string {
+	if l.Shortest() == l.Longest() {
+		return strconv.Itoa(l.Longest())
+	}
+	return fmt.Sprintf("%d-%d", l.Shortest(), l.Longest())
 }
 
-// AddFlags declares the flags.
-func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.IntVar(&o.N, "ngram", 1, "count runs of `N` words, joined by spaces")
-	flags.Var(&o.Context, "context", "with --ngram, what a run stays within: document, paragraph, sentence or line")
+// Set reads a length such as 3, or a range such as 1-3.
+func (l *Lengths) Set(text string) error {
+	if n, err := strconv.ParseInt(text, 0, 0); err == nil {
+		*l = Between(int(n), int(n))
+		return nil
+	}
+	first, last, _ := strings.Cut(text, "-")
+	from, errFrom := strconv.Atoi(first)
+	to, errTo := strconv.Atoi(last)
+	if errFrom != nil || errTo != nil {
+		return errors.New("give a number of words such as 3, or a range such as 1-3")
+	}
+	*l = Between(from, to)
+	return nil
 }
 
-// Check refuses a length that makes no sense.
-func (o Options) Check() error {
-	if o.N < 1 || o.N > longest {
-		return fault.Usagef("--ngram must be from 1 to %d, not %d", longest, o.N)
+// Type names the flag's value in help.
+func (Lengths) Type() string { return "N" }
+
+// Check refuses lengths that make no sense.
+func (l Lengths) Check() error {
+	if l.Shortest() > l.Longest() {
+		return fault.Usagef("--ngram %v has the longer length first; write %d-%d", l, l.Longest(), l.Shortest())
+	}
+	if l.Shortest() < 1 || l.Longest() > longest {
+		return fault.Usagef("--ngram must be from 1 to %d, not %v", longest, l)
 	}
 	return nil
 }
 
-// Task is what a Scanner needs of an *engine.Task.
-type Task interface {
-	input.Observer
-	words.Reporter
-	Memory() *memory.Budget
-}
+// borrower follows a context past the end of its split, until every n-gram that
+// starts in the split is whole.
+type borrower struct{ wanted int }
 
-// Scanner finds n-grams on one goroutine. Each belongs to the split that holds
-// its first word.
-type Scanner struct {
-	task     Task
-	contexts *segment.Scanner
-	run      run
-}
-
-// NewScanner returns a scanner that calls visit for each n-gram, which is valid
-// only during the call. It must be closed.
-func NewScanner(plan *input.Plan, rule *words.Rule, options Options, task Task, visit func(document *input.Document, gram []byte)) *Scanner {
-	s := &Scanner{task: task}
-	s.run = run{n: options.N, words: rule.NewScanner(), visit: func(gram []byte) { visit(s.contexts.Document(), gram) }}
-	s.contexts = segment.NewScanner(plan, rule, options.Context, task.Memory(), task, &s.run)
-	return s
-}
-
-// Scan visits the n-grams of a split.
-func (s *Scanner) Scan(split int) error { return s.contexts.Scan(split) }
-
-// Report hands over the warnings about the words read so far.
-func (s *Scanner) Report() { s.run.words.Report(s.task) }
-
-// Close frees the scanner's buffers.
-func (s *Scanner) Close() { s.contexts.Close() }
-
-// run holds the latest words of a context, fewer than n between calls.
-type run struct {
-	n     int
-	words *words.Scanner
-	visit func(gram []byte)
-
-	text     []byte // each word is followed by a space
-	lengths  []int
-	borrowed int // how many of them lie past the split
-}
-
-func (r *run) Text(piece []byte) error {
-	r.words.Tally(piece, 1, r.add)
-	return nil
-}
-
-func (r *run) WantsMore() bool { return len(r.lengths) > r.borrowed }
-
-func (r *run) Borrow(piece []byte) error {
-	// The next split counts these words towards the warnings.
-	r.words.Tally(piece, 0, func(word []byte) {
-		if r.WantsMore() {
-			r.borrowed++
-			r.add(word)
-		}
-	})
-	return nil
-}
-
-func (r *run) End() { r.text, r.lengths, r.borrowed = r.text[:0], r.lengths[:0], 0 }
-
-func (r *run) add(word []byte) {
-	r.text = append(append(r.text, word...), ' ')
-	r.lengths = append(r.lengths, len(word)+1)
-	if len(r.lengths) == r.n {
-		r.visit(r.text[:len(r.text)-1])
-		r.text = append(r.text[:0], r.text[r.lengths[0]:]...)
-		r.lengths = append(r.lengths[:0], r.lengths[1:]...)
+// note is given the split's own numbers, which must not be none.
+func (b *borrower) note(own []uint32, length int) {
+	b.wanted = length - 1
+	if own[len(own)-1] == breakMark {
+		b.wanted = 0
 	}
 }
+
+func (b *borrower) wantsMore() bool { return b.wanted > 0 }

@@ -3,6 +3,8 @@ package segment
 import (
 	"bytes"
 	"iter"
+
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 // A sink takes text in pieces that do not cut a word, and the ends of contexts.
@@ -12,12 +14,14 @@ type sink interface {
 	end()
 }
 
-func newCutter(kind Kind, next sink, fail func(error)) sink {
+func newCutter(kind Kind, rule *words.Rule, next sink, fail func(error)) sink {
 	switch kind {
 	case Paragraph:
 		return &paragraphCutter{next: next}
 	case Sentence:
 		return &paragraphCutter{next: &sentenceCutter{next: next, fail: fail}}
+	case Phrase:
+		return newCutter(Sentence, rule, phraseCutter{next, rule.NewScanner()}, fail)
 	case Line:
 		return lineCutter{next}
 	}

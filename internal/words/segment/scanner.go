@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input"
@@ -35,11 +36,11 @@ type Scanner struct {
 // must be closed.
 func NewScanner(plan *input.Plan, rule *words.Rule, kind Kind, budget *memory.Budget, observer input.Observer, visitor Visitor) *Scanner {
 	boundary := rule.Boundary()
-	if kind == Sentence {
+	if kind == Sentence || kind == Phrase {
 		boundary = forSentences(boundary)
 	}
 	s := &Scanner{reader: input.NewReader(plan, boundary, budget, observer), router: router{visitor: visitor}}
-	s.cutter = newCutter(kind, &s.router, func(err error) {
+	s.cutter = newCutter(kind, rule, &s.router, func(err error) {
 		s.router.err = fmt.Errorf("%s: %w", s.document.Name(), err)
 	})
 	return s
@@ -48,24 +49,14 @@ func NewScanner(plan *input.Plan, rule *words.Rule, kind Kind, budget *memory.Bu
 // Close frees the scanner's buffers.
 func (s *Scanner) Close() { s.reader.Close() }
 
-// Document returns the document that the visitor is being given.
-func (s *Scanner) Document() *input.Document { return s.document }
-
-// Scan visits the contexts of a split. The first may have begun in the split before.
-func (s *Scanner) Scan(split int) error {
-	for document, err := range s.reader.Documents(split) {
-		if err != nil {
-			return err
-		}
-		s.document = document
-		if err := s.scanDocument(); err != nil {
-			return err
-		}
-	}
-	return nil
+// Documents yields the documents of a split, to be scanned or passed over.
+func (s *Scanner) Documents(split int) iter.Seq2[*input.Document, error] {
+	return s.reader.Documents(split)
 }
 
-func (s *Scanner) scanDocument() error {
+// Scan visits the contexts of a document. The first may have begun in the split before.
+func (s *Scanner) Scan(document *input.Document) error {
+	s.document = document
 	r := &s.router
 	r.owed, r.past, r.done = 0, false, false
 	read := s.document.Next

@@ -85,10 +85,17 @@ func scanTails(ctx context.Context, path, text string, rule *words.Rule, kind Ki
 	visitor := &tails{words: rule.NewScanner()}
 	scanner := NewScanner(plan, rule, kind, memory.NewBudget(64<<20), nil, visitor)
 	defer scanner.Close()
-	for split := 0; split < plan.Splits() && err == nil; split++ {
-		err = scanner.Scan(split)
+	for split := range plan.Splits() {
+		for document, err := range scanner.Documents(split) {
+			if err == nil {
+				err = scanner.Scan(document)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
 	}
-	return visitor.found, err
+	return visitor.found, nil
 }
 
 var fragments = rapid.SampledFrom([]string{
@@ -134,7 +141,7 @@ func (r *recorder) end() {
 
 func cutInPieces(kind Kind, text string, everyCut bool) (found []string, err error) {
 	var contexts recorder
-	cutter := newCutter(kind, &contexts, func(failure error) { err = failure })
+	cutter := newCutter(kind, words.Standard(), &contexts, func(failure error) { err = failure })
 	boundary := forSentences(words.Standard().Boundary())
 	for rest := []byte(text); len(rest) > 0; {
 		length := boundary.First(rest)

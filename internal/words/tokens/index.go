@@ -3,19 +3,28 @@ package tokens
 import (
 	"iter"
 	"math"
+	"slices"
+	"sort"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/words"
 )
 
-// A token's value in an Index is its word's id, or one of these.
+// meaning is what an Index knows about a token. The assembly reads its upper half
+// as the number of ids to keep, which is why a token's one id is in the lower.
+type meaning = uint64
+
 const (
-	noWord       = math.MaxUint32 + 1
-	severalWords = math.MaxUint32 + 2
+	noWord  meaning = 0
+	oneWord meaning = 1 << 32
+	// Above oneWord, the upper half counts ids and the lower is their place in Index.several.
+
+	// unremembered is for a token whose words are found each time, as a warning counts them.
+	unremembered meaning = math.MaxUint64
 )
 
-// earlyTokens is how many tokens an Index learns before it stops learning those
-// without a kept word. Frequent ones come early, and the many rare ones would
+// earlyTokens is how many tokens a preloaded Index learns before it stops learning
+// those without a kept word. Frequent ones come early, and the many rare ones would
 // only swell the table.
 const earlyTokens = 16 << 10
 
@@ -23,22 +32,31 @@ const earlyTokens = 16 << 10
 // thread never meets.
 const mostPreloaded = 500_000
 
-// Index turns text into the ids of its words, for one thread. It remembers the
-// id of each token while the budget allows.
+// Break stands among ids for a place that the caller marked.
+const Break = math.MaxUint32
+
+// Index turns text into the ids of its words, for one thread. It folds a token only
+// when it is new, and remembers it while the budget allows.
 type Index struct {
 	rule    *words.Rule
 	scanner *words.Scanner
 	id      func(word []byte) (id uint32, kept bool)
 	cutter  *cutter
-	known   table
+
+	known     table
+	knownLong longTable
+	several   []uint32 // the ids of the tokens that hold more than one word
 	// preloaded says that known holds every kept word that is its own token.
 	preloaded bool
 }
 
-// NewIndex returns an Index that asks id about new words; it must always give
-// the same answer for a word.
+// NewIndex returns an Index that asks id about new words. Until Forget, that must
+// always give the same answer for a word, and never Break.
 func NewIndex(rule *words.Rule, budget *memory.Budget, id func(word []byte) (id uint32, kept bool)) *Index {
-	return &Index{rule: rule, scanner: rule.NewScanner(), id: id, cutter: newCutter(rule), known: newTable(budget, fewestSlots)}
+	return &Index{
+		rule: rule, scanner: rule.NewScanner(), id: id, cutter: newCutter(rule),
+		known: newTable(budget, fewestSlots), knownLong: newLongTable(budget, fewestLongSlots),
+	}
 }
 
 // Preload tells a new Index all the kept words, of which there are at most count.
@@ -52,16 +70,14 @@ func (x *Index) Preload(count int, kept iter.Seq2[[]byte, uint32]) {
 		if !fitsSlot(word) || x.rule.Stops(word) {
 			continue
 		}
-		if key.setToken(word); x.cutter.wordSize(&key) > 0 {
+		key.setToken(word)
+		if x.cutter.wordSize(&key) > 0 {
 			key.value = hash(&key)
-			x.known.add(&key, uint64(id))
+			x.known.add(&key, oneWord|meaning(id))
 		}
 	}
 	x.preloaded = true
 }
-
-// Break stands among ids for a place that the caller marked.
-const Break = math.MaxUint32
 
 // Append appends the ids of the kept words of UTF-8 text, which starts and ends
 // at a cut, and a Break for each of the rising offsets in breaks, which must
@@ -70,7 +86,8 @@ func (x *Index) Append(ids []uint32, text []byte, breaks []int) []uint32 {
 	if !canCut(x.rule, text) {
 		start := 0
 		for _, end := range breaks {
-			ids, start = append(x.appendSlowly(ids, text[start:end]), Break), end
+			ids = append(x.appendSlowly(ids, text[start:end]), Break)
+			start = end
 		}
 		return x.appendSlowly(ids, text[start:])
 	}
@@ -78,52 +95,107 @@ func (x *Index) Append(ids []uint32, text []byte, breaks []int) []uint32 {
 		offset := len(text) - len(rest)
 		rest = x.cutter.cut(rest)
 		keys := x.cutter.batch()
-		if !x.known.makeRoom(len(keys)) {
-			x.known.drain(func(*slot) {})
-			x.preloaded = false
+		if !x.known.reserve(len(x.known.used)+len(keys)) || len(x.several) > 2*len(x.known.slots) {
+			x.Forget()
 		}
-		x.known.prefetch(keys[:min(prefetchStep, len(keys))])
-		for i := range keys {
-			if next := i + prefetchStep; i%prefetchStep == 0 && next < len(keys) {
-				x.known.prefetch(keys[next:min(next+prefetchStep, len(keys))])
-			}
-			for len(breaks) > 0 && breaks[0] < offset+int(x.cutter.starts[i]) {
-				ids, breaks = append(ids, Break), breaks[1:]
-			}
-			if keys[i].key[0] == longToken {
-				ids = x.appendSlowly(ids, x.cutter.tokenAt(i))
-			} else if s := &x.known.slots[x.known.find(&keys[i])]; s.isEmpty() {
-				ids = x.learn(ids, &keys[i])
-			} else if s.value < noWord {
-				ids = append(ids, uint32(s.value))
-			} else if s.value == severalWords {
-				ids = x.appendSlowly(ids, s.token())
-			}
+		x.known.prefetch(keys[:min(lookAhead, len(keys))])
+		done, starts := 0, x.cutter.starts[:len(keys)]
+		for ; len(breaks) > 0 && breaks[0] < len(text)-len(rest); breaks = breaks[1:] {
+			next := done + sort.Search(len(keys)-done, func(i int) bool { return int(starts[done+i]) > breaks[0]-offset })
+			ids = append(x.appendKeys(ids, done, next), Break)
+			done = next
 		}
-	}
-	for range breaks {
-		ids = append(ids, Break)
+		ids = x.appendKeys(ids, done, len(keys))
 	}
 	return ids
 }
 
-func (x *Index) learn(ids []uint32, key *slot) []uint32 {
-	if x.preloaded && x.cutter.wordSize(key) > 0 {
-		return ids
-	}
-	before := len(ids)
-	ids = x.appendSlowly(ids, key.token())
-	switch len(ids) - before {
-	case 0:
-		if len(x.known.used) < earlyTokens {
-			x.known.add(key, noWord)
+// appendKeys appends the ids for a range of the cutter's batch.
+func (x *Index) appendKeys(ids []uint32, from, to int) []uint32 {
+	keys := x.cutter.batch()
+	for from < to {
+		if useVectors {
+			ids = slices.Grow(ids, to-from)
+			done, kept := lookUpKeys(&x.known.slots[0], x.known.mask(), &keys[from], to-from, &ids[:cap(ids)][len(ids)])
+			ids, from = ids[:len(ids)+kept], from+done
+			if from == to {
+				break
+			}
 		}
-	case 1:
-		x.known.add(key, uint64(ids[before]))
-	default:
-		x.known.add(key, severalWords)
+		if key := &keys[from]; key.key[0] == longToken {
+			ids = x.appendLong(ids, x.cutter.tokenAt(from))
+		} else if s := &x.known.slots[x.known.find(key)]; s.isEmpty() {
+			ids = x.appendNew(ids, key)
+		} else {
+			ids = x.appendKnown(ids, s.token(), s.value)
+		}
+		from++
 	}
 	return ids
+}
+
+func (x *Index) appendKnown(ids []uint32, token []byte, m meaning) []uint32 {
+	switch count := m >> 32; {
+	case m == unremembered:
+		return x.appendSlowly(ids, token)
+	case count == 1:
+		return append(ids, uint32(m))
+	default:
+		return append(ids, x.several[uint32(m):][:count]...)
+	}
+}
+
+func (x *Index) appendNew(ids []uint32, key *slot) []uint32 {
+	m := noWord
+	if size := x.cutter.wordSize(key); size == 0 {
+		ids, m = x.learn(ids, key.token())
+	} else if x.preloaded {
+		return ids
+	} else if word := key.key[:size]; !x.rule.Stops(word) {
+		if id, kept := x.id(word); kept {
+			ids, m = append(ids, id), oneWord|meaning(id)
+		}
+	}
+	if m != noWord || !x.preloaded || len(x.known.used) < earlyTokens {
+		x.known.add(key, m)
+	}
+	return ids
+}
+
+func (x *Index) appendLong(ids []uint32, token []byte) []uint32 {
+	if len(token) > longestKept {
+		return x.appendSlowly(ids, token)
+	}
+	held := len(x.knownLong.used)
+	m := x.knownLong.value(token)
+	if m == nil {
+		if !x.knownLong.grow() {
+			x.knownLong.drain(func([]byte, uint64) {})
+		}
+		return x.appendLong(ids, token)
+	}
+	if len(x.knownLong.used) == held {
+		return x.appendKnown(ids, token, *m)
+	}
+	ids, *m = x.learn(ids, token)
+	return ids
+}
+
+// learn appends the ids of a new token, and returns what to remember of it.
+func (x *Index) learn(ids []uint32, token []byte) ([]uint32, meaning) {
+	before, noticed := len(ids), x.scanner.Noticed()
+	ids = x.appendSlowly(ids, token)
+	switch found := ids[before:]; {
+	case x.scanner.Noticed() != noticed:
+		return ids, unremembered
+	case len(found) == 0:
+		return ids, noWord
+	case len(found) == 1:
+		return ids, oneWord | meaning(found[0])
+	default:
+		x.several = append(x.several, found...)
+		return ids, meaning(len(found))<<32 | meaning(len(x.several)-len(found))
+	}
 }
 
 func (x *Index) appendSlowly(ids []uint32, text []byte) []uint32 {
@@ -135,5 +207,18 @@ func (x *Index) appendSlowly(ids []uint32, text []byte) []uint32 {
 	return ids
 }
 
-// Close frees the table.
-func (x *Index) Close() { x.known.free() }
+// Forget drops all that the Index has learnt, so that words may get other ids.
+func (x *Index) Forget() {
+	x.known.drain(func(*slot) {})
+	x.knownLong.drain(func([]byte, uint64) {})
+	x.several, x.preloaded = x.several[:0], false
+}
+
+// Report hands over the warnings about the text so far.
+func (x *Index) Report(to words.Reporter) { x.scanner.Report(to) }
+
+// Close frees the tables.
+func (x *Index) Close() {
+	x.known.free()
+	x.knownLong.free()
+}

@@ -4,8 +4,6 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/words"
-	"github.com/rankfold/rankfold/internal/words/ngram"
-	"github.com/rankfold/rankfold/internal/words/segment"
 	"github.com/rankfold/rankfold/internal/words/tokens"
 )
 
@@ -40,16 +38,8 @@ func (c ProcessorCounter) Flush() error {
 	return nil
 }
 
-// Words returns each word of a plan's contexts, or each n-gram, with its amount, in
-// the order Summed.
-func Words(job *engine.Job, stage engine.StageID, plan *input.Plan, rule *words.Rule, grams ngram.Options) *engine.Dataset {
-	return job.Map(stage, plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
-		// A sentence can end inside what would be one word.
-		if grams.N > 1 || grams.Context == segment.Sentence {
-			return newGramMapper(t, plan, rule, grams), nil
-		}
-		return NewMapper(input.NewReader(plan, rule.Boundary(), t.Memory(), t), NewProcessorCounter(t, rule, Emitter(t))), nil
-	})
+func newWordMapper(t *engine.Task, plan *input.Plan, rule *words.Rule) engine.Mapper {
+	return NewMapper(input.NewReader(plan, rule.Boundary(), t.Memory(), t), NewProcessorCounter(t, rule, Emitter(t)))
 }
 
 // NewMapper returns a mapper that gives a counter all of a reader's text, and closes both.

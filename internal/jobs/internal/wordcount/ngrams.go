@@ -3,75 +3,54 @@ package wordcount
 import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/ngram"
-	"github.com/rankfold/rankfold/internal/words/tokens"
+	"github.com/rankfold/rankfold/internal/words/numbers"
+	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
-// gramMapper is wordMapper for n-grams.
-type gramMapper struct {
-	scanner *ngram.Scanner
-	tally   *tokens.Tally
-	emit    func(gram []byte, n uint64)
+// Grams says what is counted. By default that is all single words.
+type Grams struct {
+	numbers.Text
+	Lengths ngram.Lengths
+	// Filter, if set, leaves out most of the rare n-grams. The others' counts are exact.
+	Filter *ngram.Filter
+	// Wanted, if set, chooses the documents.
+	Wanted func(*input.Document) bool
 }
 
-func newGramMapper(t *engine.Task, plan *input.Plan, rule *words.Rule, grams ngram.Options) *gramMapper {
-	m := &gramMapper{emit: Emitter(t)}
-	m.tally = tokens.NewTally(t.Memory(), m.emit)
-	m.scanner = ngram.NewScanner(plan, rule, grams, t, func(_ *input.Document, gram []byte) { m.tally.Add(gram, 1) })
-	return m
+// ArePlainWords reports whether contexts and documents make no difference to the count.
+// A sentence can end inside what would be one word.
+func (g Grams) ArePlainWords() bool {
+	return g.Lengths.Longest() == 1 && g.Context != segment.Sentence && g.Context != segment.Phrase && g.Wanted == nil
 }
 
-func (m *gramMapper) Map(split int) error { return m.scanner.Scan(split) }
-
-func (m *gramMapper) Flush() error {
-	m.tally.Drain(m.emit)
-	m.scanner.Report()
-	return nil
-}
-
-func (m *gramMapper) Close() {
-	m.scanner.Close()
-	m.tally.Close()
-}
-
-// documentGramMapper is documentMapper for n-grams.
-type documentGramMapper struct {
-	scanner *ngram.Scanner
-	sink    DocumentSink
-	current input.ID
-	begun   bool
-}
-
-func newDocumentGramMapper(t *engine.Task, plan *input.Plan, rule *words.Rule, grams ngram.Options, sink DocumentSink) *documentGramMapper {
-	m := &documentGramMapper{sink: sink}
-	m.scanner = ngram.NewScanner(plan, rule, grams, t, func(document *input.Document, gram []byte) {
-		if !m.begun || document.ID != m.current {
-			m.endDocument()
-			m.current, m.begun = document.ID, true
-			sink.Begin(document)
+// Count returns each word or n-gram with its amount, in the order Summed.
+func Count(job *engine.Job, stage engine.StageID, g Grams) *engine.Dataset {
+	return job.Map(stage, g.Plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
+		if g.ArePlainWords() {
+			return newWordMapper(t, g.Plan, g.Rule), nil
 		}
-		sink.Add(gram, 1)
+		return ngram.NewCounter(g.Text, t, ngram.Options{
+			Lengths: g.Lengths, Filter: g.Filter, Begin: g.Wanted,
+			Take: func(batch *ngram.Batch) { emitCounts(t, batch) },
+		}), nil
 	})
-	return m
 }
 
-func (m *documentGramMapper) endDocument() {
-	if m.begun {
-		m.sink.End()
-		m.begun = false
+func emitCounts(t *engine.Task, batch *ngram.Batch) {
+	emit, done := emitterFor(t, batch)
+	defer done()
+	var value [AmountSize]byte
+	batch.Each(func(gram []byte, occurrences []ngram.Occurrence) {
+		emit(gram, AppendAmount(value[:0], uint64(len(occurrences))))
+	})
+}
+
+// emitterFor spares a batch's records the sort, unless it does not give them in order.
+func emitterFor(t *engine.Task, batch *ngram.Batch) (emit func(key, value []byte), done func()) {
+	if !batch.InOrder {
+		return t.Emit, func() {}
 	}
-}
-
-func (m *documentGramMapper) Map(split int) error { return m.scanner.Scan(split) }
-
-func (m *documentGramMapper) Flush() error {
-	m.endDocument()
-	m.scanner.Report()
-	return nil
-}
-
-func (m *documentGramMapper) Close() {
-	m.scanner.Close()
-	m.sink.Close()
+	run := t.NewRun()
+	return run.Add, run.Close
 }
