@@ -122,7 +122,7 @@ func (b *bench) measure(commands ...command) []timing {
 	medians := make([]timing, len(commands))
 	for i, runs := range all {
 		slices.SortFunc(runs, func(a, b timing) int { return int(a.wall - b.wall) })
-		medians[i] = runs[len(runs)/2]
+		medians[i] = runs[(len(runs)-1)/2]
 	}
 	return medians
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -26,22 +25,11 @@ func (b *bench) duckdbCount(cut, input, output string) command {
 		TO %s (HEADER false, DELIMITER '\t')`, cut, sqlLines(input), sqlString(output))
 }
 
+// countSuite counts text that is unlike English.
 func countSuite(b *bench) {
 	ours, theirs := b.path("count-rankfold.tsv"), b.path("count-duckdb.tsv")
 	count := func(ranks int, args ...string) command {
 		return b.worker(ranks, append([]string{"count", "-o", ours}, args...)...)
-	}
-	const proseCopies = 25
-	checkProse := func() {
-		b.checkCounts(ours, b.decodedProse(), proseCopies)
-	}
-	if row := "1 GB of prose"; b.wants(row) {
-		input := b.prose(proseCopies)
-		b.compare(row, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), checkProse)
-	}
-	if row := "1 GB of prose, no mpirun, against only reading it"; b.wants(row) {
-		input := b.prose(proseCopies)
-		b.compare(row, count(alone, input), command{name: "cat", args: []string{"cat", input}}, checkProse)
 	}
 	if row := "10 million distinct words"; b.wants(row) {
 		input := b.distinctWords(10_000_000)
@@ -53,19 +41,6 @@ func countSuite(b *bench) {
 		b.compare(row, count(cores, input), b.duckdbCount(sqlWordsByPattern, input, theirs), func() {
 			b.checkCounts(ours, must(os.ReadFile(unit)), copies)
 		})
-	}
-	inaugurals := must(filepath.Glob(filepath.Join(os.Getenv("RANKFOLD_CORPUS"), "speeches/*/*-inaugural.txt")))
-	if row := "four inaugural addresses, 500 copies, no mpirun"; b.wants(row) && len(inaugurals) > 0 {
-		b.report(row, count(alone, append(inaugurals, "--copies", "500")...), func() {
-			var all []byte
-			for _, path := range inaugurals {
-				all = append(append(all, must(os.ReadFile(path))...), '\n')
-			}
-			b.checkCounts(ours, all, 500)
-		})
-	}
-	if row := "one small file, no mpirun"; b.wants(row) {
-		b.report(row, count(alone, "LICENSE"), func() { b.checkCounts(ours, must(os.ReadFile("LICENSE")), 1) })
 	}
 }
 

@@ -2,11 +2,13 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"golang.org/x/text/encoding/charmap"
@@ -44,6 +46,9 @@ func (b *bench) file(name string, write func(*bufio.Writer)) string {
 // install.
 func (b *bench) debian(name string) string {
 	return b.cached(name, func(folder string) {
+		if _, err := exec.LookPath("apt-get"); err != nil {
+			failf("there is no apt-get to fetch Debian's package %s; unpack it into %s", name, b.path(name))
+		}
 		check(os.Mkdir(folder, 0o755))
 		script := `apt-get download "$1" && dpkg-deb --extract ./*.deb . && rm ./*.deb`
 		command{args: []string{"sh", "-c", script, "sh", name}, folder: folder}.run()
@@ -53,11 +58,14 @@ func (b *bench) debian(name string) string {
 // prose returns a file with copies of the GCIDE dictionary, 40 MB each.
 func (b *bench) prose(copies int) string {
 	return b.file(fmt.Sprintf("prose-%d.txt", copies), func(out *bufio.Writer) {
-		packed := must(os.Open(filepath.Join(b.debian("dict-gcide"), "usr/share/dictd/gcide.dict.dz")))
-		text := append(must(io.ReadAll(must(gzip.NewReader(packed)))), '\n')
-		check(packed.Close())
-		writeCopies(out, text, copies)
+		writeCopies(out, append(b.dictionary("gcide"), '\n'), copies)
 	})
+}
+
+// dictionary returns the text of the Debian package dict-NAME.
+func (b *bench) dictionary(name string) []byte {
+	packed := must(os.ReadFile(filepath.Join(b.debian("dict-"+name), "usr/share/dictd", name+".dict.dz")))
+	return must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed)))))
 }
 
 // decodedProse returns one copy of the dictionary, in UTF-8.

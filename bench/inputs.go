@@ -13,7 +13,7 @@ import (
 	"unicode/utf16"
 )
 
-// inputsSuite counts a text in each format against the same text in a plain file.
+// inputsSuite counts a text that is stored awkwardly against the same text in a plain file.
 func inputsSuite(b *bench) {
 	const copies = 25
 	ours, theirs := b.path("inputs-format.tsv"), b.path("inputs-plain.tsv")
@@ -25,14 +25,9 @@ func inputsSuite(b *bench) {
 		}
 	}
 	prose := func(copies int) func() string { return func() string { return b.prose(copies) } }
-	records := func(size int) func() string {
-		return func() string {
-			text := b.decodedProse()
-			return b.jsonLines(fmt.Sprintf("prose-%d.jsonl", size), text, size, copies)
-		}
-	}
-	against("JSON Lines, 1 GB of prose in 2 KB records", records(2000), prose(copies))
-	against("JSON Lines, 1 GB of prose in 250-byte records", records(230), prose(copies))
+	against("JSON Lines, 1 GB of prose in 250-byte records", func() string {
+		return b.jsonLines("prose-230.jsonl", b.decodedProse(), 230, copies)
+	}, prose(copies))
 	against(`JSON Lines, 400 MB of four scripts as \u escapes`, func() string {
 		_, unit, copies := b.fourScripts(400e6)
 		return b.jsonLines("four-scripts.jsonl", must(os.ReadFile(unit)), 2000, copies)
@@ -40,12 +35,6 @@ func inputsSuite(b *bench) {
 		path, _, _ := b.fourScripts(400e6)
 		return path
 	})
-	against("Parquet with Snappy, 1 GB of prose in 2 KB rows", func() string {
-		return b.cached("prose.parquet", func(path string) {
-			b.duckdb("COPY (FROM read_json(%s)) TO %s (FORMAT parquet, ROW_GROUP_SIZE 10000)",
-				sqlString(records(2000)()), sqlString(path)).run()
-		})
-	}, prose(copies))
 	against("one gzip, 200 MB of prose", func() string { return b.gzipped(b.prose(5)) }, prose(5))
 	against("100,000 files, 40 MB of prose", b.tinyFiles, prose(1))
 	against("the same files in one tar", func() string {

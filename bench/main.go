@@ -1,8 +1,8 @@
 // Bench times rankfold against other tools, whole command against whole command
 // on the same two cores, and prints the ratios as Markdown tables.
 //
-//	make bench                  every suite
-//	make bench BENCH=count      one suite
+//	make bench                  the suite "text"
+//	make bench BENCH=tables     another suite
 //	make bench BENCH=-help      the flags and the suites
 //
 // A suite is a function in the list below. It builds its data, checks the
@@ -15,18 +15,22 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // bench is what a suite works with.
 type bench struct {
-	dataFolder string // kept between runs
-	workerPath string
-	duckdbPath string
-	runs       int
-	only       string
-	inTable    bool
+	dataFolder  string // kept between runs
+	workerPath  string
+	olderPath   string // a worker of an earlier release, or ""
+	duckdbPath  string
+	pythonPath  string
+	runs        int
+	only, skip  *regexp.Regexp // of rows; skip also of peers
+	checksOlder bool
+	inTable     bool
 }
 
 var suites = map[string]func(*bench){
@@ -37,10 +41,10 @@ var suites = map[string]func(*bench){
 	"engine":          engineSuite,
 	"inputs":          inputsSuite,
 	"model":           modelSuite,
-	"source":          sourceSuite,
 	"stream":          streamSuite,
 	"sum":             sumSuite,
 	"tables":          tablesSuite,
+	"text":            textSuite,
 }
 
 func main() {
@@ -52,16 +56,25 @@ func main() {
 	flag.StringVar(&b.duckdbPath, "duckdb", environment("DUCKDB", "duckdb"),
 		"DuckDB's `PROGRAM`, installed from conda-forge if missing; also $DUCKDB")
 	flag.IntVar(&b.runs, "runs", 3, "take the median of up to `N` runs")
-	flag.StringVar(&b.only, "only", "", "measure only the rows whose name holds `TEXT`")
+	flag.StringVar(&b.pythonPath, "python", environment("BENCH_PYTHON", "python3"),
+		"a Python `PROGRAM` with pyarrow and scikit-learn, installed from conda-forge if missing; also $BENCH_PYTHON")
+	flag.StringVar(&b.olderPath, "older", "", "an older worker `PROGRAM`, for the rows that compare with it")
+	flag.BoolVar(&b.checksOlder, "check", false, "demand the older worker's bytes in the suite text; they are kept")
+	only := flag.String("only", "", "measure only the rows whose name matches `REGEXP`")
+	skip := flag.String("skip", "^$", "leave out the rows, and the peers of the suite text, that match `REGEXP`")
 	flag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "usage: bench [flags] [suite…]\nsuites: %s\n", strings.Join(known, " "))
 		flag.PrintDefaults()
 	}
 	flag.Parse()
+	b.only, b.skip = must(regexp.Compile(*only)), must(regexp.Compile(*skip))
+	if b.checksOlder && b.olderPath == "" {
+		failf("-check needs -older")
+	}
 
 	chosen := flag.Args()
 	if len(chosen) == 0 {
-		chosen = known
+		chosen = []string{"text"}
 	}
 	for _, name := range chosen {
 		if suites[name] == nil {
@@ -77,8 +90,8 @@ func main() {
 	}
 }
 
-// wants reports whether -only lets a row run.
-func (b *bench) wants(row string) bool { return strings.Contains(row, b.only) }
+// wants reports whether -only and -skip let a row run.
+func (b *bench) wants(row string) bool { return b.only.MatchString(row) && !b.skip.MatchString(row) }
 
 func environment(name, fallback string) string {
 	if value := os.Getenv(name); value != "" {

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// counting is a job that each tool can do: count n-grams, and write all of them in
+// order, or the most frequent.
+type counting struct {
+	corpus
+	n, top int // top is 0 for all
+}
+
+func (c counting) workerArguments() []string {
+	args := []string{c.folder}
+	if c.n > 1 {
+		args = append(args, "--ngram", strconv.Itoa(c.n))
+	}
+	if c.top > 0 {
+		args = append(args, "--top", strconv.Itoa(c.top))
+	}
+	return args
+}
+
+func (c counting) sqlOrder() string {
+	if c.top > 0 {
+		return fmt.Sprintf("ORDER BY uses DESC, gram LIMIT %d", c.top)
+	}
+	return "ORDER BY gram"
+}
+
+func (c counting) clickhouseQuery() string {
+	format := map[storage]string{
+		asText: "LineAsString", asJSONLines: "JSONEachRow", asZstd: "JSONEachRow", asParquet: "Parquet",
+	}[c.storage]
+	grams := "tokens(lower(text))"
+	if c.n > 1 {
+		grams = fmt.Sprintf("arrayMap(x -> arrayStringConcat(x, ' '), arrayShingles(words, %d))", c.n)
+	}
+	// arrayShingles refuses a document that is shorter than one n-gram.
+	documents := fmt.Sprintf("file(%s, %s, 'text String')", sqlString(c.pattern()), format)
+	if c.n > 1 {
+		documents = fmt.Sprintf("(SELECT tokens(lower(text)) AS words FROM %s WHERE length(words) >= %d)", documents, c.n)
+	}
+	return fmt.Sprintf("SELECT gram, count() AS uses FROM %s ARRAY JOIN %s AS gram GROUP BY gram %s "+
+		"SETTINGS max_threads = %d", documents, grams, c.sqlOrder(), cores)
+}
+
+func (c counting) duckdbQuery() string {
+	documents := fmt.Sprintf("(SELECT text AS line FROM %s)", sqlString(c.pattern()))
+	if c.storage == asText {
+		documents = sqlLines(c.pattern())
+	}
+	grams := "words"
+	if c.n > 1 {
+		grams = fmt.Sprintf("[array_to_string(words[i : i + %d], ' ') FOR i IN range(1, len(words) - %d)]", c.n-1, c.n-2)
+	}
+	return fmt.Sprintf("SELECT gram, count(*) AS uses FROM (SELECT unnest(%s) AS gram FROM (SELECT %s AS words FROM %s)) "+
+		"GROUP BY gram %s", grams, sqlWordsByPattern, documents, c.sqlOrder())
+}
