@@ -75,7 +75,7 @@ func TestStringsDecodeAsInTheStandardLibrary(t *testing.T) {
 }
 
 func TestEveryWrongEscapeIsAnError(t *testing.T) {
-	for offset := range 40 {
+	for offset := range 70 {
 		for _, escape := range []string{`\%c `, `\u%c123`, `\u1%c23`, `\u12%c3`, `\u123%c`} {
 			for b := range rune(0x100) {
 				line := `{"a": "` + strings.Repeat(" ", offset) + fmt.Sprintf(escape, b) + strings.Repeat(" ", 80) + `"}`

@@ -25,10 +25,12 @@ REPEATED(digit0, 0x30)
 REPEATED(letterA, 0x61)
 REPEATED(letterD, 0x64)
 REPEATED(letterU, 0x75)
+VECTOR(upperHalf, 0, 0x0808080808080808)
 
 // The bytes that may follow a backslash, and what they stand for, at the index
 // that their two halves give by XOR. There is no room for \f.
 VECTOR(escapeNames, 0x0000726274750022, 0x00002f0000005c6e)
+VECTOR(shortNames, 0x0000726274000022, 0x00002f0000005c6e) // without u
 VECTOR(escapeValues, 0x00000d0809000022, 0x00002f0000005c0a)
 
 // STOPS marks the quotes and control characters of text.
@@ -43,48 +45,111 @@ VECTOR(escapeValues, 0x00000d0809000022, 0x00002f0000005c0a)
 	VPOR    x20<>(SB), value, Y7; VPSUBB letterA<>(SB), Y7, Y7; \
 	VPADDB  x0a<>(SB), Y7, value; VPMINUB Y6, value, value
 
-// KEEP stores those of the first 8 bytes that the low 8 bits of R11 choose.
+// KEEP stores those of 16 bytes that the low 16 bits of R11 choose.
 #define KEEP(bytes) \
-	MOVBLZX R11, AX; SHRL $8, R11; VMOVQ (R8)(AX*8), X6; \
-	VPSHUFB X6, bytes, X6; VMOVQ X6, (DI); POPCNTL AX, AX; ADDQ AX, DI
+	MOVBLZX R11, AX; MOVWLZX R11, DX; SHRQ $16, R11; POPCNTL DX, CX; SHRL $8, DX; \
+	VMOVQ   (R8)(AX*8), X6; VMOVHPS (R8)(DX*8), X6, X6; VPOR upperHalf<>(SB), X6, X6; \
+	VPSHUFB X6, bytes, X6; POPCNTL AX, AX; \
+	VMOVQ   X6, (DI); VMOVHPS X6, (DI)(AX*1); ADDQ CX, DI
+
+// SIMPLE replaces each backslash of text by what it stands for with the byte after
+// it, which is in next. It marks in known where that byte is among the names.
+#define SIMPLE(names, text, backslashes, next, known, output) \
+	VPSRLW  $4, next, Y6; VPXOR next, Y6, Y6; VPAND x0f<>(SB), Y6, Y6; \
+	VPSHUFB Y6, names, known; VPCMPEQB next, known, known; \
+	VPSHUFB Y6, Y14, Y6; VPBLENDVB backslashes, Y6, text, output
+
+// BITS gathers the marks of 64 bytes.
+#define BITS(low, high, bits) VPMOVMSKB low, bits; VPMOVMSKB high, DX; SHLQ $32, DX; ORQ DX, bits
 
 // func unescapeAVX2(dst, src *byte, size int, shuffles *shuffleTable) (written, read int)
 //
-// Each step decodes all the escapes in 32 bytes at once. It puts the UTF-8 of an
-// escape over its first bytes, then squeezes out the others. Decoding never
-// lengthens text, so the limit on SI also bounds DI.
+// Each step decodes many escapes at once. It puts the UTF-8 of an escape over its
+// first bytes, then squeezes out the others. Decoding never lengthens text, so the
+// limit on SI also bounds DI.
 //
-// One bit a byte: BX escapes' starts, R10 where to leave the rest to the caller,
-// R11 bytes to drop, R12 where the next step starts.
+// A wide step knows only two-byte escapes. It always takes 64 bytes, so the next need
+// not wait for it. A narrow step takes up to 32, and knows \uXXXX too.
+//
+// One bit a byte: BX escapes' starts, R10 where to stop, R11 bytes to drop, R12 where
+// the next narrow step starts. R13 is 1 if a wide step starts inside an escape.
 TEXT ·unescapeAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ size+16(FP), R9
-	MOVQ shuffles+24(FP), R8
-	ADDQ SI, R9
+	MOVQ    dst+0(FP), DI
+	MOVQ    src+8(FP), SI
+	MOVQ    size+16(FP), R9
+	MOVQ    shuffles+24(FP), R8
+	ADDQ    SI, R9
+	XORL    R13, R13
+	VMOVDQU shortNames<>(SB), Y13
+	VMOVDQU escapeValues<>(SB), Y14
 
-step:
+wide:
 	CMPQ      SI, R9
-	JAE       done
+	JAE       full
 	VMOVDQU   (SI), Y0
 	VMOVDQU   32(SI), Y1
 	VPCMPEQB  backslash<>(SB), Y0, Y2
 	VPCMPEQB  backslash<>(SB), Y1, Y4
 	STOPS(Y0, Y3)
 	STOPS(Y1, Y5)
-	VPOR      Y4, Y5, Y5
-	VPOR      Y2, Y3, Y4
-	VPOR      Y4, Y5, Y5
-	VPMOVMSKB Y5, AX
-	TESTL     AX, AX
-	JNZ       escapes
+	BITS(Y2, Y4, BX)
+	BITS(Y3, Y5, R10)
+	MOVQ      BX, AX
+	ORQ       R10, AX
+	ORQ       R13, AX
+	JNZ       wideEscapes
 	VMOVDQU   Y0, (DI)
 	VMOVDQU   Y1, 32(DI)
 	ADDQ      $64, SI
 	ADDQ      $64, DI
-	JMP       step
+	JMP       wide
 
-escapes:
+wideEscapes:
+	// In a row of backslashes every other one starts an escape. The borrow of a
+	// subtraction runs through each row, and tells which.
+	ANDNQ     BX, R13, BX
+	MOVQ      $0xaaaaaaaaaaaaaaaa, CX
+	LEAQ      (BX)(BX*1), AX
+	ORQ       CX, AX
+	SUBQ      BX, AX
+	XORQ      CX, AX
+	ANDQ      AX, BX
+	LEAQ      (R13)(BX*2), R11
+	MOVQ      BX, R13
+	SHRQ      $63, R13
+
+	VMOVDQU   1(SI), Y7
+	VMOVDQU   33(SI), Y8
+	SIMPLE(Y13, Y0, Y2, Y7, Y3, Y0)
+	SIMPLE(Y13, Y1, Y4, Y8, Y5, Y1)
+	BITS(Y3, Y5, AX)
+	ANDNQ     BX, AX, AX
+	ANDNQ     R10, R11, R10
+	ORQ       AX, R10
+	TZCNTQ    R10, R12
+	NOTQ      R11
+	BZHIQ     R12, R11, R11
+	VEXTRACTI128 $1, Y0, X2
+	VEXTRACTI128 $1, Y1, X3
+	KEEP(X0)
+	KEEP(X2)
+	KEEP(X1)
+	KEEP(X3)
+	ADDQ      $64, SI
+	TESTQ     R10, R10
+	JZ        wide
+	LEAQ      -64(SI)(R12*1), SI
+	XORL      R13, R13
+	CMPB      (SI), $0x5c
+	JNE       done
+
+narrow:
+	CMPQ      SI, R9
+	JAE       done
+	VMOVDQU   (SI), Y0
+	VPCMPEQB  backslash<>(SB), Y0, Y2
+	STOPS(Y0, Y3)
+
 	// The step ends after the first \\, so up to there every backslash that
 	// follows no other starts an escape. It ends before one that may not fit.
 	VPMOVMSKB Y2, AX
@@ -99,16 +164,9 @@ escapes:
 	BTSQ      $32, R12
 
 	VMOVDQU   1(SI), Y1
-	VPSRLW    $4, Y1, Y4
-	VPXOR     Y1, Y4, Y4
-	VPAND     x0f<>(SB), Y4, Y4
-	VMOVDQU   escapeNames<>(SB), Y5
-	VPSHUFB   Y4, Y5, Y5
-	VPCMPEQB  Y1, Y5, Y5
+	VMOVDQU   escapeNames<>(SB), Y7
+	SIMPLE(Y7, Y0, Y2, Y1, Y5, Y8) // Y8 is the output
 	VPMOVMSKB Y5, AX
-	VMOVDQU   escapeValues<>(SB), Y5
-	VPSHUFB   Y4, Y5, Y5
-	VPBLENDVB Y2, Y5, Y0, Y8 // the output
 
 	LEAQ      (BX)(BX*1), R11
 	VPMOVMSKB Y3, R10
@@ -193,16 +251,17 @@ squeeze:
 	NOTQ         R11
 	BZHIQ        R10, R11, R11
 	VEXTRACTI128 $1, Y8, X9
-	VPSRLDQ      $8, X8, X10
-	VPSRLDQ      $8, X9, X11
 	KEEP(X8)
-	KEEP(X10)
 	KEEP(X9)
-	KEEP(X11)
 	CMPQ         R10, R12
 	JB           stopped
 	ADDQ         R12, SI
-	JMP          step
+	TESTL        BX, BX
+	JNZ          narrow
+	JMP          wide
+
+full:
+	MOVQ R13, R10
 
 stopped:
 	ADDQ R10, SI
