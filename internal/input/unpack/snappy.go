@@ -101,7 +101,11 @@ var elements = sync.OnceValue(func() (table *[256]element) {
 
 func (s *Snappy) decodeElements(limit uint) (err error) {
 	table, at, to := elements(), s.at, s.written
-	for at < limit && to < outputEnd-overshoot {
+	for {
+		at, to = s.decodeUsual(at, to, limit)
+		if at >= limit || to >= outputEnd-overshoot {
+			break
+		}
 		e := &table[s.data[at&inWorkspace]]
 		following := uint(uint32(s.word(at + 1)))
 		length, isCopy := uint(e.length), -uint(e.mask&1)

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package unpack
+
+func (*Snappy) decodeUsual(at, to, _ uint) (nextAt, nextTo uint) { return at, to }
