@@ -3,6 +3,7 @@ package pages_test
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -33,7 +34,8 @@ func withoutChecksums(t testing.TB, chunk []byte) (plain []byte) {
 // Any bytes give values or an error, and a reader that is used again keeps nothing of them.
 func FuzzPages(f *testing.F) {
 	text := "some text"
-	rows := []row{{Plain: text, Optional: &text, Indexed: &text, Nested: [][]string{{text, ""}}, List: []string{text, text}}, {}}
+	rows := []row{{Plain: text, Optional: &text, Indexed: &text, Nested: [][]string{{text, ""}}, List: []string{text, text},
+		Document: new(strings.Repeat(text, 30))}, {}}
 	stored, file := write(f, rows)
 	chunks := file.Metadata().RowGroups[0].Columns
 	for _, version := range []int{1, 2} {

@@ -53,7 +53,7 @@ func (r *pageReader) advance() error {
 	if r.next < r.body || r.next > r.end || r.header.UncompressedPageSize < 0 {
 		return errMalformed
 	}
-	return r.verify()
+	return nil
 }
 
 func (r *pageReader) verify() error {

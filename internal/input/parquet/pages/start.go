@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"encoding/binary"
 	"fmt"
 	"io"
 	"math/bits"
@@ -12,16 +11,24 @@ import (
 
 // nextPage reads all of the next page that comes before its plain values.
 func (s *Strings) nextPage() error {
-	if _, err := io.Copy(io.Discard, s.text); err != nil { // a codec's checksum comes last
+	if !s.isStarted {
+		s.isStarted = true
+		if err := s.startDictionary(); err != nil {
+			return err
+		}
+	}
+	if err := s.finishPage(); err != nil {
 		return err
 	}
 	if err := s.page.advance(); err != nil {
 		return err
 	}
+	return s.startPage()
+}
+
+func (s *Strings) startPage() error {
 	s.next, s.count = 0, 0
 	switch header := &s.page.header; header.Type {
-	case format.DictionaryPage:
-		return unexpected(s.readDictionary())
 	case format.DataPage:
 		return unexpected(s.startVersion1(&header.DataPageHeader.V))
 	case format.DataPageV2:
@@ -30,30 +37,38 @@ func (s *Strings) nextPage() error {
 	return nil
 }
 
-func (s *Strings) unpack(skipped int32, isPacked bool) error {
-	unpacked, err := s.page.open(int64(skipped), isPacked)
-	s.text.Reset(unpacked)
-	return err
+func (s *Strings) startDictionary() error {
+	isThere, err := s.dictionary.open()
+	switch {
+	case err != nil || !isThere:
+		return err
+	case !s.dictionary.hasLongEntries():
+		return unexpected(s.dictionary.holdAll())
+	}
+	return s.countUses()
 }
 
-func (s *Strings) readDictionary() error {
-	if err := s.unpack(0, true); err != nil {
-		return err
-	}
-	s.dictionary, s.starts = make([]byte, s.page.header.UncompressedPageSize), nil
-	if _, err := io.ReadFull(s.text, s.dictionary); err != nil {
-		return err
-	}
-	for at := 0; len(s.starts) < int(s.page.header.DictionaryPageHeader.V.NumValues); {
-		s.starts = append(s.starts, int32(at))
-		if at+4 > len(s.dictionary) {
-			return errMalformed
+// countUses shows the dictionary the indexes of all pages, and goes back to the first.
+func (s *Strings) countUses() error {
+	first := s.page.next
+	s.dictionary.expect(nil)
+	for s.page.next < s.page.end {
+		if err := s.page.advance(); err != nil {
+			return err
 		}
-		at += 4 + int(binary.LittleEndian.Uint32(s.dictionary[at:]))
-		if at > len(s.dictionary) {
-			return errMalformed
+		encoding := s.page.header.DataPageHeader.V.Encoding
+		if s.page.header.Type == format.DataPageV2 {
+			encoding = s.page.header.DataPageHeaderV2.V.Encoding
 		}
+		if encoding == format.Plain {
+			continue
+		}
+		if err := s.startPage(); err != nil {
+			return err
+		}
+		s.dictionary.expect(s.indexes[:min(s.count, len(s.indexes))])
 	}
+	s.page.next = first
 	return nil
 }
 

@@ -4,9 +4,6 @@
 package pages
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
@@ -16,9 +13,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// bufferSize bounds the values that are read without a copy of their own.
-const bufferSize = 64 << 10
-
 // oldDictionary is format.RLEDictionary as older writers name it.
 const oldDictionary = format.PlainDictionary //nolint:staticcheck // such files are common
 
@@ -27,12 +21,9 @@ var errMalformed = errors.New("a page does not hold what its header says")
 // Strings reads the values of one column in one row group.
 type Strings struct {
 	leaf *parquet.Column
-	page pageReader
-	text *bufio.Reader // the current page, unpacked
-	long []byte        // holds what does not fit its buffer
-
-	dictionary []byte
-	starts     []int32 // of the dictionary's entries, at their lengths
+	unpacked
+	dictionary dictionary
+	isStarted  bool
 
 	next, count              int // the current page's values, nulls too
 	repetitions, definitions []byte
@@ -42,7 +33,7 @@ type Strings struct {
 }
 
 // idle keeps buffers from one row group to the next.
-var idle = sync.Pool{New: func() any { return &Strings{text: bufio.NewReaderSize(nil, bufferSize)} }}
+var idle = sync.Pool{New: func() any { return new(Strings) }}
 
 // CanRead reports whether Open may be called for a column chunk.
 func CanRead(chunk *format.ColumnChunk) bool {
@@ -57,18 +48,20 @@ func CanRead(chunk *format.ColumnChunk) bool {
 // Open returns a reader of a column chunk, which must be closed.
 func Open(file io.ReaderAt, chunk *format.ColumnChunk, leaf *parquet.Column) *Strings {
 	s := idle.Get().(*Strings)
-	s.leaf, s.next, s.count = leaf, 0, 0
-	s.page.reset(file, &chunk.MetaData)
-	s.text.Reset(bytes.NewReader(nil))
+	s.start(file, &chunk.MetaData, leaf)
 	return s
 }
 
 // Close gives the buffers back.
 func (s *Strings) Close() {
-	s.leaf, s.long, s.dictionary, s.starts = nil, nil, nil, nil
-	s.text.Reset(nil)
-	s.page.reset(nil, new(format.ColumnMetaData))
+	s.start(nil, new(format.ColumnMetaData), nil)
 	idle.Put(s)
+}
+
+func (s *Strings) start(file io.ReaderAt, chunk *format.ColumnMetaData, leaf *parquet.Column) {
+	s.leaf, s.next, s.count, s.isStarted = leaf, 0, 0, false
+	s.reset(file, chunk)
+	s.dictionary.reset(file, chunk)
 }
 
 // ReadValues is a parquet.ValueReader. The values last until the next call.
@@ -82,7 +75,7 @@ func (s *Strings) ReadValues(values []parquet.Value) (n int, err error) {
 		var value parquet.Value
 		definition := levelAt(s.definitions, s.next)
 		if definition == filled {
-			if n > 0 && !s.isIndexed && !s.holdsPlain() {
+			if n > 0 && !s.holdsText() {
 				break // reading on would overwrite the earlier values
 			}
 			text, err := s.nextText()
@@ -104,44 +97,22 @@ func levelAt(levels []byte, index int) int {
 	return int(levels[index])
 }
 
-func (s *Strings) holdsPlain() bool {
-	held, _ := s.text.Peek(s.text.Buffered())
-	return len(held) >= 4 && int(binary.LittleEndian.Uint32(held)) <= len(held)-4
+func (s *Strings) holdsText() bool {
+	if !s.isIndexed {
+		return s.holdsValue()
+	}
+	return s.nextIndex < len(s.indexes) && s.dictionary.holds(s.indexes[s.nextIndex])
 }
 
 func (s *Strings) nextText() ([]byte, error) {
 	if !s.isIndexed {
 		return s.takeWithLength()
 	}
-	if s.nextIndex >= len(s.indexes) || uint(s.indexes[s.nextIndex]) >= uint(len(s.starts)) {
+	if s.nextIndex >= len(s.indexes) {
 		return nil, errMalformed
 	}
-	entry := s.dictionary[s.starts[s.indexes[s.nextIndex]]:]
 	s.nextIndex++
-	return entry[4 : 4+binary.LittleEndian.Uint32(entry)], nil
-}
-
-func (s *Strings) takeWithLength() ([]byte, error) {
-	length, err := s.take(4)
-	if err != nil {
-		return nil, err
-	}
-	return s.take(int(binary.LittleEndian.Uint32(length)))
-}
-
-// take returns the page's next bytes, until the buffer is next filled.
-func (s *Strings) take(size int) ([]byte, error) {
-	switch {
-	case size > int(s.page.header.UncompressedPageSize):
-		return nil, errMalformed
-	case size > bufferSize:
-		s.long = slices.Grow(s.long[:0], size)[:size]
-		_, err := io.ReadFull(s.text, s.long)
-		return s.long, err
-	}
-	taken, err := s.text.Peek(size)
-	_, _ = s.text.Discard(len(taken))
-	return taken, err
+	return s.dictionary.entry(s.indexes[s.nextIndex-1])
 }
 
 // unexpected keeps the end of a page from passing for the end of the column.

@@ -22,6 +22,7 @@ type row struct {
 	Indexed  *string    `parquet:"indexed,dict"`
 	Nested   [][]string `parquet:"nested,list"`
 	List     []string   `parquet:"list,dict"`
+	Document *string    `parquet:"document,dict"`
 }
 
 // someRows has empty and null values, long ones, and repeats that lie far apart.
@@ -37,6 +38,7 @@ func someRows(count int) (rows []row) {
 		next := row{Plain: text(), List: make([]string, i%3)}
 		if i%5 > 0 {
 			next.Optional, next.Indexed, next.List = new(text()), new(text()), append(next.List, text())
+			next.Document = new(strings.Repeat(text(), 4))
 			next.Nested = [][]string{nil, {text(), text()}}
 		}
 		rows = append(rows, next)
