@@ -40,6 +40,9 @@ func NewStore(limit int64, create func() (SpillFile, error)) *Store {
 	}
 }
 
+// LenderOf returns a lender of the store's memory. The store spills the sooner for it.
+func LenderOf(s *Store) *memory.Lender { return memory.NewLender(s.budget) }
+
 // SpilledBytes returns how much has been written to the spill file.
 func (s *Store) SpilledBytes() int64 { return s.spill.size.Load() }
 

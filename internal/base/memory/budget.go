@@ -16,6 +16,9 @@ const smallest = 32 << 10
 type Budget struct {
 	limit int64
 	used  atomic.Int64
+
+	lender   *Lender // may be nil
+	borrowed int64   // under the lender's mutex
 }
 
 // NewBudget returns a budget of limit bytes.

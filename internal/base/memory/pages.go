@@ -22,6 +22,12 @@ func (e Exhausted) Error() string {
 		Size(e.Size), e.Cause)
 }
 
+// IsObtainable reports whether the system would now give so many bytes.
+func IsObtainable(size int64) bool {
+	region, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	return err == nil && unix.Munmap(region) == nil
+}
+
 func mapPages(size uintptr) unsafe.Pointer {
 	if size < hugePage {
 		return mapAnywhere(size)

@@ -13,9 +13,8 @@ import (
 )
 
 const (
-	headSize       = 4 << 10   // how much of a file is read to tell what it is
-	deepestNesting = 8         // of layers such as a .txt.gz in a .tar.xz
-	readAheadFrom  = 128 << 10 // the stored size from which a decompressing goroutine repays its start
+	headSize       = 4 << 10 // how much of a file is read to tell what it is
+	deepestNesting = 8       // of layers such as a .txt.gz in a .tar.xz
 )
 
 // content is a file, a member of an archive, or what one of them holds compressed.
@@ -86,21 +85,24 @@ func (r *Reader) readContent(c content, all replay) error {
 
 func (r *Reader) readCompressed(c content, format unpack.Kind, stream io.Reader) error {
 	if r.decompressors[c.depth] == nil {
-		r.decompressors[c.depth] = new(unpack.Decompressor)
+		r.decompressors[c.depth] = &unpack.Decompressor{Budget: r.budget}
 	}
-	unpacked, err := r.decompressors[c.depth].Open(format, stream)
+	decompressor := r.decompressors[c.depth]
+	unpacked, err := decompressor.Open(format, stream)
 	if err != nil {
 		return unpack.Damaged(c.name, format, err)
 	}
 	unpacked = unpack.Checked(c.name, format, unpacked)
 	// Only the outermost layer reads ahead: inner ones share the reader's state.
-	if c.depth == 0 && c.size >= readAheadFrom {
-		ahead := unpack.StartReadAhead(unpacked, r.budget)
+	if c.depth == 0 {
+		ahead := unpack.NewReadAhead(unpacked, decompressor.Finish, r.budget)
 		if c.mayBlock {
 			r.decompressors[0], r.heads[0] = nil, nil // the goroutine may outlive this call
 		}
 		defer ahead.Stop(!c.mayBlock)
 		unpacked = ahead
+	} else {
+		defer decompressor.Finish()
 	}
 	c.file = nil
 	c.depth++

@@ -5,8 +5,9 @@ import (
 	"compress/bzip2"
 	"io"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/mikelolasagasti/xz"
+
+	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
 // largestWindow is what zstd --long=31 needs, and more than any xz file does.
@@ -15,17 +16,21 @@ const largestWindow = 2 << 30
 // Decompressor keeps its state from one file to the next, since making that costs
 // more than reading a small file. Its zero value is ready, and must be closed.
 type Decompressor struct {
+	Budget *memory.Budget // if set, it borrows the memory of long zstd windows
+
 	input *bufio.Reader
 	gzip  *gzipReader
-	zstd  *zstd.Decoder
+	zstd  zstdReader
 	xz    *xz.Reader
 }
 
+// Finish ends the reading of what Open returned. Other threads may wait for it.
+func (d *Decompressor) Finish() { d.zstd.endFrame() }
+
 // Close frees what the collector would not.
 func (d *Decompressor) Close() {
-	if d.zstd != nil {
-		d.zstd.Close()
-	}
+	d.Finish()
+	d.zstd.close()
 }
 
 // Open returns what compressed data holds.
@@ -43,13 +48,8 @@ func (d *Decompressor) Open(format Kind, stream io.Reader) (_ io.Reader, err err
 	d.input.Reset(stream)
 	switch format {
 	case Zstd:
-		if d.zstd == nil {
-			d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow))
-			if err != nil {
-				return nil, err
-			}
-		}
-		return d.zstd, d.zstd.Reset(d.input)
+		d.zstd.reset(d.input, d.Budget)
+		return &d.zstd, nil
 	case Bzip2:
 		return bzip2.NewReader(d.input), nil
 	default:

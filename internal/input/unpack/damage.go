@@ -18,6 +18,9 @@ func Damaged(name string, format Kind, err error) error {
 	if failure, ok := errors.AsType[Explained](err); ok {
 		return failure
 	}
+	if _, ok := errors.AsType[windowError](err); ok {
+		return Explained{fmt.Errorf("cannot read %s: %w", name, err)}
+	}
 	state := fmt.Sprintf("damaged (%v)", err)
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		state = "truncated"
