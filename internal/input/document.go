@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
 
@@ -42,8 +43,9 @@ type Document struct {
 	Group       []byte // the value of Options.GroupField
 
 	part   *source.Part
-	record *projection // nil unless the document is a record
-	text   []byte      // what is left of the record
+	record *projection    // nil unless the document is a record
+	text   []byte         // what is left of the record
+	long   *chunk.Chunker // in place of text, for a record that is a stream
 }
 
 // Next returns the next chunk, or io.EOF after the last. A chunk is valid UTF-8
@@ -53,6 +55,9 @@ type Document struct {
 func (d *Document) Next() ([]byte, error) {
 	if d.record == nil {
 		return d.part.Next()
+	}
+	if d.long != nil {
+		return d.nextOfLong()
 	}
 	text := d.text
 	d.text = nil

@@ -4,18 +4,30 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/rankfold/rankfold/internal/input/conllu"
 	"github.com/rankfold/rankfold/internal/input/csv"
 	"github.com/rankfold/rankfold/internal/input/format"
+	"github.com/rankfold/rankfold/internal/input/gutenberg"
 	"github.com/rankfold/rankfold/internal/input/json"
 	"github.com/rankfold/rankfold/internal/input/markup"
+	"github.com/rankfold/rankfold/internal/input/mediawiki"
 	"github.com/rankfold/rankfold/internal/input/parquet"
 	"github.com/rankfold/rankfold/internal/input/plain"
 	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/input/subtitles"
+	"github.com/rankfold/rankfold/internal/input/warc"
 )
 
 // formats lists all that can be read. Among equal evidence the earlier one wins.
 var formats = []*format.Format{
 	&parquet.Format,
+	&warc.Format,
+	&mediawiki.Dump,
+	&mediawiki.Extracted,
+	&conllu.Format,
+	&subtitles.Format,
+	&markup.TEI,
+	&gutenberg.Format,
 	&json.Format,
 	&csv.Format,
 	&markup.Format,
@@ -50,12 +62,22 @@ func (s *sniffer) recognize(part *source.Part) (best *format.Format, match forma
 		}
 		if next := f.Recognize(part, &s.Request); next.Evidence > match.Evidence {
 			best, match = f, next
+			match.Revised = match.Revised || f.Extracts
 		}
 	}
 	if named := s.candidates[0]; best == nil && named.Signature == nil && (part.Named || !named.Extracts) {
 		return named, format.Match{Evidence: format.Fallback, Sharing: format.Unshared}
 	}
 	return best, match
+}
+
+// advise lets the formats that are used only when named warn of a plain file.
+func (s *sniffer) advise(part *source.Part) {
+	for _, f := range s.candidates {
+		if f.Advise != nil {
+			f.Advise(part)
+		}
+	}
 }
 
 func (s *sniffer) IsBinary(head []byte) bool {

@@ -83,6 +83,9 @@ func (p *projection) take(row *record.Row) error {
 	strips := p.in.Request.StripMarkup == format.On
 	cell := row.Cells[p.textColumn]
 	text := p.valid(row.Data[cell.Start:cell.End])
+	if row.Rest != nil {
+		return p.yieldLong(text, row.Rest)
+	}
 	if p.joins && row.IsText && !strips {
 		text = row.Data
 		row.Skip(row.Ahead)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/format"
+	"github.com/rankfold/rankfold/internal/input/plain"
 	"github.com/rankfold/rankfold/internal/input/record"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
@@ -101,6 +102,9 @@ func (r *Reader) read(pieces []source.Piece, joins bool) iter.Seq2[*Document, er
 
 // beginText makes the document of a part whose file is one.
 func (r *Reader) beginText(f *format.Format, part *source.Part) {
+	if f == &plain.Format && part.First {
+		r.files.advise(part)
+	}
 	reading := source.Reading{Boundary: r.boundary, Lend: r.lend}
 	if f.NewFilter != nil {
 		if r.filters[f] == nil {

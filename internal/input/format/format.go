@@ -38,6 +38,9 @@ type Format struct {
 	// NewFilter, if set, makes what one thread passes each such stream through.
 	NewFilter func() func(part *source.Part, text io.Reader) io.Reader
 
+	// Advise, if set, may warn that a file which is read as plain text is of this format.
+	Advise func(*source.Part)
+
 	// Survey and Settle are needed for Surveyed files. Survey scans one piece, on
 	// any rank. Settle is given all of them in order, on every rank, and may add to the layout.
 	Survey func(*Input) (Survey, error)

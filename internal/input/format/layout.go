@@ -35,6 +35,8 @@ type Survey struct {
 	// FirstRow and LinesBefore place the first row that starts in the piece, or
 	// at its end, if the piece starts inside a cell. FirstRow is 0 if none does.
 	FirstRow, LinesBefore int64
+	// Overhang is how far past the piece its last record ends, in a format that states lengths.
+	Overhang int64
 
 	Columns record.Columns // that a Sparse format has met in the piece
 	Types   []celltype.Type

@@ -21,9 +21,13 @@ func Append(dst, markup []byte) []byte {
 	return dst
 }
 
+// AppendUnescaped appends text with its entities decoded.
+func AppendUnescaped(dst, text []byte) []byte { return appendText(dst, text) }
+
 // Reader gives the text of a file of UTF-8 markup. Reset prepares its zero value.
 type Reader struct {
 	stripper
+	tei    *teiText // nil for other markup
 	name   string
 	from   io.Reader
 	held   []byte // markup that is read, from a tag that is not complete yet
@@ -69,7 +73,11 @@ func (r *Reader) stripMore() error {
 		return err
 	}
 	var rest []byte
-	r.text, rest = r.strip(r.text[:0], r.held[:kept+n])
+	if r.tei == nil {
+		r.text, rest = r.strip(r.text[:0], r.held[:kept+n])
+	} else if r.text, rest, err = r.tei.strip(r.stripper, r.text[:0], r.held[:kept+n]); err != nil {
+		return fmt.Errorf("%s:%d: %w", r.name, r.tei.lines+1, err)
+	}
 	r.held, r.unread = append(r.held[:0], rest...), r.text
 	return nil
 }

@@ -5,6 +5,7 @@ package record
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -33,6 +34,8 @@ type Row struct {
 	Marks []decimal.Mark // by column
 	// IsText says that Data is only the cells of the one column, each before a line end.
 	IsText bool
+	// Rest, if set, is what follows the text of a document that is too long for a cell.
+	Rest io.Reader
 
 	File string
 	Line int64 // on which the row starts, or its number in a file without lines; from 1

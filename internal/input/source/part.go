@@ -31,12 +31,13 @@ type Part struct {
 	First, Last bool
 	Binary      bool // Formats.IsBinary: it is read through Stored, not as text
 
-	reader  *Reader
-	head    []byte
-	charset charset.Charset
-	file    io.ReaderAt // nil unless the bytes can be read at any offset
-	size    int64
-	replay  replay // all the bytes, from the start of the file
+	reader      *Reader
+	head        []byte
+	decodedHead []byte
+	charset     charset.Charset
+	file        io.ReaderAt // nil unless the bytes can be read at any offset
+	size        int64
+	replay      replay // all the bytes, from the start of the file
 	progress
 }
 
@@ -68,7 +69,12 @@ func (p *Part) Stored(format string) (*io.SectionReader, error) {
 }
 
 // Head returns the first few KiB of the part's file as text, in every piece.
-func (p *Part) Head() []byte { return p.charset.Decode(p.head[p.charset.Mark:]) }
+func (p *Part) Head() []byte {
+	if p.decodedHead == nil {
+		p.decodedHead = p.charset.Decode(p.head[p.charset.Mark:])
+	}
+	return p.decodedHead
+}
 
 // IsHeadWhole reports whether Head is all of the file.
 func (p *Part) IsHeadWhole() bool { return len(p.head) < headSize }

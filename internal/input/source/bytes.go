@@ -1,0 +1,22 @@
+package source
+
+import "io"
+
+// Bytes returns a Binary part's file as a stream, from an offset to its end. The
+// offset must be 0 unless the file is cut.
+func (p *Part) Bytes(from int64) io.Reader {
+	if p.file == nil {
+		return reporting{&p.replay, p.reader}
+	}
+	return reporting{p.reader.metered(&window{p.file, from, p.size}), p.reader}
+}
+
+type reporting struct {
+	from   io.Reader
+	reader *Reader
+}
+
+func (r reporting) Read(p []byte) (int, error) {
+	defer r.reader.reportProgress()
+	return r.from.Read(p)
+}
