@@ -2,8 +2,8 @@ package unpack
 
 import "unsafe"
 
-// decodeUsual decodes elements from at up to limit. It stops before one that is
-// long, overlaps itself or is wrong, and when the output is nearly full.
+// decodeUsual decodes elements from at up to limit. It stops before a long literal,
+// a far or wrong copy, and when the output is nearly full.
 func (s *Snappy) decodeUsual(at, to, limit uint) (nextAt, nextTo uint) {
 	return snappyElements(unsafe.Pointer(&s.data), at, to, limit, elements())
 }

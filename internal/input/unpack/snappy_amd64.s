@@ -38,16 +38,20 @@ element:
 	ANDL    $3, AX
 	CMOVQEQ CX, DX
 	CMOVQEQ R11, R13 // a literal overlaps nothing
-	CMPQ    BX, R13
-	JA      done
 	CMPL    AX, $3
 	JEQ     done
+	CMPQ    BX, R13
+	JA      overlap
 	MOVOU   (DX), X0
-	CMPL    BX, $16
+	MOVOU   16(DX), X1
+	CMPL    BX, $32
 	JA      long
 
 store:
 	MOVOU   X0, (DI)
+	MOVOU   X1, 16(DI)
+
+next:
 	ADDQ    BX, DI
 	TESTL   AX, AX
 	LEAQ    1(SI)(AX*1), CX
@@ -73,10 +77,34 @@ done:
 long:
 	CMPL  BX, $const_longLiteral
 	JEQ   done
-	MOVOU 16(DX), X1
 	MOVOU 32(DX), X2
 	MOVOU 48(DX), X3
-	MOVOU X1, 16(DI)
 	MOVOU X2, 32(DI)
 	MOVOU X3, 48(DI)
 	JMP   store
+
+overlap:
+	TESTQ R13, R13
+	JZ    done
+	XORL  CX, CX
+
+	// Of a near copy only its distance is right, which doubles the pattern.
+near:
+	CMPQ  R13, $16
+	JAE   far
+	MOVOU (DX), X0
+	MOVOU X0, (DI)(CX*1)
+	ADDQ  R13, CX
+	ADDQ  R13, R13
+	CMPQ  CX, BX
+	JB    near
+	JMP   next
+
+far:
+	MOVOU (DX), X0
+	MOVOU X0, (DI)(CX*1)
+	ADDQ  $16, DX
+	ADDQ  $16, CX
+	CMPQ  CX, BX
+	JB    far
+	JMP   next
