@@ -2,37 +2,22 @@ package unpack
 
 import (
 	"bufio"
-	"fmt"
 	"io"
-	"runtime/debug"
 
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
-// usualWindow is the most that zstd takes without --long or --ultra.
-const usualWindow = 8 << 20
-
-// windowError is the error of sound data whose window cannot be held.
-type windowError struct {
-	window      int64
-	problem, or string
-}
-
-func (e windowError) Error() string {
-	return fmt.Sprintf("%s its zstd window of %v; %s, or pack it again with zstd --long=23",
-		e.problem, memory.Size(e.window), e.or)
-}
-
 // zstdReader reads frame by frame, so that it sees each window before a decoder makes it.
 type zstdReader struct {
 	budget  *memory.Budget // may be nil
 	frame   zstdFrame
-	decoder *zstd.Decoder
-	inFrame bool
+	decoder *zstd.Decoder // usual or long; nil between frames
+	usual   *zstd.Decoder
+	long    longDecoder
 
-	window   int64 // of the frame
+	window   int64 // that the frame declares
 	borrowed int64 // for a long window
 	given    int64 // of the frame
 }
@@ -44,17 +29,15 @@ func (z *zstdReader) reset(input *bufio.Reader, budget *memory.Budget) {
 
 func (z *zstdReader) Read(p []byte) (n int, err error) {
 	for n == 0 && err == nil && len(p) > 0 {
-		if !z.inFrame {
+		if z.decoder == nil {
 			if err := z.startFrame(); err != nil {
 				return 0, err
 			}
 		}
 		n, err = z.decoder.Read(p)
 		z.given += int64(n)
-		// A frame that was packed from a pipe declares its whole window however short it
-		// is, and only what it fills takes memory.
 		if 0 < z.borrowed && z.borrowed < min(z.window, z.given) {
-			return 0, z.tooLong()
+			return 0, overBudget(z.window)
 		}
 		if err == io.EOF { //nolint:errorlint // only a bare io.EOF is a clean end
 			z.endFrame()
@@ -62,11 +45,6 @@ func (z *zstdReader) Read(p []byte) (n int, err error) {
 		}
 	}
 	return n, err
-}
-
-func (z *zstdReader) tooLong() error {
-	enough := memory.Size(z.window * 5 / 2) // windows may take over two fifths of it
-	return windowError{z.window, "--memory has no room for", fmt.Sprintf("give --memory %v", enough)}
 }
 
 func (z *zstdReader) startFrame() error {
@@ -81,40 +59,48 @@ func (z *zstdReader) startFrame() error {
 	if window > largestWindow {
 		return zstd.ErrWindowSizeExceeded
 	}
-	z.window, z.given, z.inFrame = int64(window), 0, true
+	z.window, z.given = int64(window), 0
 	if window > usualWindow && z.budget != nil {
-		z.borrowed = z.budget.Borrow(z.window)
-		if z.borrowed < z.window && header.HasFCS && header.FrameContentSize > uint64(z.borrowed) {
-			return z.tooLong()
+		err = z.borrowWindow(header)
+		z.decoder = z.long.Decoder
+	} else {
+		if z.usual == nil {
+			z.usual, err = newZstdDecoder()
 		}
+		z.decoder = z.usual
 	}
-	// Go's heap ends the program when the system refuses it.
-	if window > usualWindow && !memory.IsObtainable(z.window*9/8) {
-		return windowError{z.window, "the system refused the memory for", "raise ulimit -v"}
-	}
-	if z.decoder == nil {
-		z.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow))
-		if err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 	return z.decoder.Reset(&z.frame)
 }
 
-// endFrame frees a long window.
-func (z *zstdReader) endFrame() {
-	z.inFrame = false
-	if z.borrowed > 0 {
-		z.close()
-		debug.FreeOSMemory()
-		z.budget.Repay(z.borrowed)
-		z.borrowed = 0
+func (z *zstdReader) borrowWindow(header zstd.Header) (err error) {
+	window := z.window
+	z.borrowed = z.budget.Borrow(window)
+	if z.borrowed < window {
+		if header.HasFCS && header.FrameContentSize > uint64(z.borrowed) {
+			return overBudget(window)
+		}
+		// What was packed from a pipe declares the whole window, however short it is.
+		window = z.frame.shrinkWindow(z.borrowed)
 	}
+	z.long, err = takeLongDecoder(window)
+	return err
+}
+
+func (z *zstdReader) endFrame() {
+	if z.long.Decoder != nil {
+		z.long.putBack()
+	}
+	if z.borrowed > 0 {
+		z.budget.Repay(z.borrowed)
+	}
+	z.decoder, z.long, z.borrowed = nil, longDecoder{}, 0
 }
 
 func (z *zstdReader) close() {
-	if z.decoder != nil {
-		z.decoder.Close()
-		z.decoder = nil
+	if z.usual != nil {
+		z.usual.Close()
 	}
 }

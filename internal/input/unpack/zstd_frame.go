@@ -42,6 +42,21 @@ func (f *zstdFrame) start() (header zstd.Header, _ error) {
 	return header, nil
 }
 
+// shrinkWindow makes the unread header, which must have a window descriptor, declare
+// no more than the first size bytes of the content need. It returns that window.
+func (f *zstdFrame) shrinkWindow(size int64) (window int64) {
+	const descriptor, largestBlock = 5, 128 << 10
+	head, _ := f.input.Peek(descriptor + 1) // start has seen it
+	for code := byte(0); ; code++ {
+		window = int64(8+code&7) << (7 + code>>3)
+		// The block that crosses that size is decoded whole.
+		if window >= size+largestBlock || code == head[descriptor] {
+			head[descriptor] = code
+			return window
+		}
+	}
+}
+
 func (f *zstdFrame) Read(p []byte) (int, error) {
 	if f.left == 0 {
 		if err := f.startBlock(); err != nil {

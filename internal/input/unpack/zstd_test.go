@@ -15,8 +15,8 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 )
 
-// Zstded packs as from a pipe, so that the frame declares its whole window.
-func Zstded(data []byte, window int) []byte {
+// zstded packs as from a pipe, so that the frame declares its whole window.
+func zstded(data []byte, window int) []byte {
 	var stored bytes.Buffer
 	writer, _ := zstd.NewWriter(&stored, zstd.WithWindowSize(window), zstd.WithEncoderConcurrency(1))
 	_, _ = writer.Write(data[:len(data)/3])
@@ -29,7 +29,7 @@ func Zstded(data []byte, window int) []byte {
 // withLongWindow returns a frame that declares a window of 16 MiB.
 func withLongWindow(data []byte) []byte {
 	const descriptor, logOfSmallest = 5, 10
-	stored := Zstded(data, 1<<16)
+	stored := zstded(data, 1<<20)
 	stored[descriptor] = (24 - logOfSmallest) << 3
 	return stored
 }
@@ -50,7 +50,7 @@ func TestZstdGivesBackWhatWasPacked(t *testing.T) {
 	defer d.Close()
 	for seed, size := range []int{0, 1, 300, 70_000, 600_000} {
 		data, zeros := mixture(uint64(seed), size), make([]byte, size)
-		stored := slices.Concat(Zstded(data, 1<<17), []byte(skippable), Zstded(zeros, 1<<10), []byte(skippable))
+		stored := slices.Concat(zstded(data, 1<<17), []byte(skippable), zstded(zeros, 1<<10), []byte(skippable))
 		if got, err := unzstd(d, stored); err != nil || !bytes.Equal(got, slices.Concat(data, zeros)) {
 			t.Errorf("got %d bytes of %d, %v", len(got), 2*size, err)
 		}
@@ -59,7 +59,7 @@ func TestZstdGivesBackWhatWasPacked(t *testing.T) {
 
 func TestDamagedZstdIsAnError(t *testing.T) {
 	data := mixture(7, 1500)
-	frame := Zstded(data, 1<<16)
+	frame := zstded(data, 1<<16)
 	stored := slices.Concat(frame, []byte(skippable), frame)
 	d := new(Decompressor)
 	defer d.Close()
@@ -108,24 +108,29 @@ func TestLongWindowsTakeTurns(t *testing.T) {
 }
 
 func TestAWindowIsRefusedOnlyIfItIsFilled(t *testing.T) {
-	d := Decompressor{Budget: memory.NewLender(memory.NewBudget(1000)).NewBudget(0)}
+	const room = 300_000
+	d := Decompressor{Budget: memory.NewLender(memory.NewBudget(room)).NewBudget(0)}
 	defer d.Close()
-	_, err := unzstd(&d, withLongWindow(make([]byte, 1001)))
-	const want = "cannot read f: --memory has no room for its zstd window of 16M; give --memory 40M"
-	if err == nil || !strings.HasPrefix(Damaged("f", Zstd, err).Error(), want) {
-		t.Errorf("a long text gives %v", err)
+	far := mixture(3, 2*room)
+	for _, text := range [][]byte{far[:room+1], slices.Concat(far, far)} {
+		_, err := unzstd(&d, withLongWindow(text))
+		const want = "cannot read f: --memory has no room for its zstd window of 16M; give --memory 40M"
+		if err == nil || !strings.HasPrefix(Damaged("f", Zstd, err).Error(), want) {
+			t.Errorf("a text of %d bytes gives %v", len(text), err)
+		}
 	}
-	if got, err := unzstd(&d, withLongWindow(make([]byte, 1000))); err != nil || len(got) != 1000 {
+	text := slices.Concat(far[:room-1000], far[:1000])
+	if got, err := unzstd(&d, withLongWindow(text)); err != nil || !bytes.Equal(got, text) {
 		t.Errorf("a short text gives %d bytes, %v", len(got), err)
 	}
 }
 
 // FuzzZstd demands that cutting a file into frames changes nothing for the library.
 func FuzzZstd(f *testing.F) {
-	f.Add(slices.Concat(Zstded(mixture(1, 400), 1<<10), []byte(skippable), Zstded(make([]byte, 3000), 1<<10)))
+	f.Add(slices.Concat(zstded(mixture(1, 400), 1<<10), []byte(skippable), zstded(make([]byte, 3000), 1<<10)))
 	oracle, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(usualWindow))
 	var d Decompressor
-	d.zstd.decoder, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(usualWindow))
+	d.zstd.usual, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(usualWindow))
 	f.Fuzz(func(t *testing.T, stored []byte) {
 		ours, _ := d.Open(Zstd, bytes.NewReader(stored))
 		got, err := io.ReadAll(io.LimitReader(ours, mostOutput))
