@@ -211,6 +211,13 @@ func TestTEI(t *testing.T) {
 	})
 }
 
+func TestOnlyBlocksOfTEIEndParagraphs(t *testing.T) {
+	seen, err := read(t, "f", "<TEI><text><p>a<lb/>\nb\n<pb/>\nc\n<l>d</l>\n<l>e</l></p>f</text></TEI>", input.Options{})
+	if want := []string{"f|\n\n\n\na\nb\nc\nd\ne\n\n\nf\n\n"}; err != nil || !slices.Equal(seen.documents, want) {
+		t.Errorf("got %q and %v, want %q", seen.documents, err, want)
+	}
+}
+
 func TestGutenberg(t *testing.T) {
 	book, named := published(t, "book.txt"), input.Options{Format: "gutenberg"}
 	checkExtracts(t, []extract{

@@ -92,6 +92,14 @@ func TestWARC(t *testing.T) {
 				response("\x97\x9c<a>", "Content-Type: text/plain;charset=Shift_JIS"),
 			want: []string{"f:1|да", "f:2|да", "f:3|да", "f:4|да", "f:5|梨<a>"},
 		},
+		{
+			name: "--encoding", stored: warcRecord("conversion", "\xc4\xc1") + response("\xc4\xc1", html),
+			options: input.Options{Encoding: "koi8-r"}, want: []string{"f:1|да", "f:2|да"},
+		},
+		{
+			name: "changed line ends", stored: strings.ReplaceAll(one, "\n", ""),
+			want: squeezed([]string{"f|" + one}), warning: "line ends or encoding were changed",
+		},
 		{name: "no charset", stored: response("caf\xe9 x", html), want: []string{"f:1|café x"}, warning: "Windows-1252"},
 		{
 			name: "what is no text",

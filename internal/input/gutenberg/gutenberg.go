@@ -26,8 +26,8 @@ var Format = format.Format{
 var (
 	header = regexp.MustCompile(`(?im)^\W*((the )?project gutenberg('s)? e-?(book|text)|` +
 		`start of th(e|is) project gutenberg)`)
-	startMark = regexp.MustCompile(`(?i)^\*{3,} *START +OF +(TH(E|IS) +)?(COPYRIGHTED +)?PROJECT +GUTENBERG`)
-	endMark   = regexp.MustCompile(`(?i)^\*{3,} *END +OF +(TH(E|IS) +)?(COPYRIGHTED +)?PROJECT +GUTENBERG`)
+	startMark = regexp.MustCompile(`(?i)^\*{3,} ?START OF (TH(E|IS) )?(COPYRIGHTED )?PROJECT GUTENBERG`)
+	endMark   = regexp.MustCompile(`(?i)^\*{3,} ?END OF (TH(E|IS) )?(COPYRIGHTED )?PROJECT GUTENBERG`)
 	// Until about 2003 the licence came first, and a plain sentence last.
 	oldStartMark = regexp.MustCompile(`(?i)^\*END[* ]THE SMALL PRINT`)
 	oldEndMark   = regexp.MustCompile(`(?i)^\W*End of (th(e|is) )?Project Gutenberg`)
@@ -47,6 +47,7 @@ func advise(part *source.Part) {
 // book may be several, one after the other.
 type book struct {
 	part       *source.Part
+	hasText    bool
 	hasStarted bool
 	end        *regexp.Regexp // nil outside the marks
 	isMarkOpen bool           // the start mark may go on in the next line
@@ -55,6 +56,10 @@ type book struct {
 func (b *book) Line(text, line []byte) ([]byte, error) {
 	trimmed := bytes.TrimLeft(bytes.TrimSpace(line), "\ufeff")
 	isStarred := bytes.HasPrefix(trimmed, []byte("*"))
+	if isStarred {
+		trimmed = bytes.Join(bytes.Fields(trimmed), []byte(" "))
+	}
+	b.hasText = b.hasText || len(trimmed) > 0
 	switch {
 	case isStarred && startMark.Match(trimmed):
 		b.hasStarted, b.end, b.isMarkOpen = true, endMark, !bytes.HasSuffix(trimmed, []byte("*"))
@@ -73,7 +78,7 @@ func (b *book) Line(text, line []byte) ([]byte, error) {
 }
 
 func (b *book) End(text []byte) ([]byte, error) {
-	if !b.hasStarted {
+	if b.hasText && !b.hasStarted {
 		return text, b.part.Refuse("it has no line *** START OF THE PROJECT GUTENBERG EBOOK; " +
 			"--input-format text reads all of it")
 	}

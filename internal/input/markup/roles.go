@@ -4,14 +4,15 @@ package markup
 type role uint8
 
 const (
-	wordBreak  role = iota // any element that is not named below
-	block                  // ends a paragraph
-	lineBreak              // is empty
-	otherBreak             // is empty
-	inWord                 // may hold a few letters of a word
-	phrase                 // may have an ending after it, but two of them are two words
-	struckOut              // is no part of the text
-	choice                 // of its children one counts
+	wordBreak role = iota // any element that is not named below
+	block                 // ends a paragraph
+	verseLine
+	lineBreak  // is empty
+	otherBreak // is empty
+	inWord     // may hold a few letters of a word
+	phrase     // may have an ending after it, but two of them are two words
+	struckOut  // is no part of the text
+	choice     // of its children one counts
 	substitution
 	original // counts unless it is a choice's child
 )
@@ -20,6 +21,8 @@ func roleOf(name []byte) role {
 	switch string(name) {
 	case "text", "p", "div", "ab", "head", "lg", "sp", "speaker", "u", "item", "row", "opener", "closer":
 		return block
+	case "l":
+		return verseLine
 	case "lb":
 		return lineBreak
 	case "pb", "cb", "gb", "milestone":
@@ -45,7 +48,7 @@ func (r role) separator() string {
 	switch r {
 	case block:
 		return "\n\n"
-	case lineBreak:
+	case verseLine, lineBreak:
 		return "\n"
 	case wordBreak, otherBreak:
 		return " "

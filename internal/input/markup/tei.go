@@ -145,7 +145,7 @@ func (t *teiText) appendText(dst, text []byte) []byte {
 	if inner == nil {
 		return dst
 	}
-	if t.isInWord {
+	if t.isInWord || endsLine(dst) {
 		text = bytes.TrimLeft(text, " \t\r\n")
 	}
 	if len(text) == 0 || inner.role.holdsOnlyElements() && len(bytes.TrimSpace(text)) == 0 {
@@ -172,7 +172,7 @@ func (t *teiText) start(dst, tag []byte) ([]byte, error) {
 		dst, t.isInWord = withoutGap(dst), true
 	case next.role == phrase && t.isAfterPhrase:
 		dst = t.separate(dst, " ")
-	case next.role != lineBreak || !endsLine(dst):
+	default:
 		dst = t.separate(dst, next.role.separator())
 	}
 	if next.role.isBreak() || bytes.HasSuffix(tag, []byte("/>")) {
@@ -185,10 +185,14 @@ func (t *teiText) start(dst, tag []byte) ([]byte, error) {
 	return dst, nil
 }
 
-// endsLine keeps the file's own line end and a tag from making an empty line, which ends a paragraph.
+// endsLine keeps the file's layout from making an empty line, which would end a paragraph.
 func endsLine(text []byte) bool {
-	tail := text[max(len(text)-longestGap, 0):]
-	return bytes.HasSuffix(bytes.TrimRight(tail, " \t"), []byte("\n"))
+	for at := len(text) - 1; at >= max(len(text)-longestGap, 0); at-- {
+		if text[at] != ' ' && text[at] != '\t' {
+			return chunk.IsLineEnd(text[at])
+		}
+	}
+	return false
 }
 
 // end closes an element, and any in it that were left open.
@@ -208,7 +212,7 @@ func (t *teiText) end(dst, name []byte) []byte {
 }
 
 func (t *teiText) separate(dst []byte, separator string) []byte {
-	if t.isInWord {
+	if t.isInWord || len(separator) == 1 && endsLine(dst) {
 		return dst
 	}
 	return append(dst, separator...)

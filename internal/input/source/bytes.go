@@ -20,3 +20,6 @@ func (r reporting) Read(p []byte) (int, error) {
 	defer r.reader.reportProgress()
 	return r.from.Read(p)
 }
+
+// Encoding returns what --encoding names, for a Binary part that holds text.
+func (p *Part) Encoding() string { return p.reader.plan.Options.Encoding }

@@ -23,9 +23,6 @@ const (
 )
 
 func kindOf(contentType []byte) kind {
-	if string(contentType) == "text/plain" { // every record of WET
-		return plainText
-	}
 	name := strings.ToLower(string(contentType))
 	if end := strings.IndexAny(name, ";, \t"); end >= 0 {
 		name = name[:end]
@@ -49,6 +46,14 @@ type payload struct {
 	kind    kind
 	charset string
 	codings []string // in the order in which they were applied
+}
+
+func (p *payload) setType(contentType []byte) {
+	if string(contentType) == "text/plain" { // every record of WET
+		p.kind = plainText
+		return
+	}
+	p.kind, p.charset = kindOf(contentType), charsetOf(contentType)
 }
 
 // readResponse reads past any interim HTTP headers, and the final one. The crawler
@@ -75,7 +80,7 @@ func payloadOf(lines []byte) (body payload) {
 	eachField(lines, func(name, value []byte) {
 		switch string(name) {
 		case "content-type":
-			body.kind, body.charset = kindOf(value), charsetOf(value)
+			body.setType(value)
 		case "content-encoding":
 			body.codings = append(body.codings, codingsOf(value)...)
 		case "transfer-encoding":
@@ -120,7 +125,7 @@ func (p *payload) appendText(dst, text []byte) []byte {
 	return append(dst, text...)
 }
 
-// toUTF8 goes by a byte order mark, then by evident UTF-8, then by the HTTP header,
+// toUTF8 goes by a byte order mark, then by evident UTF-8, then by the name,
 // and last by the page's own word.
 func toUTF8(body []byte, name string) (text []byte, isGuess bool) {
 	head := headOf(body)

@@ -29,12 +29,25 @@ type scanner struct {
 	left   int64 // of its block
 }
 
-func (s *scanner) reset(name string, from io.Reader, offset int64) {
+func (s *scanner) reset(name string, from io.Reader, offset, end int64) {
 	if s.from == nil {
 		s.from = bufio.NewReaderSize(nil, longestHeader)
 	}
-	s.from.Reset(from)
+	s.from.Reset(&sparing{from, end - offset})
 	s.name, s.offset, s.start, s.left = name, offset, offset, 0
+}
+
+// sparing reads little past the end of a piece, where only one record is wanted.
+type sparing struct {
+	from io.Reader
+	left int64
+}
+
+func (s *sparing) Read(p []byte) (int, error) {
+	const step = 8 << 10
+	n, err := s.from.Read(p[:min(int64(len(p)), max(s.left, -s.left, step))])
+	s.left -= int64(n)
+	return n, err
 }
 
 func (s *scanner) where(start int64) string {

@@ -21,7 +21,7 @@ const (
 func survey(in *format.Input) (format.Survey, error) {
 	found := format.Survey{Bytes: in.Piece.End - in.Piece.Start, FirstRow: none, Overhang: none}
 	var s scanner
-	s.reset(in.Name, in.Bytes(in.Piece.Start), in.Piece.Start)
+	s.reset(in.Name, in.Bytes(in.Piece.Start), in.Piece.Start, in.Piece.End)
 	if !s.findHeader(in.Piece.End) {
 		return found, nil
 	}

@@ -4,6 +4,7 @@ package warc
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -29,16 +30,26 @@ var Format = format.Format{
 		r.row.Budget, r.stored.Budget, r.decoded.Budget = budget, budget, budget
 		return r
 	},
+	Advise: advise,
 	Survey: survey,
 	Settle: settle,
 	Noun:   "records",
 }
 
-var firstHeader = regexp.MustCompile(`^WARC/\d+\.\d+[ \t]*\r?\n(?i:(.+\n)*(WARC-Type|Content-Length):)`)
+var versionLine = regexp.MustCompile(`^WARC/\d+\.\d+[ \t]*\r?\n[\w-]+:`)
 
 func isWARC(head []byte) bool {
 	head = bytes.TrimLeft(head, padding)
-	return bytes.HasPrefix(head, []byte(magic)) && firstHeader.Match(head)
+	return bytes.HasPrefix(head, []byte(magic)) && versionLine.Match(head[:min(len(head), 64)])
+}
+
+// advise meets a file that an editor has saved as UTF-16, or with CR for line ends.
+func advise(part *source.Part) {
+	if head := part.Head(); bytes.HasPrefix(head, []byte(magic)) && bytes.Contains(head, []byte("WARC-Type:")) {
+		part.Warn("WARC as text", func() string {
+			return part.Name + " is WARC whose line ends or encoding were changed, so its headers are read as text too"
+		})
+	}
 }
 
 const (
@@ -70,7 +81,7 @@ func (r *reader) Open(in *format.Input) (*format.Layout, error) {
 	case in.Layout == nil && !in.First: // with no survey, the first piece reads it all
 		r.end = 0
 	}
-	r.reset(in.Name, in.Bytes(start), start)
+	r.reset(in.Name, in.Bytes(start), start, r.end)
 	r.row.Open(in.Name, len(layout.Columns), r.where)
 	own := layout
 	return &own, nil
@@ -117,22 +128,24 @@ func (r *reader) readBlock(h *header) (isDocument bool, _ error) {
 	r.row.Set(urlColumn, bytes.Trim(h.url, "<>")) // as version 1.0 would have it
 	r.row.Set(dateColumn, h.date)
 	r.row.Set(languageColumn, h.language)
-	body := payload{kind: kindOf(h.contentType)}
+	var body payload
 	if isResponse {
 		var err error
 		if body, err = r.readResponse(kindOf(h.identifiedType)); err != nil {
 			return false, err
 		}
-	} else if body.kind == unknown {
-		body.kind = plainText
+	} else {
+		body.setType(h.contentType)
+		body.kind = cmp.Or(body.kind, plainText)
 	}
+	body.charset = cmp.Or(r.in.Encoding(), body.charset)
 	if body.kind == notText {
 		return false, nil
 	}
 	if longest := chunk.Longest(r.row.Budget); r.left > int64(longest) {
 		return false, r.row.Row.Errorf("%w", tooLong(longest))
 	}
-	if !isResponse && body.kind == plainText {
+	if !isResponse && body.kind == plainText && body.charset == "" {
 		var err error
 		r.row.Fill(textColumn, int(r.left), func(data []byte) []byte {
 			data, err = r.appendBlock(data)
@@ -162,7 +175,8 @@ func (r *reader) readBody(body *payload) (isDocument bool, err error) {
 	text, isGuess := toUTF8(data, body.charset)
 	if isGuess {
 		r.in.WarnOfEach("WARC encoding", func() string {
-			return r.where(r.start) + " names no encoding and is not UTF-8, so it was read as Windows-1252"
+			return r.where(r.start) + " names no encoding and is not UTF-8, so it was read as Windows-1252; " +
+				"--encoding names another encoding"
 		})
 	}
 	r.row.Fill(textColumn, len(text), func(data []byte) []byte { return body.appendText(data, text) })
