@@ -27,6 +27,11 @@ func documentName(in *engine.Records) []byte { return in.Key()[len(in.Group())+1
 
 func (c counting) writeByDocument() error {
 	matrix := c.job.Output().Format() == output.MatrixMarket
+	if matrix {
+		if isWritten, err := c.writeMatrixByRows(); isWritten || err != nil {
+			return err
+		}
+	}
 	cells := wordcount.CountByLabel(c.job, cellsStage, c.Grams, wordcount.Labelling{
 		Label: func(label []byte, document *input.Document) ([]byte, bool) {
 			return append(append(label, nameMark), document.Name()...), true

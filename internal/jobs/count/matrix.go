@@ -36,25 +36,32 @@ func (c counting) writeMatrix(cells *engine.Dataset) error {
 	if err != nil {
 		return err
 	}
-	schema := output.Schema{
-		Columns: []output.Column{{Name: "document", Type: output.Int}, {Name: "word", Type: output.Int}, {Name: "count", Type: output.Int}},
-		Preamble: func(entries int64) []byte {
-			return fmt.Appendf(nil, "%%%%MatrixMarket matrix coordinate integer general\n%d %d %d\n", rows.total, columns.total, entries)
-		},
-	}
-	return transposed.Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
+	return transposed.Write(matrixSchema(rows, columns), func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
 		for row := rows.before[in.Index()] + 1; in.NextGroup(); row++ {
 			for in.NextInGroup() {
 				if column := binary.BigEndian.Uint64(in.Key()[len(in.Group()):]); column > 0 {
-					out.Int(row)
-					out.Int(int64(column))
-					out.Int(int64(wordcount.Amount(in.Value())))
-					out.EndRow()
+					writeCell(out, row, column, wordcount.Amount(in.Value()))
 				}
 			}
 		}
 		return nil
 	})
+}
+
+func matrixSchema(rows, columns numbering) output.Schema {
+	return output.Schema{
+		Columns: []output.Column{{Name: "document", Type: output.Int}, {Name: "word", Type: output.Int}, {Name: "count", Type: output.Int}},
+		Preamble: func(entries int64) []byte {
+			return fmt.Appendf(nil, "%%%%MatrixMarket matrix coordinate integer general\n%d %d %d\n", rows.total, columns.total, entries)
+		},
+	}
+}
+
+func writeCell(out *output.Rows, row int64, column, count uint64) {
+	out.Int(row)
+	out.Int(int64(column))
+	out.Int(int64(count))
+	out.EndRow()
 }
 
 // transpose gives each cell the key (name, column). The empty word is column 0.

@@ -146,9 +146,14 @@ func (c counting) filter(way wayIDs, sketch *engine.Dataset, size int, threshold
 		return nil
 	})
 	filter := ngram.NewFilter(size)
-	c.job.Memory().Charge(int64(len(filter.Passing)))
+	c.job.Memory().Charge(filter.Size())
 	return filter, marks.Broadcast(nil, func(key, passing []byte) error {
-		copy(filter.Passing[binary.BigEndian.Uint32(key)/8:], passing)
+		first := binary.BigEndian.Uint32(key)
+		for i, marks := range passing {
+			for ; marks != 0; marks &= marks - 1 {
+				filter.Pass(first + uint32(8*i+bits.TrailingZeros8(marks)))
+			}
+		}
 		return nil
 	})
 }

@@ -17,6 +17,11 @@ const (
 	columnLabelsStage engine.StageID = 2
 	transposedStage   engine.StageID = 3
 	rowLabelsStage    engine.StageID = 4
+
+	// For a matrix that is made row by row, with the two above that write labels.
+	vocabularyStage     engine.StageID = 5
+	vocabularySizeStage engine.StageID = 6
+	rowsStage           engine.StageID = 7
 )
 
 // Only where n-grams are pruned.

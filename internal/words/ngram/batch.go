@@ -2,6 +2,7 @@ package ngram
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/runs"
@@ -133,15 +134,25 @@ func (b *Batch) fillBuckets() {
 	ranks, occurrences, rankBits, placeBits := b.ranks, b.occurrences, b.rankBits&63, b.placeBits&63
 	top, all := uint(b.packed-1)*rankBits&63, uint64(1)<<(uint(b.packed)*rankBits)-1
 	var following uint64
-	for place := len(ranks) - 1; place >= 0; place-- {
-		rank := ranks[place]
-		if rank < noStart {
-			next[rank]--
-			occurrences[next[rank]] = Occurrence(following<<placeBits | uint64(place))
+	// A block's destinations are found first, so that the misses of each loop overlap.
+	var destinations [256]uint32
+	for end := len(ranks); end > 0; end -= len(destinations) {
+		start := max(end-len(destinations), 0)
+		block := ranks[start:end]
+		for i, rank := range slices.Backward(block) {
+			if rank < noStart {
+				next[rank]--
+				destinations[uint8(i)] = next[rank]
+			}
 		}
-		following = (following>>rankBits | uint64(rank&^noStart)<<top) & all
-		if rank == noStart {
-			following = 0
+		for i, rank := range slices.Backward(block) {
+			if rank < noStart {
+				occurrences[destinations[uint8(i)]] = Occurrence(following<<placeBits | uint64(start+i))
+			}
+			following = (following>>rankBits | uint64(rank&^noStart)<<top) & all
+			if rank == noStart {
+				following = 0
+			}
 		}
 	}
 }

@@ -107,7 +107,7 @@ func TestAFilterLosesNothingThatReachesItsThreshold(t *testing.T) {
 		filter, threshold := NewFilter(bits), rapid.IntRange(1, 9).Draw(t, "threshold")
 		for i, cell := range sketch.Cells() {
 			if int(cell) >= threshold {
-				filter.Passing[i/8] |= 1 << (i % 8)
+				filter.Pass(uint32(i))
 			}
 		}
 		got := countAll(t, text, lengths, filter)
@@ -119,9 +119,10 @@ func TestAFilterLosesNothingThatReachesItsThreshold(t *testing.T) {
 }
 
 func TestTheCellsOfASketchStayAsCheckpointsHoldThem(t *testing.T) {
-	hashes := []uint32{numbers.Hash([]byte("to")), numbers.Hash([]byte("be")), numbers.Hash([]byte("or")), breakMark}
-	if got, want := cellsEndingAt(nil, hashes, 2, 20), []uint32{1 << 20, 813992, 206017, 1 << 20}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	to, be, or := numbers.Hash([]byte("to")), numbers.Hash([]byte("be")), numbers.Hash([]byte("or"))
+	next, first := newWindow([]uint32{to}, 20).slide(to, be)
+	if _, second := next.slide(be, or); first != 813992 || second != 206017 {
+		t.Errorf("the cells are %d and %d", first, second)
 	}
 }
 

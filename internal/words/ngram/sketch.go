@@ -19,14 +19,13 @@ type Sketch[C Cell] struct {
 	length  int
 	bits    int
 
-	cells  []C      // and one more, for the places where no n-gram ends
+	cells  []C
 	hashes []uint32 // of the last length-1 words, and then of new ones
-	ending []uint32
 }
 
 // NewSketch returns a sketch for one goroutine, which must be closed.
 func NewSketch[C Cell](text numbers.Text, task numbers.Task, length, bits int) *Sketch[C] {
-	s := &Sketch[C]{task: task, length: length, bits: bits, cells: memory.Alloc[C](task.Memory(), 1<<bits+1)}
+	s := &Sketch[C]{task: task, length: length, bits: bits, cells: memory.Alloc[C](task.Memory(), 1<<bits)}
 	s.scanner = numbers.NewScanner(text, task, numbers.Sink{
 		Number:    func(word []byte) (uint32, bool) { return numbers.Hash(word), true },
 		Add:       s.add,
@@ -40,7 +39,7 @@ func NewSketch[C Cell](text numbers.Text, task numbers.Task, length, bits int) *
 func (s *Sketch[C]) Map(split int) error { return s.scanner.Scan(split) }
 
 // Cells returns the counters, which the caller may clear.
-func (s *Sketch[C]) Cells() []C { return s.cells[:1<<s.bits] }
+func (s *Sketch[C]) Cells() []C { return s.cells }
 
 // Close frees the sketch.
 func (s *Sketch[C]) Close() {
@@ -64,85 +63,53 @@ func (s *Sketch[C]) borrow(hash uint32) error {
 
 func (s *Sketch[C]) count(more []uint32) {
 	s.hashes = append(s.hashes, more...)
-	s.ending = cellsEndingAt(s.ending, s.hashes, s.length, s.bits)
-	cells := s.cells
-	for _, at := range s.ending {
-		if next := cells[at] + 1; next != 0 {
-			cells[at] = next
+	for rest := s.hashes; len(rest) > 0; {
+		end := slices.Index(rest, breakMark)
+		if end < 0 {
+			end = len(rest)
 		}
+		if end >= s.length {
+			s.countContext(rest[:end])
+		}
+		rest = rest[min(end+1, len(rest)):]
 	}
 	s.hashes = append(s.hashes[:0], s.hashes[max(len(s.hashes)-(s.length-1), 0):]...)
 }
 
-// cellsEndingAt returns, for each word, the cell of the n-gram that ends there, or
-// 2^bits if none does. Checkpoints of pruned counts depend on this hash.
-func cellsEndingAt(room, hashes []uint32, length, bits int) []uint32 {
-	const factor = 0x9E3779B97F4A7C15
-	oldest := uint64(factor) // what the first word of an n-gram has been multiplied by
-	for range length - 1 {
-		oldest *= factor
-	}
-	ending := slices.Grow(room[:0], len(hashes))[:len(hashes)]
-	none, shift := uint32(1)<<bits, uint(64-bits)&63
-	var rolling uint64
-	whole := length - 1 // the first place at which an n-gram of this context ends
-	for i, hash := range hashes {
-		ending[i] = none
-		if hash == breakMark {
-			rolling, whole = 0, i+length
-			continue
-		}
-		rolling = (rolling + uint64(hash)) * factor
-		if i >= whole {
-			ending[i] = uint32(rolling >> shift)
-			rolling -= uint64(hashes[i+1-length]) * oldest
+func (s *Sketch[C]) countContext(hashes []uint32) {
+	window, cells := newWindow(hashes[:s.length-1], s.bits), s.cells
+	lasts := hashes[s.length-1:]
+	firsts := hashes[:len(lasts)]
+	for i, last := range lasts {
+		var at uint32
+		window, at = window.slide(firsts[i], last)
+		if next := cells[at] + 1; next != 0 {
+			cells[at] = next
 		}
 	}
-	return ending
 }
 
-// Filter says which cells of a sketch reached a threshold. All threads may read it.
-type Filter struct {
-	bits int
-	// Passing has a bit for each cell, the lowest first, and then a byte of zeros.
-	Passing []byte
+// window is a rolling hash of words. Checkpoints of pruned counts depend on it.
+type window struct {
+	sum    uint64 // of all but the last word of an n-gram
+	oldest uint64 // what the first word is multiplied by in the whole n-gram's
+	shift  uint
 }
 
-// NewFilter returns a filter for a sketch of 2^bits cells, in which nothing passes yet.
-func NewFilter(bits int) *Filter { return &Filter{bits, make([]byte, 1<<bits/8+1)} }
+const windowFactor = 0x9E3779B97F4A7C15
 
-// sieve applies a filter for one goroutine.
-type sieve struct {
-	covered        int // how many more words the last n-gram that passed needs
-	hashes, ending []uint32
+// newWindow is given the hashes of all but the last word of the first n-gram.
+func newWindow(hashes []uint32, bits int) window {
+	w := window{oldest: windowFactor, shift: uint(64 - bits)}
+	for _, hash := range hashes {
+		w.sum, w.oldest = (w.sum+uint64(hash))*windowFactor, w.oldest*windowFactor
+	}
+	return w
 }
 
-// sift moves to the front those of the first count words that are part of an n-gram
-// whose shortest length passes, and returns how many they are. No longer n-gram is
-// more frequent than its start.
-func (s *sieve) sift(filter *Filter, lengths Lengths, hashOf, words []uint32, count int) (kept int) {
-	hashes := slices.Grow(s.hashes[:0], len(words))[:len(words)]
-	for i, number := range words {
-		hashes[i] = breakMark
-		if number != breakMark {
-			hashes[i] = hashOf[number&^noStart]
-		}
-	}
-	for range lengths.shortestExtra {
-		hashes = append(hashes, breakMark)
-	}
-	s.hashes, s.ending = hashes, cellsEndingAt(s.ending, hashes, lengths.Shortest(), filter.bits)
-	passing, covered := filter.Passing, s.covered
-	for i, cell := range s.ending[lengths.shortestExtra:][:count] {
-		if passing[cell/8]>>(cell%8)&1 != 0 && words[i] < noStart {
-			words[kept], covered = words[i], lengths.longestExtra
-			kept++
-		} else if covered > 0 {
-			words[kept] = words[i] | noStart
-			covered--
-			kept++
-		}
-	}
-	s.covered = covered
-	return kept
+// slide returns the cell of the n-gram with these first and last words, and the next one's window.
+func (w window) slide(first, last uint32) (next window, cell uint32) {
+	whole := (w.sum + uint64(last)) * windowFactor
+	w.sum = whole - uint64(first)*w.oldest
+	return w, uint32(whole >> (w.shift & 63))
 }

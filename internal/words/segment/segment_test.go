@@ -125,6 +125,31 @@ func TestContextsDoNotDependOnSplits(t *testing.T) {
 	}
 }
 
+func TestPhrasesDoNotDependOnSplits(t *testing.T) {
+	path, ctx := filepath.Join(t.TempDir(), "text"), t.Context()
+	rule := words.Standard().Without([]byte("cat"))
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(fragments, 30, 80).Draw(t, "text"), "")
+		want := &tails{words: rule.NewScanner()}
+		for _, sentence := range plainContexts(Sentence, text) {
+			scanner, last := rule.NewScanner(), 0
+			for range scanner.Words([]byte(sentence)) {
+				start, end := scanner.Span()
+				if strings.TrimSpace(sentence[last:start]) != "" {
+					want.End()
+				}
+				_ = want.Text([]byte(sentence[start:end]))
+				last = end
+			}
+			want.End()
+		}
+		got, err := scanTails(ctx, path, text, rule, Phrase, rapid.Int64Range(4, 100).Draw(t, "split"))
+		if err != nil || !slices.Equal(got, want.found) {
+			t.Fatalf("in %q\ngot  %q, %v\nwant %q", text, got, err, want.found)
+		}
+	})
+}
+
 // recorder keeps the text of each context.
 type recorder struct {
 	open  string

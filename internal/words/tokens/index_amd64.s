@@ -29,15 +29,19 @@ probe:
 	JNE    other
 	CMPQ   R13, 16(DI)(AX*1)
 	JNE    step
-	MOVL   slot_value(DI)(AX*1), BX
-	MOVL   (slot_value+4)(DI)(AX*1), DX
-	CMPL   DX, $1
-	JA     stop
-	MOVL   BX, (R9)(R10*4)
-	ADDQ   DX, R10
-	ADDQ   $slot__size, SI
-	CMPQ   SI, CX
-	JNE    key
+
+	// A branch, since a store whose address waited for the slot would hold up later loads.
+	CMPL (slot_value+4)(DI)(AX*1), $1
+	JA   stop
+	JB   next
+	MOVL slot_value(DI)(AX*1), BX
+	MOVL BX, (R9)(R10*4)
+	INCQ R10
+
+next:
+	ADDQ $slot__size, SI
+	CMPQ SI, CX
+	JNE  key
 
 stop:
 	SUBQ keys+16(FP), SI

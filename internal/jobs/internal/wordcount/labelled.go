@@ -2,9 +2,9 @@ package wordcount
 
 import (
 	"bytes"
-	"math/bits"
 	"slices"
 
+	"github.com/rankfold/rankfold/internal/base/sparse"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/value/codec"
@@ -127,9 +127,9 @@ type row struct {
 
 	number    uint32
 	documents []rowDocument
-	cells     []cell   // in the order of their keys
-	used      []uint32 // the cells with a count
-	marks     []uint64 // a bit for each cell
+	cells     []cell     // in the order of their keys
+	present   sparse.Set // the cells with a count
+	used      []uint32
 
 	key, value []byte
 }
@@ -159,7 +159,7 @@ func newRow(labelling Labelling, documents []labelledDocument, emit func(key, va
 		}
 		r.documents[i].cell = uint32(len(r.cells) - 1)
 	}
-	r.marks = make([]uint64, len(r.cells)/64+1)
+	r.present = sparse.NewSet(len(r.cells))
 	return r
 }
 
@@ -171,9 +171,7 @@ func (r *row) add(document int, n uint64) {
 		return
 	}
 	d.lastRow = r.number
-	if c.documents == 0 {
-		r.used = append(r.used, d.cell)
-	}
+	r.present.Add(d.cell)
 	c.documents++
 }
 
@@ -181,6 +179,7 @@ func (r *row) add(document int, n uint64) {
 func (r *row) write(word []byte) {
 	r.key = codec.AppendText(r.key[:0], word)
 	wordSize := len(r.key)
+	r.used = r.present.Drain(r.used[:0])
 	if r.Totals && len(r.used) > 0 {
 		var total uint64
 		for _, i := range r.used {
@@ -189,7 +188,6 @@ func (r *row) write(word []byte) {
 		r.value = AppendAmount(r.value[:0], total)
 		r.emit(r.key, r.value)
 	}
-	r.sortUsed()
 	for _, i := range r.used {
 		c := &r.cells[i]
 		r.key, r.value = append(r.key[:wordSize], c.keyEnd...), AppendAmount(r.value[:0], c.count)
@@ -202,24 +200,5 @@ func (r *row) write(word []byte) {
 		r.emit(r.key, r.value)
 		c.count, c.documents = 0, 0
 	}
-	r.used = r.used[:0]
 	r.number++
-}
-
-// sortUsed goes by a bit for each cell when that is less work than comparing.
-func (r *row) sortUsed() {
-	if len(r.used) < len(r.marks)/16+2 {
-		slices.Sort(r.used)
-		return
-	}
-	for _, i := range r.used {
-		r.marks[i/64] |= 1 << (i % 64)
-	}
-	r.used = r.used[:0]
-	for i, marks := range r.marks {
-		for ; marks != 0; marks &= marks - 1 {
-			r.used = append(r.used, uint32(64*i+bits.TrailingZeros64(marks)))
-		}
-	}
-	clear(r.marks)
 }
