@@ -61,7 +61,7 @@ func (c counting) sketchBits() (int, error) {
 	}
 	type capacity struct{ Threads, Bytes int64 }
 	threads := int64(c.job.Threads())
-	own := capacity{threads, c.job.Memory().Available() / threads / 2}
+	own := capacity{threads, c.job.Memory().Available() / threads * 2 / 5}
 	all, err := cluster.AllGatherValues(c.job.Context(), c.job.Comm(), own)
 	if err != nil {
 		return 0, err
@@ -99,7 +99,7 @@ func (c counting) usefulBits(text, threads int64, largest int) int {
 	const bytesPerWord, cellsPerRow, smallSketch = 6, 1 << 11, 1 << 16
 	affordable := min(log2(max(text/threads/c.cellSize(), smallSketch)), largest)
 	if c.Top > 0 && c.Top < 1<<affordable/128 {
-		// 4 MB stay in the processor's cache; more words make it worth more misses.
+		// A million cells stay in the processor's cache; more words make it worth more misses.
 		return min(log2(max(1<<20, text/128, c.Top*cellsPerRow)), affordable)
 	}
 	// A rare n-gram passes once its cell holds MinCount words, and should find a quarter of that.

@@ -6,7 +6,6 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
@@ -25,46 +24,49 @@ func (c counting) cellSize() int64 {
 	return 4
 }
 
-func cellsOf[C ngram.Cell](value []byte) []C {
-	return unsafe.Slice((*C)(unsafe.Pointer(&value[0])), cellsPerRecord)
-}
-
 func (c counting) sketch(way wayIDs, size int) *engine.Dataset {
-	if c.cellSize() == 1 {
-		return mapSketch[uint8](c, way, size)
+	order := engine.Order{Combine: addNarrowCells, ByBytes: true}
+	isWide := c.cellSize() > 1
+	if isWide {
+		order.Combine = addWideCells
 	}
-	return mapSketch[uint32](c, way, size)
-}
-
-func mapSketch[C ngram.Cell](c counting, way wayIDs, size int) *engine.Dataset {
-	order := engine.Order{Combine: addCells[C], ByBytes: true}
 	return c.job.Map(way.stage(sketchStage), c.Plan, order, func(t *engine.Task) (engine.Mapper, error) {
-		return sketchMapper[C]{ngram.NewSketch[C](c.Text, t, c.Lengths.Shortest(), size), t}, nil
+		return sketchMapper{ngram.NewSketch(c.Text, t, c.Lengths.Shortest(), size, isWide), t, 1 << size}, nil
 	})
 }
 
-func addCells[C ngram.Cell](_, total, value []byte) []byte {
-	sums := cellsOf[C](total)
-	for i, more := range cellsOf[C](value) {
-		sums[i] = C(min(uint64(sums[i])+uint64(more), uint64(^C(0))))
+func addNarrowCells(_, total, value []byte) []byte {
+	for i, more := range value {
+		total[i] += min(more, math.MaxUint8-total[i])
 	}
 	return total
 }
 
-type sketchMapper[C ngram.Cell] struct {
-	*ngram.Sketch[C]
-	task *engine.Task
+func addWideCells(_, total, value []byte) []byte {
+	for i := range cellsPerRecord {
+		sum := wideCell(total, i)
+		binary.LittleEndian.PutUint32(total[4*i:], sum+min(wideCell(value, i), math.MaxUint32-sum))
+	}
+	return total
 }
 
-func (m sketchMapper[C]) Flush() error {
-	run, cells := m.task.NewRun(), m.Cells()
-	var key [4]byte
-	for first := 0; first < len(cells); first += cellsPerRecord {
-		binary.BigEndian.PutUint32(key[:], uint32(first))
-		run.Add(key[:], unsafe.Slice((*byte)(unsafe.Pointer(&cells[first])), cellsPerRecord*unsafe.Sizeof(cells[0])))
+func wideCell(value []byte, i int) uint32 { return binary.LittleEndian.Uint32(value[4*i:]) }
+
+type sketchMapper struct {
+	*ngram.Sketch
+	task  *engine.Task
+	cells int
+}
+
+func (m sketchMapper) Flush() error {
+	run := m.task.NewRun()
+	var key, value []byte
+	for first := 0; first < m.cells; first += cellsPerRecord {
+		key = binary.BigEndian.AppendUint32(key[:0], uint32(first))
+		value = m.Take(value[:0], first, cellsPerRecord)
+		run.Add(key, value)
 	}
 	run.Close()
-	clear(cells)
 	return m.task.Err()
 }
 
@@ -113,8 +115,9 @@ func (c counting) histogram(way wayIDs, sketch *engine.Dataset) (histogram, erro
 	err := sketch.Each(way.stage(histogramStage), func(_ *engine.Task, in *engine.Records) error {
 		part := make(histogram, len(own))
 		for in.Next() {
-			for _, cell := range cellsOf[uint32](in.Value()) {
-				part[binOf(cell)]++
+			cells := in.Value()
+			for i := range cellsPerRecord {
+				part[binOf(wideCell(cells, i))]++
 			}
 		}
 		for bin, cells := range part {
@@ -131,16 +134,12 @@ func (c counting) histogram(way wayIDs, sketch *engine.Dataset) (histogram, erro
 // filter gives every rank a bit for each cell that reaches the threshold, and drops the sketch.
 func (c counting) filter(way wayIDs, sketch *engine.Dataset, size int, threshold uint64) (*ngram.Filter, error) {
 	defer sketch.Drop()
-	mark := markCells[uint32]
-	if c.cellSize() == 1 {
-		mark = markCells[uint8]
-	}
 	marks := sketch.Then(way.stage(filterStage), engine.Order{}, func(t *engine.Task, in *engine.Records) error {
 		run := t.NewRun()
 		defer run.Close()
 		passing := make([]byte, cellsPerRecord/8)
 		for in.Next() {
-			mark(passing, in.Value(), threshold)
+			markCells(passing, in.Value(), threshold)
 			run.Add(in.Key(), passing)
 		}
 		return nil
@@ -158,11 +157,19 @@ func (c counting) filter(way wayIDs, sketch *engine.Dataset, size int, threshold
 	})
 }
 
-func markCells[C ngram.Cell](passing, value []byte, threshold uint64) {
+// markCells sets a bit for each cell that reaches the threshold or is full.
+func markCells(passing, cells []byte, threshold uint64) {
 	clear(passing)
-	least := min(threshold, uint64(^C(0))) // a full cell may hold any count
-	for i, cell := range cellsOf[C](value) {
-		passing[i/8] |= byte((least-1-uint64(cell))>>63) << (i % 8)
+	for i := range cellsPerRecord {
+		var reaches byte
+		if len(cells) == cellsPerRecord {
+			if uint64(cells[i]) >= threshold {
+				reaches = 1
+			}
+		} else if uint64(wideCell(cells, i)) >= min(threshold, math.MaxUint32) {
+			reaches = 1
+		}
+		passing[i/8] |= reaches << (i % 8)
 	}
 }
 

@@ -99,13 +99,13 @@ func TestAFilterLosesNothingThatReachesItsThreshold(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		lengths, bits := drawLengths(t), rapid.IntRange(3, 12).Draw(t, "bits")
 		text, want := drawText(t, path, lengths)
-		sketch := NewSketch[uint8](text, quietTask{memory.NewBudget(1 << 20)}, lengths.Shortest(), bits)
+		sketch := NewSketch(text, quietTask{memory.NewBudget(1 << 20)}, lengths.Shortest(), bits, false)
 		defer sketch.Close()
 		for split := range text.Plan.Splits() {
 			must(0, sketch.Map(split))
 		}
 		filter, threshold := NewFilter(bits), rapid.IntRange(1, 9).Draw(t, "threshold")
-		for i, cell := range sketch.Cells() {
+		for i, cell := range sketch.Take(nil, 0, 1<<bits) {
 			if int(cell) >= threshold {
 				filter.Pass(uint32(i))
 			}

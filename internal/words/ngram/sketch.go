@@ -1,31 +1,36 @@
 package ngram
 
 import (
+	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/words/numbers"
 )
 
-// Cell is one counter of a sketch. It stops at its highest value.
-type Cell interface{ uint8 | uint32 }
-
 // Sketch adds each n-gram of one length to one of 2^bits cells, chosen by a hash. A
 // cell is thus an upper bound on the count of every n-gram that shares it.
-type Sketch[C Cell] struct {
+type Sketch struct {
 	borrower
 	task    numbers.Task
 	scanner *numbers.Scanner
 	length  int
 	bits    int
 
-	cells  []C
+	// A cell's lowest byte stands apart, so that the counting stays in the processor's cache.
+	low    []uint8
+	high   []uint32 // nil if cells stop at 255
 	hashes []uint32 // of the last length-1 words, and then of new ones
 }
 
-// NewSketch returns a sketch for one goroutine, which must be closed.
-func NewSketch[C Cell](text numbers.Text, task numbers.Task, length, bits int) *Sketch[C] {
-	s := &Sketch[C]{task: task, length: length, bits: bits, cells: memory.Alloc[C](task.Memory(), 1<<bits)}
+// NewSketch returns a sketch for one goroutine, which must be closed. Unless it is
+// wide, its cells stop at 255.
+func NewSketch(text numbers.Text, task numbers.Task, length, bits int, isWide bool) *Sketch {
+	s := &Sketch{task: task, length: length, bits: bits, low: memory.Alloc[uint8](task.Memory(), 1<<bits)}
+	if isWide {
+		s.high = memory.Alloc[uint32](task.Memory(), 1<<bits)
+	}
 	s.scanner = numbers.NewScanner(text, task, numbers.Sink{
 		Number:    func(word []byte) (uint32, bool) { return numbers.Hash(word), true },
 		Add:       s.add,
@@ -36,18 +41,32 @@ func NewSketch[C Cell](text numbers.Text, task numbers.Task, length, bits int) *
 }
 
 // Map adds the n-grams of a split.
-func (s *Sketch[C]) Map(split int) error { return s.scanner.Scan(split) }
+func (s *Sketch) Map(split int) error { return s.scanner.Scan(split) }
 
-// Cells returns the counters, which the caller may clear.
-func (s *Sketch[C]) Cells() []C { return s.cells }
-
-// Close frees the sketch.
-func (s *Sketch[C]) Close() {
-	s.scanner.Close()
-	memory.Free(s.task.Memory(), s.cells)
+// Take appends so many cells from the first on, and empties them. A wide sketch's
+// are four little-endian bytes each, and stop at their highest value too.
+func (s *Sketch) Take(cells []byte, first, count int) []byte {
+	low := s.low[first:][:count]
+	defer clear(low)
+	if s.high == nil {
+		return append(cells, low...)
+	}
+	high := s.high[first:][:count]
+	defer clear(high)
+	for i := range low {
+		cells = binary.LittleEndian.AppendUint32(cells, high[i]<<8|uint32(low[i]))
+	}
+	return cells
 }
 
-func (s *Sketch[C]) add(own []uint32) error {
+// Close frees the sketch.
+func (s *Sketch) Close() {
+	s.scanner.Close()
+	memory.Free(s.task.Memory(), s.low)
+	memory.Free(s.task.Memory(), s.high)
+}
+
+func (s *Sketch) add(own []uint32) error {
 	if len(own) > 0 {
 		s.note(own, s.length)
 		s.count(own)
@@ -55,13 +74,13 @@ func (s *Sketch[C]) add(own []uint32) error {
 	return nil
 }
 
-func (s *Sketch[C]) borrow(hash uint32) error {
+func (s *Sketch) borrow(hash uint32) error {
 	s.wanted--
 	s.count([]uint32{hash})
 	return nil
 }
 
-func (s *Sketch[C]) count(more []uint32) {
+func (s *Sketch) count(more []uint32) {
 	s.hashes = append(s.hashes, more...)
 	for rest := s.hashes; len(rest) > 0; {
 		end := slices.Index(rest, breakMark)
@@ -76,15 +95,20 @@ func (s *Sketch[C]) count(more []uint32) {
 	s.hashes = append(s.hashes[:0], s.hashes[max(len(s.hashes)-(s.length-1), 0):]...)
 }
 
-func (s *Sketch[C]) countContext(hashes []uint32) {
-	window, cells := newWindow(hashes[:s.length-1], s.bits), s.cells
+func (s *Sketch) countContext(hashes []uint32) {
+	window, low := newWindow(hashes[:s.length-1], s.bits), s.low
 	lasts := hashes[s.length-1:]
 	firsts := hashes[:len(lasts)]
 	for i, last := range lasts {
 		var at uint32
 		window, at = window.slide(firsts[i], last)
-		if next := cells[at] + 1; next != 0 {
-			cells[at] = next
+		low[at]++
+		if low[at] == 0 {
+			if s.high != nil && s.high[at] < math.MaxUint32>>8 {
+				s.high[at]++
+			} else {
+				low[at] = math.MaxUint8
+			}
 		}
 	}
 }
