@@ -14,6 +14,8 @@ import (
 const (
 	samplesPerCut = 8
 	mostRounds    = 24
+	// A round is barren when all of its samples are too long.
+	mostBarrenRounds = 2
 	// longestSample keeps the ranks from passing huge keys around.
 	longestSample = 64 << 10
 	// A cut may be off by one part of a slice in so many.
@@ -73,14 +75,18 @@ func findSplitters(ctx context.Context, comm Collective, own Runs, rule Rule, pa
 		share, spare := s.total/int64(parts), s.total%int64(parts)
 		s.searches[i].target = int64(i+1)*share + (int64(i+1)*spare+int64(parts)-1)/int64(parts)
 	}
+	barrenRounds := 0
 	for range mostRounds {
 		open := s.openSearches()
-		if len(open) == 0 {
+		if len(open) == 0 || barrenRounds == mostBarrenRounds {
 			break
 		}
 		candidates, err := s.gatherCandidates(ctx, open)
 		if err != nil {
 			return nil, err
+		}
+		if len(candidates) == 0 {
+			barrenRounds++
 		}
 		for _, one := range open {
 			one.narrow(candidates, s.tolerance)

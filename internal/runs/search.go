@@ -83,13 +83,18 @@ func (c *Cursor) position(m Measure) int64 {
 	return m.choose(c.ordinal, s.offset+int64(c.offset)-int64(s.from))
 }
 
-// moveTo goes to the record that covers a position, which must lie in the run.
-func (c *Cursor) moveTo(m Measure, position int64) error {
+func (c *Cursor) enterSegmentAt(m Measure, position int64) {
 	segments := c.run.segments
 	next := sort.Search(len(segments), func(i int) bool { return m.choose(segments[i].before, segments[i].offset) > position })
 	if next-1 > c.segment {
 		c.enter(next - 1)
 	}
+}
+
+// moveTo goes to the record that covers a position, which must lie in the run.
+func (c *Cursor) moveTo(m Measure, position int64) error {
+	c.enterSegmentAt(m, position)
+	segments := c.run.segments
 	if err := c.load(); err != nil {
 		return err
 	}
@@ -105,6 +110,10 @@ func (c *Cursor) moveTo(m Measure, position int64) error {
 // KeyAt returns the key of the record that covers a position, which must lie in
 // the run and not before the last one. The key is valid until the next call.
 func (c *Cursor) KeyAt(m Measure, position int64) ([]byte, error) {
+	c.enterSegmentAt(m, position)
+	if s := &c.run.segments[c.segment]; s.records == 1 && len(s.first) < indexedKey {
+		return []byte(s.first), nil
+	}
 	if err := c.moveTo(m, position); err != nil {
 		return nil, err
 	}
@@ -131,6 +140,13 @@ func (c *Cursor) skipBefore(bound Bound) (err error) {
 		c.enter(c.segment + passed)
 	}
 	if err != nil {
+		return err
+	}
+	if lone := segments[c.segment]; lone.records == 1 && c.data == nil { // it may be large, and slow to load
+		before, err := lone.startsBefore(bound.Key)
+		if before {
+			c.enter(c.segment + 1)
+		}
 		return err
 	}
 	if err := c.load(); err != nil {
