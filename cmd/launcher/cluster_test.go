@@ -19,8 +19,10 @@ import (
 
 // site is a working folder with a small corpus and its right counts.
 type site struct {
-	t           *testing.T
-	dir, counts string
+	environment   []string // of the launcher on the hosts, as NAME=VALUE
+	launcherFlags []string
+	t             *testing.T
+	dir, counts   string
 }
 
 func newSite(t *testing.T) site {
@@ -102,19 +104,30 @@ func wantText(t *testing.T, text string, parts ...string) {
 func (s site) onHosts() (*harness.Hosts, func(command string, args ...string) harness.Command) {
 	hosts := harness.NewHosts(s.t)
 	return hosts, func(command string, args ...string) harness.Command {
-		return s.in(hosts.On(1, harness.Launcher(s.t), append([]string{command, "--hostfile", hosts.Hostfile}, args...)...))
+		launcher := []string{harness.Launcher(s.t), command, "--hostfile", hosts.Hostfile}
+		return s.in(hosts.On(1, "env", slices.Concat(s.environment, launcher, s.launcherFlags, args)...))
 	}
 }
 
 func TestClusterHostfile(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	_, launcher := s.onHosts()
+	hosts, launcher := s.onHosts()
 	s.wantCounts(launcher("run", "-n", "6", "--", "count", "corpus", "--report", "report.json").Output(t))
 	s.wantHosts("host1 host1 host2 host2 host3 host4")
 
 	launcher("run", "--", "count", "corpus", "-o", "counts.tsv").Output(t)
 	s.wantCounts(readFile(s.dir, "counts.tsv"))
+
+	// PBS makes a job's TMPDIR only on its first node.
+	writeFile(t, filepath.Join(hosts.Disk(1), "pbs.1", "other"), "")
+	tmp := hosts.Local + "/pbs.1"
+	launcher("doctor", "--tmp", tmp).Output(t)
+	s.wantCounts(launcher("run", "--tmp", tmp, "--", "count", "corpus").Output(t))
+	wantText(t, launcher("run", "--tmp", "mistyped", "--", "count", "corpus").Run(t).Stderr, "--tmp needs a folder")
+	if _, err := os.Stat(s.path("mistyped")); err == nil {
+		t.Error("a rank made the mistyped folder")
+	}
 
 	launcher("scale", "--hosts", "1,4", "--repeat", "1", "--cache", "cold", "-o", "scaling", "--", "count", "corpus").Output(t)
 	wantText(t, readFile(s.dir, "scaling/results.csv"), "\n1,1,1,1,", "\n4,4,1,1,")

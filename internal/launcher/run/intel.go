@@ -1,6 +1,7 @@
 package run
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,11 +9,16 @@ import (
 	"strings"
 )
 
-// intelHydra returns the program that Intel's mpirun starts. That mpirun is a
-// shell script, which dies of the signal to save instead of passing it on.
-func intelHydra(mpirun string) string {
+// pastIntelScript returns the program that Intel's mpirun is meant to start, or else
+// mpirun. Intel's is a shell script, which dies of the signal to save instead of
+// passing it on, and may find another MPI's mpiexec.hydra on the path.
+func pastIntelScript(mpirun string) string {
 	script, _ := filepath.EvalSymlinks(mpirun)
-	if hydra, err := findExecutable(filepath.Join(filepath.Dir(script), "mpiexec.hydra")); err == nil {
+	hydra, err := findExecutable(filepath.Join(filepath.Dir(script), "mpiexec.hydra"))
+	if err != nil || filepath.Base(script) != "mpirun" {
+		return mpirun
+	}
+	if text, _ := os.ReadFile(script); bytes.HasPrefix(text, []byte("#!")) && bytes.Contains(text, []byte("I_MPI_")) {
 		return hydra
 	}
 	return mpirun

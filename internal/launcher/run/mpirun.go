@@ -47,13 +47,14 @@ func identify(name string) (*MPIRun, error) {
 	if err != nil {
 		return nil, err
 	}
+	path = pastIntelScript(path)
 	text := outputOf(path, "--version")
 	mpirun := &MPIRun{Path: path, Version: versionNumber.FindString(text)}
 	switch {
 	case strings.Contains(text, "Open MPI"), strings.Contains(text, "OpenRTE"):
 		mpirun.Family = OpenMPI
 	case strings.Contains(text, "Intel(R) MPI"):
-		mpirun.Family, mpirun.Path = Intel, intelHydra(path)
+		mpirun.Family = Intel
 	case strings.Contains(text, "HYDRA"): // also MVAPICH's
 		mpirun.Family = MPICH
 	case palsVersion.MatchString(text):
