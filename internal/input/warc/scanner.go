@@ -3,6 +3,7 @@ package warc
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -176,11 +177,19 @@ func eachField(lines []byte, take func(name, value []byte)) {
 		line := lines[:end]
 		lines = lines[end+1:]
 		if colon := bytes.IndexByte(line, ':'); colon > 0 {
-			for i := range line[:colon] {
-				line[i] |= 0x20
-			}
+			lower(line[:colon])
 			take(line[:colon], bytes.TrimSpace(line[colon+1:]))
 		}
+	}
+}
+
+// lower is right for letters, digits and hyphens.
+func lower(name []byte) {
+	for ; len(name) >= 8; name = name[8:] {
+		binary.LittleEndian.PutUint64(name, binary.LittleEndian.Uint64(name)|0x2020202020202020)
+	}
+	for i := range name {
+		name[i] |= 0x20
 	}
 }
 

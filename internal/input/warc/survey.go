@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"sync"
 
 	"github.com/rankfold/rankfold/internal/input/format"
 )
@@ -15,12 +16,15 @@ const (
 	toTheEnd = math.MaxInt64 / 2
 )
 
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
 // survey guesses where a piece's first record starts, and follows the lengths from
 // there to the next piece. Faults are left for the reading to report, since the
 // guess may be a header that some record only quotes.
 func survey(in *format.Input) (format.Survey, error) {
 	found := format.Survey{Bytes: in.Piece.End - in.Piece.Start, FirstRow: none, Overhang: none}
-	var s scanner
+	s := scanners.Get().(*scanner)
+	defer scanners.Put(s)
 	s.reset(in.Name, in.Bytes(in.Piece.Start), in.Piece.Start, in.Piece.End)
 	if !s.findHeader(in.Piece.End) {
 		return found, nil
