@@ -277,6 +277,20 @@ func TestDocumentsAreWholeAndMayBeEmpty(t *testing.T) {
 	}, long+"\t350000\n"+empty+"\t0\n", long, empty)
 }
 
+func TestOnlyDocumentsAreExtractedFromTheirFormat(t *testing.T) {
+	subtitles := mapreducetest.File(t, "1\n0:01,0 --> 0:02,0\npears\n")
+	job := mapreduce.Job[int, int]{
+		Input: mapreduce.Lines(),
+		Map: func(r mapreduce.Record, emit func(int, int)) error {
+			emit(len(r.Bytes), 1)
+			return nil
+		},
+	}
+	expect(t, job, "1\t1\n5\t1\n17\t1\n", subtitles)
+	job.Input = mapreduce.Documents()
+	expect(t, job, "6\t1\n", subtitles)
+}
+
 func TestASpoolLargerThanMemoryIsReadTwice(t *testing.T) {
 	const count = 100_000
 	expect(t, mapreduce.MapOnly{

@@ -199,9 +199,9 @@ func TestTEI(t *testing.T) {
 		},
 		{
 			name: "a corpus",
-			stored: fromWindows("<?xml version='1.0'?>\n<!DOCTYPE x [\n<!ENTITY a 'b'>\n]>\n<t:teiCorpus>" + tei("a") +
+			stored: fromWindows("<?xml version='1.0'?>\n<!DOCTYPE x [\n<!ENTITY a 'b'>\n]>\n<t:teiCorpus>" + tei("&a;&amp;a;") +
 				"<standOff>s</standOff><t:text>b</t:text></t:teiCorpus>"),
-			want: []string{"f|a b"},
+			want: []string{"f|b&a; b"},
 		},
 		{
 			name: "many reads", stored: tei(strings.Repeat("pe-\n  <lb break='no'/>ars ", 9000)),

@@ -66,6 +66,7 @@ const (
 
 // teiText follows the elements of a TEI file.
 type teiText struct {
+	declared      entities
 	lines         int64     // line ends so far
 	open          []element // from <text> inwards
 	gap           []byte    // the end of the text so far, held back for a break inside a word
@@ -102,6 +103,8 @@ func (t *teiText) strip(s stripper, dst, markup []byte) (text, rest []byte, err 
 			dst, err = t.start(dst, tag)
 		case bytes.HasPrefix(tag, []byte("</")):
 			dst = t.end(dst, localName(tag[2:]))
+		case len(t.open) == 0:
+			t.declared.learn(tag)
 		case next.separator == "<":
 			dst = t.appendText(dst, tag)
 		default:
@@ -152,7 +155,7 @@ func (t *teiText) appendText(dst, text []byte) []byte {
 		return dst
 	}
 	t.isInWord, t.isAfterPhrase = false, false
-	return appendText(dst, text)
+	return t.declared.appendText(dst, text)
 }
 
 var insideWord = regexp.MustCompile(`\sbreak\s*=\s*["']no["']`)

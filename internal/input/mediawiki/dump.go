@@ -45,7 +45,7 @@ func recognizeDump(part *source.Part, request *format.Request) format.Match {
 	switch {
 	case string(root) != "mediawiki" && (string(root) != "page" || request.Format == ""):
 		return format.Match{}
-	case bytes.Contains(part.Head(), []byte(cdata)):
+	case bytes.Contains(part.Head(), []byte(cdata)), bytes.Contains(part.Head(), []byte(comment)):
 		return format.Match{Evidence: format.ByContent, Sharing: format.Unshared}
 	}
 	return format.Match{Evidence: format.ByContent, Sharing: format.Anywhere}

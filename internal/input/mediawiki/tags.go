@@ -2,6 +2,7 @@ package mediawiki
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/rankfold/rankfold/internal/input/format"
 	"github.com/rankfold/rankfold/internal/input/markup"
@@ -82,6 +83,10 @@ func (s *tagScanner) appendSection(dst []byte, closer string, limit int) ([]byte
 		}
 		var text []byte
 		text, s.Rest, isClosed = bytes.Cut(s.Rest, []byte(closer))
+		if s.IsPast && bytes.Contains(text, []byte("<page")) { // the next piece has taken it for a page
+			return dst, fmt.Errorf("%s: CDATA or a comment holds <page> where the file is cut into splits; "+
+				"compress the file, so that one thread reads it", s.Where(0))
+		}
 		if len(dst) <= limit {
 			dst = append(dst, text...)
 		}
