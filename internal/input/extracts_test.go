@@ -97,7 +97,7 @@ func TestMediaWiki(t *testing.T) {
 			want: []string{"f:1|ab </text></page><page>c"},
 		},
 		{name: "cut short", stored: toy[:len(toy)-60], failure: `f:3: the file ends inside the page "Plum"`},
-		{name: "another file", stored: "pears", options: input.Options{Format: "mediawiki"}, failure: "no MediaWiki dump"},
+		{name: "other text", stored: "a", options: input.Options{Format: "mediawiki"}, failure: "no MediaWiki dump"},
 		{
 			name: "WikiExtractor", stored: fromWindows(extracted), options: fields,
 			want: []string{"1|Pear A pear is a fruit.|Pear", "2|Plum A plum is a fruit.|Plum"},
@@ -126,7 +126,8 @@ func TestCoNLLU(t *testing.T) {
 	two := published(t, "two.conllu")
 	treebank := conlluLines("1 Ante ante", "", "# newdoc id = a", "# text = # newdoc id = x", "1-2 del _", "1 de de",
 		"2 el el", "2.1 va ir", "3 mar mar SpaceAfter=No", "4 . .", "", "1 # #", "", "# newdoc", "1 Fin fin")
-	sentence, times := conlluLines("1 "+strings.Repeat("é", 500)+" a", ""), 1200
+	word, times := strings.Repeat("é", 500), 1200
+	sentence := conlluLines("1 "+word+" a", "")
 	bad := two + "1\tx\n" + conlluLines("2 y y")
 	checkExtracts(t, []extract{
 		{name: "words", stored: fromWindows(two), want: []string{"f:1|Pears ripen Plums fall"}},
@@ -145,7 +146,7 @@ func TestCoNLLU(t *testing.T) {
 		},
 		{
 			name: "a long document", stored: strings.Repeat(sentence, times) + "# newdoc\n" + two,
-			want: squeezed([]string{"f:1|" + strings.Repeat(strings.Repeat("é", 500)+" ", times), "f:2|Pears ripen Plums fall"}),
+			want: squeezed([]string{"f:1|" + strings.Repeat(word+" ", times), "f:2|Pears ripen Plums fall"}),
 		},
 		{name: "a bad line", stored: bad, failure: "f:11: a word's line needs 10 columns"},
 		{
@@ -157,8 +158,8 @@ func TestCoNLLU(t *testing.T) {
 }
 
 func TestSubtitles(t *testing.T) {
-	const srt = "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>N</i>o.\n\n2\n00:00:02,000 --> 00:00:03,000 X1:4\nNo.\n\n" +
-		"3\n00:00:04,000 --> 00:00:05,000\n1984\n\n1 < 2 --> WEBVTT\n4\n0:0:6,0 --> 0:0:7,0\n42\n"
+	const srt = "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>N</i>o.\n\n2\n00:00:02,000 --> 00:00:03,000 X1:4\n" +
+		"No.\n\n3\n00:00:04,000 --> 00:00:05,000\n1984\n\n1 < 2 --> WEBVTT\n4\n0:0:6,0 --> 0:0:7,0\n42\n"
 	checkExtracts(t, []extract{
 		{name: "YouTube", stored: published(t, "auto.vtt"), want: []string{"f|pears ripen late now"}},
 		{
@@ -170,8 +171,8 @@ func TestSubtitles(t *testing.T) {
 		{name: "SRT", stored: fromWindows(srt), want: []string{"f|No. No. 1984 1 < 2 --> WEBVTT 42"}},
 		{
 			name: "WebVTT",
-			stored: "WEBVTT - title\n\nSTYLE\n::cue { color: red }\n\nintro\n00:01.000 --> 00:02.000\n<v Ann>R&amp;D\nNOTE well\n\n" +
-				"NOTE a\ncomment\n\n00:03.000 --> 00:04.000\n<ruby>梨<rt>なし</rt></ruby>\n",
+			stored: "WEBVTT - title\n\nSTYLE\n::cue { color: red }\n\nintro\n00:01.000 --> 00:02.000\n" +
+				"<v Ann>R&amp;D\nNOTE well\n\nNOTE a\ncomment\n\n00:03.000 --> 00:04.000\n<ruby>梨<rt>なし</rt></ruby>\n",
 			want: []string{"f|R&D NOTE well 梨"},
 		},
 		{name: "bad times", stored: srt + "\n5\n0:0:8,0 -> 0:0:9,0\nx\n", failure: `f:19: "0:0:8,0 -> 0:0:9,0" is not`},
@@ -190,7 +191,8 @@ func TestTEI(t *testing.T) {
 		{
 			name: "alternatives",
 			stored: tei("a<choice>\n<orig>v</orig>\n<reg>u</reg>\n</choice>to <subst><del>b</del> <add>c</add></subst>at " +
-				"<app><lem>x</lem><rdg>y</rdg></app> <sic>teh</sic> <choice><expan>Doctor</expan><abbr>Dr</abbr></choice>"),
+				"<app><lem>x</lem><rdg>y</rdg></app> <sic>teh</sic> " +
+				"<choice><expan>Doctor</expan><abbr>Dr</abbr></choice>"),
 			want: []string{"f|auto cat x teh Doctor"},
 		},
 		{
@@ -212,7 +214,8 @@ func TestTEI(t *testing.T) {
 }
 
 func TestOnlyBlocksOfTEIEndParagraphs(t *testing.T) {
-	seen, err := read(t, "f", "<TEI><text><p>a<lb/>\nb\n<pb/>\nc\n<l>d</l>\n<l>e</l></p>f</text></TEI>", input.Options{})
+	const stored = "<TEI><text><p>a<lb/>\nb\n<pb/>\nc\n<l>d</l>\n<l>e</l></p>f</text></TEI>"
+	seen, err := read(t, "f", stored, input.Options{})
 	if want := []string{"f|\n\n\n\na\nb\nc\nd\ne\n\n\nf\n\n"}; err != nil || !slices.Equal(seen.documents, want) {
 		t.Errorf("got %q and %v, want %q", seen.documents, err, want)
 	}
@@ -221,7 +224,10 @@ func TestOnlyBlocksOfTEIEndParagraphs(t *testing.T) {
 func TestGutenberg(t *testing.T) {
 	book, named := published(t, "book.txt"), input.Options{Format: "gutenberg"}
 	checkExtracts(t, []extract{
-		{name: "named", stored: fromWindows(book + book), options: named, want: []string{"f|Pears ripen late. Pears ripen late."}},
+		{
+			name: "named", stored: fromWindows(book + book), options: named,
+			want: []string{"f|Pears ripen late. Pears ripen late."},
+		},
 		{name: "not named", stored: book, want: squeezed([]string{"f|" + book}), warning: "--input-format gutenberg"},
 		{
 			name: "a mark on two lines", options: named,

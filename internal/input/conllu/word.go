@@ -44,7 +44,8 @@ func newWordReader(head []byte) wordReader {
 
 func (w *wordReader) read(line []byte) error {
 	if found := bytes.Count(line, []byte("\t")) + 1; found != len(w.order) {
-		return fmt.Errorf("a word's line needs %d columns with tabs between them, and this one has %d", len(w.order), found)
+		return fmt.Errorf("a word's line needs %d columns with tabs between them, and this one has %d",
+			len(w.order), found)
 	}
 	for _, column := range w.order {
 		var cell []byte

@@ -112,7 +112,8 @@ func (r *dumpReader) Next() (*record.Row, error) {
 }
 
 func (r *dumpReader) cutShort() error {
-	return fmt.Errorf("%s: the file ends inside the page %s; copy or make it again", r.Where(0), record.Quote(r.page.title))
+	return fmt.Errorf("%s: the file ends inside the page %s; copy or make it again",
+		r.Where(0), record.Quote(r.page.title))
 }
 
 // readPage reads from <page> to </page>.
