@@ -35,13 +35,11 @@ func (c counting) clickhouseQuery() string {
 		asText: "LineAsString", asJSONLines: "JSONEachRow", asZstd: "JSONEachRow", asParquet: "Parquet",
 	}[c.storage]
 	grams := "tokens(lower(text))"
-	if c.n > 1 {
-		grams = fmt.Sprintf("arrayMap(x -> arrayStringConcat(x, ' '), arrayShingles(words, %d))", c.n)
-	}
-	// arrayShingles refuses a document that is shorter than one n-gram.
 	documents := fmt.Sprintf("file(%s, %s, 'text String')", sqlString(c.pattern()), format)
 	if c.n > 1 {
-		documents = fmt.Sprintf("(SELECT tokens(lower(text)) AS words FROM %s WHERE length(words) >= %d)", documents, c.n)
+		// arrayShingles refuses a document that is shorter than one n-gram.
+		documents = fmt.Sprintf("(SELECT %s AS words FROM %s WHERE length(words) >= %d)", grams, documents, c.n)
+		grams = fmt.Sprintf("arrayMap(x -> arrayStringConcat(x, ' '), arrayShingles(words, %d))", c.n)
 	}
 	return fmt.Sprintf("SELECT gram, count() AS uses FROM %s ARRAY JOIN %s AS gram GROUP BY gram %s "+
 		"SETTINGS max_threads = %d", documents, grams, c.sqlOrder(), cores)

@@ -77,7 +77,6 @@ type Job struct {
 	host        host.Share
 	memory      *memory.Budget
 	store       *sortpartition.Store
-	lender      *memory.Lender // of the store's memory, for long zstd windows
 	firstSpill  sync.Once
 	destination atomic.Pointer[output.Destination] // Run reads it while a stuck job may still write it
 	saver       saver
@@ -147,9 +146,8 @@ func (j *Job) run(work Work) (err error) {
 		j.LogOnce().Warn().Msg(j.host.Lowered)
 	}
 	j.locate(j.Log().Debug()).Msgf("threads: %d, memory: %v", j.host.Threads, j.host.Memory)
-	j.memory = memory.NewBudget(int64(j.host.Memory) / 100 * workPercent)
 	j.store = sortpartition.NewStore(int64(j.host.Memory)/100*storePercent, j.createSpillFile)
-	j.lender = runs.LenderOf(j.store)
+	j.memory = runs.LenderOf(j.store).NewBudget(int64(j.host.Memory) / 100 * workPercent)
 	if j.options.OwnsProcess {
 		j.host.TuneRuntime()
 	} else {

@@ -20,8 +20,11 @@ func NewLender(from *Budget) *Lender {
 	return l
 }
 
-// NewBudget returns a thread's budget of limit bytes, which may borrow more.
+// NewBudget returns a budget of limit bytes, which may borrow more.
 func (l *Lender) NewBudget(limit int64) *Budget { return &Budget{limit: limit, lender: l} }
+
+// ForThread returns a separate budget with the same lender. Threads that borrow need one each.
+func (b *Budget) ForThread(limit int64) *Budget { return &Budget{limit: limit, lender: b.lender} }
 
 // Borrow waits until size bytes are free, or all that its lender has, and returns
 // how many it got. A budget without a lender gets any size.
