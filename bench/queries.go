@@ -41,8 +41,12 @@ func (c counting) clickhouseQuery() string {
 		documents = fmt.Sprintf("(SELECT %s AS words FROM %s WHERE length(words) >= %d)", grams, documents, c.n)
 		grams = fmt.Sprintf("arrayMap(x -> arrayStringConcat(x, ' '), arrayShingles(words, %d))", c.n)
 	}
-	return fmt.Sprintf("SELECT gram, count() AS uses FROM %s ARRAY JOIN %s AS gram GROUP BY gram %s "+
-		"SETTINGS max_threads = %d", documents, grams, c.sqlOrder(), cores)
+	settings := fmt.Sprintf("max_threads = %d", cores)
+	if format == "JSONEachRow" {
+		settings += ", max_block_size = 2048" // the default is made for short rows, and is slower
+	}
+	return fmt.Sprintf("SELECT gram, count() AS uses FROM %s ARRAY JOIN %s AS gram GROUP BY gram %s SETTINGS %s",
+		documents, grams, c.sqlOrder(), settings)
 }
 
 func (c counting) duckdbQuery() string {

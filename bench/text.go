@@ -32,8 +32,8 @@ func textSuite(b *bench) {
 	row("document matrix of mixed", b.documentMatrix)
 	row("`--words verbatim` on grown", b.verbatim)
 	row("bytes sent for all trigrams of mixed, at 4 ranks", b.bytesSent)
-	row("ten times the size: words", func(string) []string { return b.tenTimes(4) })
-	row("ten times the size: top 100 10-grams", func(string) []string {
+	row("ten times the size: words of 40 grown files", func(string) []string { return b.tenTimes(4) })
+	row("ten times the size: top 100 10-grams of 10 grown files", func(string) []string {
 		return b.tenTimes(1, "--ngram", "10", "--top", "100")
 	})
 	if b.olderPath != "" {
@@ -119,8 +119,9 @@ func (b *bench) wordsOfGrown(row string, as storage) []string {
 }
 
 func (b *bench) topOfCode(row string) []string {
-	ours := b.count("text.tsv", b.code().folder, "--memory", "1G", "--tmp", b.dataFolder, "--ngram", "10", "--top", "100")
-	times := b.measure(ours, b.count("text-plain.tsv", b.code().folder, "--memory", "1G"))
+	words := []string{b.code().folder, "--memory", "1G", "--tmp", b.dataFolder}
+	ours := b.count("text.tsv", append(words, "--ngram", "10", "--top", "100")...)
+	times := b.measure(ours, b.count("text-plain.tsv", words...))
 	b.checkWithOlder(row, ours)
 	return timesAsLong(times, "its words")
 }
@@ -165,7 +166,7 @@ func (b *bench) tenTimes(files int, args ...string) []string {
 	for _, path := range all[:10*files] { // so many may have left the page cache
 		command{args: []string{"cat", path}}.run()
 	}
-	return timesAsLong(b.measure(large, small), fmt.Sprintf("%d copies of mixed against %d:", 10*files, files))
+	return timesAsLong(b.measure(large, small), "a tenth of it")
 }
 
 func (b *bench) againstOlder(input string, runs int) []string {
