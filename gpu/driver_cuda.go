@@ -30,8 +30,11 @@ func open(localRank int) (*Device, error) {
 		return nil, err
 	}
 	count, err := cu.NumDevices()
-	if err != nil || count == 0 {
-		return nil, errors.Join(errors.New("the NVIDIA driver finds no GPU"), err)
+	if err != nil {
+		return nil, fmt.Errorf("the NVIDIA driver finds no GPU: %w", err)
+	}
+	if count == 0 {
+		return nil, errors.New("the NVIDIA driver finds no GPU")
 	}
 	number := localRank % count
 	device, err := cu.GetDevice(number)

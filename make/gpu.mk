@@ -4,7 +4,7 @@
 # make gpu-kit        build both into build/gpu, for a machine without Go
 # make ptx            compile the kernels again, after a change to their source
 # make check-cuda     lint the cuda build, compare the PTX, test on an emulated GPU
-# make check-cuda-13  build package gpu against the headers and the library of CUDA 13
+# make check-cuda-13  compile and link package gpu with the headers and the library of CUDA 13
 #
 # The toolkit is that of CUDA_HOME or of the nvcc on the path. Without either,
 # micromamba installs one. The PTX always comes from the release named below.
@@ -58,7 +58,7 @@ check-cuda: $(KERNELS:%=build/ptx/%.ptx) gpu-kit $(EMULATOR)
 
 check-cuda-13: override CUDA_HOME = $(CUDA_13)
 check-cuda-13: $(CUDA_13)/$(CUDA_TARGET)/include/cuda.h
-	$(WITH_CUDA) go build -tags cuda ./gpu
+	$(WITH_CUDA) go test -c -vet=off -tags cuda -ldflags -s -o build/gpu-cuda-13.test ./gpu
 
 build/ptx/%.ptx: gpu/kernels/%.cu $(PINNED_CUDA)/bin/nvcc
 	@mkdir -p $(@D)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -219,10 +220,15 @@ func (s site) interrupt(worker string) {
 	}
 }
 
-// mpichWorker builds the worker as `make MPICC=mpicc.mpich` does.
+var linkingForMPICH sync.Mutex
+
+// mpichWorker builds the worker as `make MPICC=mpicc.mpich` does. The tests share it.
 func mpichWorker(t *testing.T) string {
-	worker := filepath.Join(t.TempDir(), "worker")
-	build := exec.Command("scripts/with-mpi.sh", "go", "build", "-ldflags=-w", "-o", worker, "./cmd/worker")
+	linkingForMPICH.Lock()
+	defer linkingForMPICH.Unlock()
+	worker := filepath.Join(harness.Root(t), "build", "test", "mpich", "worker")
+	build := exec.Command("scripts/with-mpi.sh",
+		"go", "build", "-buildvcs=false", "-ldflags=-w", "-o", worker, "./cmd/worker")
 	build.Dir, build.Env = harness.Root(t), append(os.Environ(), "MPICC=mpicc.mpich")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

@@ -84,7 +84,8 @@ func (j *job) advice() (notes []string) {
 		notes = append(notes, "this asks for one core for each rank; --cores-per-node asks for more")
 	}
 	if j.MemoryPerNode == 0 && j.Scheduler != "slurm" {
-		notes = append(notes, "this takes the queue's default memory, which may be little; --memory-per-node asks for more")
+		notes = append(notes,
+			"this takes the queue's default memory, which may be little; --memory-per-node asks for more")
 	}
 	if j.Command == "run" && j.Requeues > 0 && !j.IsRequeued() {
 		notes = append(notes,
