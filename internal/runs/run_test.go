@@ -110,7 +110,7 @@ func TestSpillsAreCompressedNamelessAndChecked(t *testing.T) {
 		t.Errorf("the spill folder holds %v", names)
 	}
 	must(file.WriteAt([]byte("?"), 20))
-	if _, err := Key(run, 0); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), folder) {
+	if _, err := Merge(t.Context(), store, List{run}, nil); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), folder) {
 		t.Errorf("reading a changed spill gave %v", err)
 	}
 }
