@@ -29,7 +29,8 @@ type command struct {
 	args          []string
 	stdin, stdout string // files, if any
 	folder        string
-	result        string // removed before each run, so that freeing it is not timed
+	inputs        []string // files and folders to bring into the page cache
+	result        string   // removed before each run, so that freeing it is not timed
 }
 
 // timing is how one run went.
@@ -111,6 +112,11 @@ func forgetOwnPeak() {
 // measure runs the commands in turns, and returns the median run of each.
 func (b *bench) measure(commands ...command) []timing {
 	syscall.Sync() // so that writing new data does not disturb the first run
+	for _, c := range commands {
+		if len(c.inputs) > 0 {
+			command{args: slices.Concat([]string{"find"}, c.inputs, strings.Fields("-type f -exec cat {} +"))}.run()
+		}
+	}
 	all := make([][]timing, len(commands))
 	for round := range max(b.runs, 1) {
 		for i, c := range commands {

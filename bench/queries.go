@@ -56,8 +56,10 @@ func (c counting) duckdbQuery() string {
 	}
 	grams := "words"
 	if c.n > 1 {
-		grams = fmt.Sprintf("[array_to_string(words[i : i + %d], ' ') FOR i IN range(1, len(words) - %d)]", c.n-1, c.n-2)
+		const shingles = "[array_to_string(words[i : i + %d], ' ') FOR i IN range(1, len(words) - %d)]"
+		grams = fmt.Sprintf(shingles, c.n-1, c.n-2)
 	}
-	return fmt.Sprintf("SELECT gram, count(*) AS uses FROM (SELECT unnest(%s) AS gram FROM (SELECT %s AS words FROM %s)) "+
-		"GROUP BY gram %s", grams, sqlWordsByPattern, documents, c.sqlOrder())
+	all := fmt.Sprintf("SELECT unnest(%s) AS gram FROM (SELECT %s AS words FROM %s)",
+		grams, sqlWordsByPattern, documents)
+	return fmt.Sprintf("SELECT gram, count(*) AS uses FROM (%s) GROUP BY gram %s", all, c.sqlOrder())
 }

@@ -44,7 +44,13 @@ func textSuite(b *bench) {
 
 // count returns a worker, started alone, that writes to a file of the data folder.
 func (b *bench) count(result string, args ...string) command {
-	return b.worker(alone, append([]string{"count", "-o", b.path(result)}, args...)...)
+	c := b.worker(alone, append([]string{"count", "-o", b.path(result)}, args...)...)
+	for _, arg := range args {
+		if strings.HasPrefix(arg, b.dataFolder+"/") {
+			c.inputs = append(c.inputs, arg)
+		}
+	}
+	return c
 }
 
 // older returns the same command for the older worker, with another result.
@@ -163,9 +169,6 @@ func (b *bench) tenTimes(files int, args ...string) []string {
 	args = append(args, "--tmp", b.dataFolder)
 	large := b.count("text.tsv", slices.Concat(args, all[:10*files])...)
 	small := b.count("text-plain.tsv", slices.Concat(args, all[:files])...)
-	for _, path := range all[:10*files] { // so many may have left the page cache
-		command{args: []string{"cat", path}}.run()
-	}
 	return timesAsLong(b.measure(large, small), "a tenth of it")
 }
 

@@ -61,8 +61,12 @@ func TestStringsDecodeAsInTheStandardLibrary(t *testing.T) {
 		`\u07FF`, `\u0416`, `\u4E2d`, `\u003c`, `\\\\`, "u0041", "0", "d", `\u0800`, `\ud7ff`, `\uE000`, `\uffff`, `\ud83d\ude00`, `\ud83d`, `\ude00`,
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	for round := range 4000 {
 		var text strings.Builder
+		atoms := atoms
+		if round%3 == 0 {
+			atoms = atoms[:9] // only two-byte escapes, which take another path
+		}
 		for range random.IntN(120) {
 			text.WriteString(atoms[random.IntN(len(atoms))])
 		}
