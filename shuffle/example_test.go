@@ -81,6 +81,8 @@ func connect() [2]link {
 func (l link) Rank() int { return l.rank }
 func (l link) Size() int { return 2 }
 
+func (l link) SharesHost(int) bool { return true }
+
 func (l link) Send(_ context.Context, to int, data []byte) error {
 	l.messages[to] <- slices.Clone(data)
 	return nil

@@ -1,17 +1,19 @@
 // Package shuffle sends each slice of a rank's runs to the rank that reduces it,
 // and then finishes the keys that straddle two slices.
 //
-// A message of the exchange is a chunk of one run: the run's number, the
-// message's number among those for that rank, and the frames of its blocks,
-// each with a checksum and its length in front. The numbers are little-endian.
+// A message of the exchange is a row of chunks. A chunk is a part of one run: the
+// run's number, the chunk's number among those for that rank, and the frames of its
+// blocks, each with a checksum. The numbers are little-endian.
 //
-//	| run (4) | number (4) | frame | frame | …
+//	| run (4) | number (4) | length of the frames (4) | frame | frame | …
+//
+// Blocks are front-coded where that gains much. They are compressed too if the link
+// to other hosts turns out slower than compressing.
 package shuffle
 
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -24,12 +26,8 @@ import (
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
-const (
-	messageHeader = 8
-	messageSize   = 512 << 10
-	// mostLanes bounds the messages that a rank has in flight each way.
-	mostLanes = 8
-)
+// mostLanes bounds the messages that a rank has in flight each way.
+const mostLanes = 8
 
 // AnyRank receives from whichever rank sends first.
 const AnyRank = cluster.AnyRank
@@ -42,19 +40,14 @@ type Transport interface {
 	Rank() int
 	// Size returns the number of ranks.
 	Size() int
+	// SharesHost reports whether messages to a rank stay off the network.
+	SharesHost(rank int) bool
 	// Sum returns the sums of each rank's values, place by place. All ranks call it.
 	Sum(ctx context.Context, values ...int64) ([]int64, error)
 	// Send returns once data may be reused.
 	Send(ctx context.Context, to int, data []byte) error
 	// Receive waits for a message from a rank, or from AnyRank. It may return it in buffer.
 	Receive(ctx context.Context, from int, buffer []byte) (data []byte, sender int, err error)
-}
-
-// chunk is what one message carries.
-type chunk struct {
-	peer        int
-	run, number uint32
-	records     sortpartition.Run
 }
 
 // Exchange sends slice k to rank k, and returns the runs that make up this
@@ -67,13 +60,13 @@ func Exchange(
 	group, ctx := errgroup.WithContext(ctx)
 	listening, stopListening := context.WithCancel(ctx)
 	defer stopListening()
-	arrivals, expected := make(chan chunk), make(chan int64, 1)
+	arrivals, expected := make(chan message), make(chan int64, 1)
 	for range lanes {
 		group.Go(parallel.Guard(func() error { return receive(listening, comm, store, arrivals) }))
 	}
 	group.Go(func() error {
 		outgoing, counts := address(comm, slices)
-		if sent, err = send(ctx, comm, outgoing, lanes); err != nil {
+		if sent, err = send(ctx, comm, outgoing, lanes, &link{threads: min(threads, lanes)}); err != nil {
 			return err
 		}
 		totals, err := comm.Sum(ctx, counts...)
@@ -87,7 +80,7 @@ func Exchange(
 	for total := int64(-1); int64(len(received)) != total && ctx.Err() == nil; {
 		select {
 		case arrival := <-arrivals:
-			received = append(received, arrival)
+			received = append(received, arrival...)
 		case total = <-expected:
 		case <-ctx.Done():
 		}
@@ -100,73 +93,48 @@ func Exchange(
 	return append(slices[comm.Rank()], assemble(received)...), sent, nil
 }
 
-// address lists the messages to send, and counts them by receiver. Each rank
-// starts with its neighbour, so that no receiver is rushed by all at once.
-func address(comm Transport, slices []sortpartition.Runs) (outgoing []chunk, counts []int64) {
-	counts = make([]int64, comm.Size())
-	for step := 1; step < comm.Size(); step++ {
-		to := (comm.Rank() + step) % comm.Size()
-		for i, run := range slices[to] {
-			for records := range runs.Chunks(run, messageSize) {
-				outgoing = append(outgoing, chunk{to, uint32(i), uint32(counts[to]), records})
-				counts[to]++
-			}
-		}
-	}
-	return outgoing, counts
-}
-
-func send(ctx context.Context, comm Transport, outgoing []chunk, lanes int) (int64, error) {
+func send(ctx context.Context, comm Transport, outgoing []message, lanes int, network *link) (int64, error) {
 	var sent atomic.Int64
 	buffers := make([][]byte, lanes)
-	err := parallel.Each(ctx, lanes, len(outgoing), func(ctx context.Context, lane, i int) (err error) {
-		if buffers[lane], err = outgoing[i].encode(buffers[lane][:0]); err != nil {
+	err := parallel.Each(ctx, lanes, len(outgoing), func(ctx context.Context, lane, i int) error {
+		to, coding := outgoing[i][0].peer, runs.FrontCoded
+		if !comm.SharesHost(to) {
+			coding = network.coding()
+		}
+		data, err := outgoing[i].encode(buffers[lane][:0], coding)
+		if err != nil {
 			return err
 		}
-		outgoing[i].records.Release()
-		sent.Add(int64(len(buffers[lane])))
-		return comm.Send(ctx, outgoing[i].peer, buffers[lane])
+		buffers[lane] = data
+		sent.Add(int64(len(data)))
+		if comm.SharesHost(to) {
+			return comm.Send(ctx, to, data)
+		}
+		return network.carry(len(data), func() error { return comm.Send(ctx, to, data) })
 	})
 	return sent.Load(), err
 }
 
-func receive(ctx context.Context, comm Transport, store *sortpartition.Store, arrivals chan<- chunk) error {
+func receive(ctx context.Context, comm Transport, store *sortpartition.Store, arrivals chan<- message) error {
 	var buffer []byte
 	for {
-		message, sender, err := comm.Receive(ctx, AnyRank, buffer)
+		data, sender, err := comm.Receive(ctx, AnyRank, buffer)
 		if ctx.Err() != nil {
 			return nil
 		}
 		if err != nil {
 			return err
 		}
-		arrival, err := decode(store, sender, message)
+		arrival, err := decode(store, sender, data)
 		if err != nil {
-			return err
+			return fmt.Errorf("receiving from rank %d: %w", sender, err)
 		}
 		select {
 		case arrivals <- arrival:
 		case <-ctx.Done():
 		}
-		buffer = message
+		buffer = data
 	}
-}
-
-func (s chunk) encode(message []byte) ([]byte, error) {
-	message = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(message, s.run), s.number)
-	return runs.AppendFrames(message, s.records, runs.FrontCoded)
-}
-
-func decode(store *sortpartition.Store, sender int, message []byte) (chunk, error) {
-	var records sortpartition.Run
-	err := runs.ErrDamaged
-	if len(message) >= messageHeader {
-		records, err = runs.ReadFrames(store, message[messageHeader:])
-	}
-	if err != nil {
-		return chunk{}, fmt.Errorf("receiving from rank %d: %w", sender, err)
-	}
-	return chunk{sender, binary.LittleEndian.Uint32(message), binary.LittleEndian.Uint32(message[4:]), records}, nil
 }
 
 // assemble puts the chunks of each run together again.

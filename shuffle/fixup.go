@@ -3,6 +3,7 @@ package shuffle
 import (
 	"bytes"
 	"context"
+	"sort"
 
 	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/sortpartition"
@@ -27,12 +28,12 @@ func Fixup(
 		if part, own, err = takeFirstKey(ctx, store, own, cuts[rank].Key, combine); err != nil {
 			return nil, err
 		}
-		message, err := runs.AppendFrames(nil, part, runs.FrontCoded)
+		frames, err := runs.AppendFrames(nil, part, runs.FrontCoded)
 		if err != nil {
 			return nil, err
 		}
 		part.Release()
-		if err := comm.Send(ctx, owner(cuts, rank), message); err != nil {
+		if err := comm.Send(ctx, owner(cuts, rank), frames); err != nil {
 			return nil, err
 		}
 	}
@@ -41,11 +42,11 @@ func Fixup(
 		if !holdsTail(cuts, other) {
 			continue
 		}
-		message, _, err := comm.Receive(ctx, other, nil)
+		frames, _, err := comm.Receive(ctx, other, nil)
 		if err != nil {
 			return nil, err
 		}
-		part, err := runs.ReadFrames(store, message)
+		part, err := runs.ReadFrames(store, frames)
 		if err != nil {
 			return nil, err
 		}
@@ -76,10 +77,7 @@ func holdsTail(cuts []sortpartition.Cut, rank int) bool {
 // owner returns the rank that has the first record of the key at a rank's cut.
 func owner(cuts []sortpartition.Cut, rank int) int {
 	first := cuts[rank].Position - cuts[rank].Straddled
-	for cuts[rank].Position > first {
-		rank--
-	}
-	return rank
+	return sort.Search(rank, func(lower int) bool { return cuts[lower+1].Position > first })
 }
 
 // takeFirstKey cuts the records of key off the front of runs, and combines them.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
@@ -125,19 +127,87 @@ func TestARunOfManyMessagesArrivesInOrder(t *testing.T) {
 	checkCounts(t, byRank, 1<<20)
 }
 
+// wire is a link of so many bytes a second, on the clock of synctest.
+type wire struct {
+	cluster.Channel
+	rate     int
+	sameHost bool
+	turn     chan struct{}
+}
+
+func (w wire) SharesHost(int) bool { return w.sameHost }
+
+func (w wire) Send(ctx context.Context, to int, data []byte) error {
+	w.turn <- struct{}{}
+	time.Sleep(time.Duration(len(data)) * time.Second / time.Duration(w.rate))
+	<-w.turn
+	return w.Channel.Send(ctx, to, data)
+}
+
+// sendOver gives rank 1 that many runs of the words from rank 0.
+func sendOver(t *testing.T, rate int, sameHost bool, words []string, count int) (traffic cluster.Traffic) {
+	synctest.Test(t, func(t *testing.T) {
+		store, comms := newStore(1<<30), cluster.InProcess(2)
+		defer store.Close()
+		run, _ := runOf(store, words)
+		parts := [2][]sortpartition.Runs{{nil, slices.Repeat(sortpartition.Runs{run}, count).Share()}, {nil, nil}}
+		var group errgroup.Group
+		for rank, comm := range comms {
+			group.Go(func() error {
+				over := wire{comm.Channel(cluster.TagExchange), rate, sameHost, make(chan struct{}, 1)}
+				own, _, err := Exchange(t.Context(), over, store, parts[rank], 1)
+				if len(own) != rank*count || own.Bytes() != int64(rank*count)*run.Bytes() {
+					t.Errorf("rank %d has %d runs of %d bytes", rank, len(own), own.Bytes())
+				}
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			t.Fatal(err)
+		}
+		traffic, _ = comms[0].Traffic()
+	})
+	return traffic
+}
+
+func TestOnlyASlowLinkIsCompressed(t *testing.T) {
+	var words []string
+	for i := range 1000 {
+		words = append(words, fmt.Sprint(i, strings.Repeat(" and so on", 40)))
+	}
+	const count, slow, fast = 16, 10e6, 200e6
+	whole := sendOver(t, 1e12, false, words, count).Bytes
+	if got := sendOver(t, slow, false, words, count).Bytes; got > whole/4 {
+		t.Errorf("a slow link carried %d bytes of %d", got, whole)
+	}
+	if got := sendOver(t, fast, false, words, count).Bytes; got != whole {
+		t.Errorf("a fast link carried %d bytes of %d", got, whole)
+	}
+	if got := sendOver(t, slow, true, words, count).Bytes; got != whole {
+		t.Errorf("a slow rank on the same host got %d bytes of %d", got, whole)
+	}
+}
+
+func TestSmallRunsShareAMessage(t *testing.T) {
+	if got := sendOver(t, 1e12, true, []string{"one", "two"}, 100).Messages; got != 1 {
+		t.Errorf("100 small runs took %d messages", got)
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	store := newStore(1 << 30)
 	run, _ := runOf(store, []string{"one", "two"})
-	message, _ := chunk{run: 1, number: 2, records: run}.encode(nil)
-	f.Add(message)
-	f.Fuzz(func(t *testing.T, message []byte) {
-		arrival, err := decode(store, 0, message)
+	other, _ := runOf(store, []string{"three"})
+	data, _ := message{{run: 1, number: 2, records: run}, {run: 2, number: 3, records: other}}.encode(nil, runs.Plain)
+	f.Add(data)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		arrival, err := decode(store, 0, data)
 		if err != nil {
 			return
 		}
-		defer arrival.records.Release()
-		if again, err := arrival.encode(nil); err != nil || !slices.Equal(again[:messageHeader], message[:messageHeader]) {
-			t.Errorf("%q was accepted, but is sent on as %q (%v)", message, again, err)
+		numbers := min(len(data), 8)
+		if again, err := arrival.encode(nil, runs.Plain); err != nil || !slices.Equal(again[:numbers], data[:numbers]) {
+			t.Errorf("%q was accepted, but is sent on as %q (%v)", data, again, err)
 		}
 	})
 }

@@ -3,6 +3,7 @@ package sortpartition
 import (
 	"bytes"
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sort"
@@ -12,10 +13,13 @@ import (
 )
 
 const (
-	samplesPerCut = 8
-	mostRounds    = 24
 	// A round is barren when all of its samples are too long.
 	mostBarrenRounds = 2
+	// Every rank sees every sample. So many open cuts get few samples each, which
+	// takes more rounds but fewer samples in all.
+	mostPerCut, leastPerCut = 8, 3
+	cheapSamples            = 256
+	mostRounds              = 32
 	// longestSample keeps the ranks from passing huge keys around.
 	longestSample = 64 << 10
 	// A cut may be off by one part of a slice in so many.
@@ -129,13 +133,13 @@ func (s *splitters) gatherCandidates(ctx context.Context, open []*search) ([]can
 	if err != nil {
 		return nil, err
 	}
-	if samples, err = distinctKeys(bytes.Join(byRank, nil)); err == nil {
+	if samples, err = packDistinct(bytes.Join(byRank, nil)); err == nil {
 		samples, err = s.comm.Broadcast(ctx, samples)
 	}
 	if err != nil {
 		return nil, err
 	}
-	keys, err := cluster.SplitPrefixed(samples)
+	keys, err := unpackKeys(samples)
 	if err != nil {
 		return nil, err
 	}
@@ -154,13 +158,34 @@ func (s *splitters) gatherCandidates(ctx context.Context, open []*search) ([]can
 	return candidates, nil
 }
 
-func distinctKeys(samples []byte) (sorted []byte, err error) {
+// packDistinct sorts the samples, and writes each once: a byte that says how much it
+// shares with the one before, and the rest.
+func packDistinct(samples []byte) (packed []byte, err error) {
 	keys, err := cluster.SplitPrefixed(samples)
 	slices.SortFunc(keys, bytes.Compare)
+	var last, item []byte
 	for _, key := range slices.CompactFunc(keys, bytes.Equal) {
-		sorted = cluster.AppendPrefixed(sorted, key)
+		shared := 0
+		for shared < min(len(last), len(key), math.MaxUint8) && last[shared] == key[shared] {
+			shared++
+		}
+		item = append(append(item[:0], byte(shared)), key[shared:]...)
+		packed, last = cluster.AppendPrefixed(packed, item), key
 	}
-	return sorted, err
+	return packed, err
+}
+
+func unpackKeys(packed []byte) ([][]byte, error) {
+	keys, err := cluster.SplitPrefixed(packed)
+	var last []byte
+	for i, item := range keys {
+		if len(item) == 0 || int(item[0]) > len(last) {
+			return nil, runs.ErrDamaged
+		}
+		keys[i] = slices.Clip(slices.Concat(last[:item[0]], item[1:]))
+		last = keys[i]
+	}
+	return keys, err
 }
 
 // countEverywhere returns how much of all ranks' runs comes before each of the
@@ -212,6 +237,7 @@ func (s *splitters) sample(ctx context.Context, open []*search) (samples []byte,
 // stretches returns the two bounds of each stretch of keys that holds open
 // cuts, and how many records should lie between its samples.
 func (s *splitters) stretches(open []*search) (bounds []runs.Bound, steps []float64) {
+	samplesPerCut := min(max(cheapSamples/len(open), leastPerCut), mostPerCut)
 	for len(open) > 0 {
 		first, cuts := open[0], 1
 		for cuts < len(open) && open[cuts].low == first.low {

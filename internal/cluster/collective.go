@@ -7,19 +7,6 @@ import (
 	"slices"
 )
 
-// Collectives run over a binomial tree with rank 0 at its root. A rank and its
-// children's subtrees, in order, cover a range of consecutive ranks.
-
-func (c *Comm) parent() int { return c.rank & (c.rank - 1) }
-
-func (c *Comm) children() []int {
-	var ranks []int
-	for step := 1; c.rank&step == 0 && c.rank+step < c.size; step *= 2 {
-		ranks = append(ranks, c.rank+step)
-	}
-	return ranks
-}
-
 // Broadcast returns rank 0's data on every rank.
 func (c *Comm) Broadcast(ctx context.Context, data []byte) (_ []byte, err error) {
 	if c.rank != 0 {
@@ -27,7 +14,7 @@ func (c *Comm) Broadcast(ctx context.Context, data []byte) (_ []byte, err error)
 			return nil, err
 		}
 	}
-	for _, child := range slices.Backward(c.children()) {
+	for _, child := range c.children() {
 		if err := c.pass(ctx, child, data); err != nil {
 			return nil, err
 		}
@@ -49,6 +36,33 @@ func (c *Comm) Gather(ctx context.Context, data []byte) ([][]byte, error) {
 		return SplitPrefixed(joined)
 	}
 	return nil, c.pass(ctx, c.parent(), joined)
+}
+
+// Scatter returns this rank's item of those that rank 0 has, by rank.
+func (c *Comm) Scatter(ctx context.Context, items [][]byte) ([]byte, error) {
+	own, parent := c.place()
+	if c.rank != 0 {
+		joined, err := c.take(ctx, parent)
+		if err == nil {
+			items, err = SplitPrefixed(joined)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(items) != own.end-own.root {
+		return nil, errOutOfStep
+	}
+	for _, child := range own.children() {
+		var joined []byte
+		for _, item := range items[child.root-own.root : child.end-own.root] {
+			joined = AppendPrefixed(joined, item)
+		}
+		if err := c.pass(ctx, child.root, joined); err != nil {
+			return nil, err
+		}
+	}
+	return items[0], nil
 }
 
 // Barrier returns once every rank has called it.
@@ -117,17 +131,28 @@ func (c *Comm) receiveAndAdd(ctx context.Context, from int, sum []int64) ([]int6
 	return addIntegers(sum, data)
 }
 
-func encodeIntegers(values []int64) []byte {
-	data, _ := binary.Append(nil, binary.LittleEndian, values) // it takes any []int64
+// encodeIntegers writes each as its difference from the one before, since long lists
+// are positions that rise in small steps, or small counts.
+func encodeIntegers(values []int64) (data []byte) {
+	var last int64
+	for _, value := range values {
+		data, last = binary.AppendVarint(data, value-last), value
+	}
 	return data
 }
 
 func addIntegers(sum []int64, data []byte) ([]int64, error) {
-	if len(data) != 8*len(sum) {
-		return nil, errOutOfStep
-	}
+	var value int64
 	for i := range sum {
-		sum[i] += int64(binary.LittleEndian.Uint64(data[8*i:]))
+		step, n := binary.Varint(data)
+		if n <= 0 {
+			return nil, errOutOfStep
+		}
+		value, data = value+step, data[n:]
+		sum[i] += value
+	}
+	if len(data) > 0 {
+		return nil, errOutOfStep
 	}
 	return sum, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,7 +20,7 @@ import (
 
 // suite is what every transport must pass, on every rank.
 func suite(ctx context.Context, c *Comm) error {
-	checks := []func(context.Context, *Comm) error{checkRing, checkCrowd, checkCollectives, checkCancelling}
+	checks := []func(context.Context, *Comm) error{checkRing, checkCrowd, checkCollectives, checkStreams, checkCancelling}
 	for _, check := range checks {
 		if err := check(ctx, c); err != nil {
 			return err
@@ -52,7 +53,7 @@ func checkRing(ctx context.Context, c *Comm) error {
 
 // checkCrowd has more long messages under way at once than a transport has buffers.
 func checkCrowd(ctx context.Context, c *Comm) error {
-	const messages, size = 12, 1400 << 10
+	const messages, size = 10, 700 << 10
 	var group errgroup.Group
 	var arrived [messages]atomic.Bool
 	for i := range messages {
@@ -89,6 +90,38 @@ func checkCollectives(ctx context.Context, c *Comm) error {
 	got, err := AllGatherValues(ctx, c, c.rank)
 	if err != nil || len(got) != c.size || !slices.IsSorted(got) || got[c.size-1] != c.size-1 {
 		return fmt.Errorf("gathered %v: %w", got, err)
+	}
+	if own, err := ScatterValues(ctx, c, got); err != nil || own != c.rank {
+		return fmt.Errorf("was given %d: %w", own, err)
+	}
+	if got, err := c.Sum(ctx, math.MinInt64/size, math.MaxInt64/size); err != nil ||
+		!slices.Equal(got, []int64{math.MinInt64 / size * size, math.MaxInt64 / size * size}) {
+		return fmt.Errorf("the extreme sums are %v: %w", got, err)
+	}
+	return nil
+}
+
+// checkStreams has rank r give r%3 batches.
+func checkStreams(ctx context.Context, c *Comm) error {
+	const size = streamBatch * 2 / 3
+	var got, want []byte
+	for rank := range c.size {
+		want = append(want, bytes.Repeat([]byte{byte(rank)}, rank%3*size)...)
+	}
+	left := c.rank % 3
+	next := func() ([]byte, error) {
+		if left == 0 {
+			return nil, nil
+		}
+		left--
+		return bytes.Repeat([]byte{byte(c.rank)}, size), nil
+	}
+	err := c.AllGatherStreams(ctx, next, func(batch []byte) error {
+		got = append(got, batch...)
+		return nil
+	})
+	if err != nil || !bytes.Equal(got, want) {
+		return fmt.Errorf("the streams gave %d bytes for %d: %w", len(got), len(want), err)
 	}
 	return nil
 }

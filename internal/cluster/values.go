@@ -44,6 +44,24 @@ func GatherValues[T any](ctx context.Context, c *Comm, value T) ([]T, error) {
 	return values, nil
 }
 
+// ScatterValues returns this rank's value of those that rank 0 has, by rank.
+func ScatterValues[T any](ctx context.Context, c *Comm, values []T) (own T, err error) {
+	if c.size == 1 {
+		return values[0], nil
+	}
+	items := make([][]byte, len(values))
+	for rank, value := range values {
+		if items[rank], err = encodeValue(value); err != nil {
+			return own, err
+		}
+	}
+	data, err := c.Scatter(ctx, items)
+	if err != nil {
+		return own, err
+	}
+	return decodeValue[T](data)
+}
+
 // AllGatherValues returns every rank's value, by rank, on every rank.
 func AllGatherValues[T any](ctx context.Context, c *Comm, value T) ([]T, error) {
 	// One encoding of the whole list is much quicker to read than one a rank.

@@ -1,9 +1,7 @@
 package output
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/base/disk"
@@ -76,7 +74,7 @@ func (d *Destination) commitFiles(ctx context.Context, pieces []*piece, plan pla
 	if d.partsStayLocal() {
 		leaders = d.comm.Leaders()
 	}
-	mine, err := scatter(ctx, d.comm, plan.assign(leaders))
+	mine, err := cluster.ScatterValues(ctx, d.comm, plan.assign(leaders))
 	if err != nil {
 		return err
 	}
@@ -115,25 +113,4 @@ func (d *Destination) agreeOnStaging(ctx context.Context) error {
 		return nil
 	}
 	return d.stage.create()
-}
-
-// scatter gives each rank its own of rank 0's assignments.
-func scatter(ctx context.Context, comm *cluster.Comm, assignments []assignment) (mine assignment, err error) {
-	if comm.Rank() != 0 {
-		message, _, err := comm.Receive(ctx, 0, cluster.TagOutput, nil)
-		if err == nil {
-			err = gob.NewDecoder(bytes.NewReader(message)).Decode(&mine)
-		}
-		return mine, err
-	}
-	for rank := 1; rank < comm.Size(); rank++ {
-		var message bytes.Buffer
-		if err := gob.NewEncoder(&message).Encode(assignments[rank]); err != nil {
-			return mine, err
-		}
-		if err := comm.Send(ctx, rank, cluster.TagOutput, message.Bytes()); err != nil {
-			return mine, err
-		}
-	}
-	return assignments[0], nil
 }
