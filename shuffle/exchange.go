@@ -26,8 +26,9 @@ import (
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
-// mostLanes bounds the messages that a rank has in flight each way.
-const mostLanes = 8
+// A lane is one message in flight each way. Too few leave a network idle while their
+// receivers answer.
+const leastLanes, mostLanes = 4, 8
 
 // AnyRank receives from whichever rank sends first.
 const AnyRank = cluster.AnyRank
@@ -56,17 +57,18 @@ type Transport interface {
 func Exchange(
 	ctx context.Context, comm Transport, store *sortpartition.Store, slices []sortpartition.Runs, threads int,
 ) (own sortpartition.Runs, sent int64, err error) {
-	lanes := min(threads+1, mostLanes)
+	lanes := min(max(threads+1, leastLanes), mostLanes)
+	network := &link{threads: min(threads, lanes)}
 	group, ctx := errgroup.WithContext(ctx)
 	listening, stopListening := context.WithCancel(ctx)
 	defer stopListening()
 	arrivals, expected := make(chan message), make(chan int64, 1)
 	for range lanes {
-		group.Go(parallel.Guard(func() error { return receive(listening, comm, store, arrivals) }))
+		group.Go(parallel.Guard(func() error { return receive(listening, comm, store, network, arrivals) }))
 	}
 	group.Go(func() error {
 		outgoing, counts := address(comm, slices)
-		if sent, err = send(ctx, comm, outgoing, lanes, &link{threads: min(threads, lanes)}); err != nil {
+		if sent, err = send(ctx, comm, outgoing, lanes, network); err != nil {
 			return err
 		}
 		totals, err := comm.Sum(ctx, counts...)
@@ -101,21 +103,25 @@ func send(ctx context.Context, comm Transport, outgoing []message, lanes int, ne
 		if !comm.SharesHost(to) {
 			coding = network.coding()
 		}
+		done := network.work()
 		data, err := outgoing[i].encode(buffers[lane][:0], coding)
+		done()
 		if err != nil {
 			return err
 		}
 		buffers[lane] = data
 		sent.Add(int64(len(data)))
-		if comm.SharesHost(to) {
-			return comm.Send(ctx, to, data)
+		if !comm.SharesHost(to) {
+			defer network.carry(len(data))()
 		}
-		return network.carry(len(data), func() error { return comm.Send(ctx, to, data) })
+		return comm.Send(ctx, to, data)
 	})
 	return sent.Load(), err
 }
 
-func receive(ctx context.Context, comm Transport, store *sortpartition.Store, arrivals chan<- message) error {
+func receive(
+	ctx context.Context, comm Transport, store *sortpartition.Store, network *link, arrivals chan<- message,
+) error {
 	var buffer []byte
 	for {
 		data, sender, err := comm.Receive(ctx, AnyRank, buffer)
@@ -125,7 +131,9 @@ func receive(ctx context.Context, comm Transport, store *sortpartition.Store, ar
 		if err != nil {
 			return err
 		}
+		done := network.work()
 		arrival, err := decode(store, sender, data)
+		done()
 		if err != nil {
 			return fmt.Errorf("receiving from rank %d: %w", sender, err)
 		}

@@ -175,7 +175,7 @@ func TestOnlyASlowLinkIsCompressed(t *testing.T) {
 	for i := range 1000 {
 		words = append(words, fmt.Sprint(i, strings.Repeat(" and so on", 40)))
 	}
-	const count, slow, fast = 16, 10e6, 200e6
+	const count, slow, fast = 40, 10e6, 200e6
 	whole := sendOver(t, 1e12, false, words, count).Bytes
 	if got := sendOver(t, slow, false, words, count).Bytes; got > whole/4 {
 		t.Errorf("a slow link carried %d bytes of %d", got, whole)

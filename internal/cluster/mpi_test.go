@@ -73,43 +73,65 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// underShim returns what the ranks printed. It fails unless they left MPI with every
-// message received, having used little memory, all of it MPI's own.
+// underShim runs a job of this program.
 func underShim(t *testing.T, shim string, ranks int, job string, env ...string) (printed, logged string) {
 	t.Helper()
+	return checked(t, shim, ranks, append(env, asRank+"="+job, os.Args[0])...)
+}
+
+// checked returns what the ranks of a command line printed. It fails unless they left MPI
+// with every message received, having used little memory, all of it MPI's own.
+func checked(t *testing.T, shim string, ranks int, line ...string) (printed, logged string) {
+	t.Helper()
 	log := filepath.Join(t.TempDir(), "log")
-	args := append(env, "LD_PRELOAD="+shim, "RANKFOLD_SHIM_LOG="+log, asRank+"="+job, os.Args[0])
+	args := append([]string{"LD_PRELOAD=" + shim, "RANKFOLD_SHIM_LOG=" + log}, line...)
 	printed = harness.Command{Program: "env", Args: args, Ranks: ranks}.Output(t)
 	content, err := os.ReadFile(log)
 	if err != nil {
 		t.Fatal(err)
 	}
 	finalized, unreceived := 0, 0
-	for line := range strings.Lines(strings.ReplaceAll(string(content), "flipped\n", "")) {
+	for counts := range strings.Lines(strings.ReplaceAll(string(content), "flipped\n", "")) {
 		var sent, received, allocated int
-		_, err := fmt.Sscanf(line, "sent %d received %d unfinished 0 allocated %d funneled 1", &sent, &received, &allocated)
+		_, err := fmt.Sscanf(counts, "sent %d received %d unfinished 0 allocated %d funneled 1", &sent, &received, &allocated)
 		if err != nil || sent == 0 || allocated > 16<<20 {
-			t.Errorf("%s, with %q, ended with: %s", job, env, line)
+			t.Errorf("%q ended with: %s", line, counts)
 		}
 		finalized++
 		unreceived += sent - received
 	}
 	if finalized != ranks || unreceived != 0 {
-		t.Errorf("%s, with %q: %d ranks finalized, with %d messages unreceived", job, env, finalized, unreceived)
+		t.Errorf("%q: %d ranks finalized, with %d messages unreceived", line, finalized, unreceived)
 	}
 	return printed, string(content)
 }
 
 func TestUnderMPI(t *testing.T) {
-	shim := harness.MPIShim(t)
-	for _, ranks := range []int{2, 5} {
-		if got, _ := underShim(t, shim, ranks, "suite"); got != strings.Repeat(fmt.Sprintf("one of %d\n", ranks), ranks) {
-			t.Errorf("%d ranks: %s", ranks, got)
-		}
+	t.Parallel()
+	if got, _ := underShim(t, harness.MPIShim(t), 4, "suite"); got != strings.Repeat("one of 4\n", 4) {
+		t.Error(got)
+	}
+}
+
+func TestUnderMPIAWorkerPrintsOnlyItsRows(t *testing.T) {
+	t.Parallel()
+	shim, worker := harness.MPIShim(t), os.Getenv("RANKFOLD_TEST_WORKER") // one built for another MPI
+	if worker == "" {
+		worker = harness.Worker(t)
+	}
+	text := filepath.Join(t.TempDir(), "text.txt")
+	if err := os.WriteFile(text, harness.GoFile(t, "src/testdata/Isaac.Newton-Opticks.txt"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"count", "--ngram", "3", "--sort", "count", text}
+	got, _ := checked(t, shim, 3, append([]string{worker}, args...)...)
+	if want := (harness.Command{Program: worker, Args: args}).Output(t); got != want || want == "" {
+		t.Errorf("got %d bytes that end in %q, want %d", len(got), got[max(0, len(got)-200):], len(want))
 	}
 }
 
 func TestUnderMPIADamagedMessageIsOneError(t *testing.T) {
+	t.Parallel()
 	shim := harness.MPIShim(t)
 	// Of a collective, in a fragment's header, and in the second fragment of a message.
 	for flip, job := range map[string]string{"1:1:130": "ring", "0:3:70": "careless", "1:5:99999": "ring"} {
@@ -122,6 +144,7 @@ func TestUnderMPIADamagedMessageIsOneError(t *testing.T) {
 }
 
 func TestUnderMPIADamagedOutcomeDoesNotHang(t *testing.T) {
+	t.Parallel()
 	// Rank 0 sends the hosts' names, and then the outcome, unless a heartbeat comes first.
 	got, logged := underShim(t, harness.MPIShim(t), 2, "nothing", "RANKFOLD_SHIM_FLIP=0:2:200")
 	failed := strings.Contains(got, "arrived damaged") && strings.Count(got, "\n") == 1

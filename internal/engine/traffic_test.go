@@ -68,3 +68,19 @@ func BenchmarkTraffic(b *testing.B) {
 		})
 	}
 }
+
+// A rank has a slice for each other rank, and must know each cut, so its traffic may
+// grow in line with their number, but no faster.
+func TestTrafficGrowsInLineWithTheRanks(t *testing.T) {
+	const fewRanks, times, words = 32, 4, 500
+	_, few := busiest(t, fewRanks, words)
+	exchange, many := busiest(t, times*fewRanks, words)
+	if many.Bytes > times*few.Bytes || many.Messages > times*few.Messages {
+		t.Errorf("%d times the ranks took the traffic from %+v to %+v", times, few, many)
+	}
+	// For each rank: one slice each way, its requests for splits, and its share of the samples.
+	const ranks = times * fewRanks
+	if exchange.Messages > 3*ranks || many.Messages > 10*ranks || many.Bytes > 5000*ranks {
+		t.Errorf("%d ranks had an exchange of %+v, and besides %+v", ranks, exchange, many)
+	}
+}

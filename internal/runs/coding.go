@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/klauspost/compress/huff0"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 )
@@ -17,9 +18,10 @@ type Coding uint32
 const (
 	// Plain is the block as it is.
 	Plain Coding = iota
-	// FrontCoded is the block's three columns, each after its length (4 bytes).
+	// FrontCoded is the block's three columns, each after its length (4 bytes). The
+	// heads are in a Huffman code, after their own length (4), unless that is 0.
 	FrontCoded
-	// Compressed is FrontCoded with each column in zstd, for slow links.
+	// Compressed is the three columns, each in zstd after its length, for slow links.
 	Compressed
 	// spillCoded is S2, which needs no records in the block.
 	spillCoded
@@ -28,8 +30,9 @@ const (
 // coder holds what one goroutine needs to code blocks.
 type coder struct {
 	columns
-	encoder *zstd.Encoder
-	decoder *zstd.Decoder
+	headsOut, headsIn huff0.Scratch
+	encoder           *zstd.Encoder
+	decoder           *zstd.Decoder
 }
 
 var coders = sync.Pool{New: func() any { return new(coder) }}
@@ -62,9 +65,12 @@ func appendCoded(stored, block []byte, coding Coding) []byte {
 	for _, column := range c.all() {
 		start := len(stored) + 4
 		stored = append(stored, 0, 0, 0, 0)
-		if coding == Compressed {
+		switch {
+		case coding == Compressed:
 			stored = c.compress(stored, *column)
-		} else {
+		case column == &c.heads:
+			stored = c.appendHeads(stored)
+		default:
 			stored = append(stored, *column...)
 		}
 		binary.LittleEndian.PutUint32(stored[start-4:], uint32(len(stored)-start))
@@ -108,11 +114,14 @@ func (f frame) records(buffer *[]byte) (block []byte, count int, err error) {
 	if len(stored) > 0 || length > blockSize {
 		return nil, 0, ErrDamaged
 	}
-	if coding == FrontCoded {
-		return found.join(buffer, length)
-	}
 	c := coders.Get().(*coder)
 	defer coders.Put(c)
+	if coding == FrontCoded {
+		if found.heads, err = c.readHeads(found.heads); err != nil {
+			return nil, 0, ErrDamaged
+		}
+		return found.join(buffer, length)
+	}
 	for i, column := range c.all() {
 		if *column, err = c.decompress((*column)[:0], *found.all()[i]); err != nil {
 			return nil, 0, ErrDamaged
@@ -123,6 +132,31 @@ func (f frame) records(buffer *[]byte) (block []byte, count int, err error) {
 
 // longestColumn allows for heads, which can be longer than their block.
 const longestColumn = 4 * blockSize
+
+func (c *coder) appendHeads(stored []byte) []byte {
+	c.headsOut.Reuse = huff0.ReusePolicyNone
+	coded, _, err := huff0.Compress4X(c.heads, &c.headsOut)
+	if err != nil { // they are too few, or would not shrink
+		return append(binary.LittleEndian.AppendUint32(stored, 0), c.heads...)
+	}
+	return append(binary.LittleEndian.AppendUint32(stored, uint32(len(c.heads))), coded...)
+}
+
+func (c *coder) readHeads(stored []byte) ([]byte, error) {
+	if len(stored) < 4 || binary.LittleEndian.Uint32(stored) > longestColumn {
+		return nil, ErrDamaged
+	}
+	length, coded := int(binary.LittleEndian.Uint32(stored)), stored[4:]
+	if length == 0 {
+		return coded, nil
+	}
+	table, coded, err := huff0.ReadTable(coded, &c.headsIn)
+	if err != nil {
+		return nil, err
+	}
+	c.heads = slices.Grow(c.heads[:0], length)
+	return table.Decoder().Decompress4X(c.heads[:0:length], coded)
+}
 
 func (c *coder) compress(stored, column []byte) []byte {
 	if c.encoder == nil {

@@ -32,6 +32,12 @@ func TestEveryCodingKeepsTheRecords(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(awkwardValues, 1, 4).Draw(t, "values")
 		records := drawRecords(t)
+		if rapid.Bool().Draw(t, "counts") {
+			values = []string{"\x01\x00\x00\x00\x00\x00\x00\x00", "\x00\x00\x00\x00\x00\x00\x01\x00", "12345678", values[0]}
+			for _, key := range rapid.SliceOfN(rapid.StringMatching(`(k{29})?[ab]{0,5}(k{29})?`), 60, 99).Draw(t, "more") {
+				records = append(records, record{key: key})
+			}
+		}
 		for i := range records {
 			records[i].value = rapid.SampledFrom(values).Draw(t, "value")
 		}
