@@ -11,8 +11,11 @@ import (
 // [Range] or [OpenTable].
 type Input interface {
 	// open is called on every rank.
-	open(d *Driver, mayReread bool) (*opened, error)
+	open(*Driver, reading) (*opened, error)
 }
+
+// reading is what a program may do with an input, in this job or a later one.
+type reading struct{ mayReread, seesSplits bool }
 
 type opened struct {
 	splits    engine.Source
@@ -95,12 +98,12 @@ func (f Files) From(paths ...string) Files {
 	return f
 }
 
-func (f Files) open(d *Driver, mayReread bool) (*opened, error) {
+func (f Files) open(d *Driver, use reading) (*opened, error) {
 	if f.paths == nil {
 		f.paths = d.Args()
 	}
 	if f.unit != aRow {
-		plan, err := d.list(f.paths, mayReread, f.unit != aDocument)
+		plan, err := d.list(f.paths, use, f.unit != aDocument)
 		return openText(plan, f.unit == aDocument), err
 	}
 	t, err := OpenTable(d, f.paths, TableOptions{Need: f.columns, Only: len(f.columns) > 0})
@@ -108,5 +111,5 @@ func (f Files) open(d *Driver, mayReread bool) (*opened, error) {
 		return nil, err
 	}
 	t.arrangement = t.data.Needed
-	return t.open(d, mayReread)
+	return t.open(d, use)
 }

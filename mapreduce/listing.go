@@ -11,7 +11,7 @@ import (
 // list finds the files at paths. Jobs that name the same paths share one listing,
 // so they all see the same files, and the same copy of standard input or a pipe.
 // That copy is made only if the program may read its input again.
-func (d *Driver) list(paths []string, mayReread, isAsWritten bool) (*input.Plan, error) {
+func (d *Driver) list(paths []string, use reading, isAsWritten bool) (*input.Plan, error) {
 	for _, earlier := range d.state().Listings {
 		same := slices.Equal(earlier.Paths, paths)
 		for _, file := range earlier.Plan.Files() {
@@ -26,7 +26,8 @@ func (d *Driver) list(paths []string, mayReread, isAsWritten bool) (*input.Plan,
 	}
 	options := d.state().Input
 	options.AsWritten = isAsWritten
-	if mayReread {
+	options.SplitsAreSeen = use.seesSplits && !d.state().IsBuiltIn
+	if use.mayReread {
 		options.SpoolFolder = d.state().Job.Tmp()
 	}
 	plan, err := d.state().Job.List(paths, options)

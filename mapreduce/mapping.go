@@ -14,7 +14,8 @@ type newMapper func(*Task) (func(Record) error, error)
 
 // feed is one input and its mapper.
 type feed struct {
-	input Input
+	input      Input
+	seesSplits bool // the mapper is set up for each
 	// bind is called once on each thread.
 	bind func(*engine.Task) (newMapper, holder)
 }
@@ -41,61 +42,32 @@ var errOneMapper = errors.New("a job needs one mapper for each input: either Map
 
 // mapFeeds returns the records that the mappers make of their inputs.
 func (d *Driver) mapFeeds(feeds []feed, order engine.Order) (*engine.Dataset, error) {
-	var inputs allInputs
+	var inputs []*opened
+	var splits engine.Sources
 	for _, f := range feeds {
 		if f.input == nil {
 			f.input = Lines()
 		}
 		// Only the lone input of the job that writes the result is sure to be read once.
-		in, err := f.input.open(d, !d.state().Written || len(feeds) > 1)
+		mayReread := !d.state().Written || len(feeds) > 1
+		in, err := f.input.open(d, reading{mayReread: mayReread, seesSplits: mayReread || f.seesSplits})
 		if err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, in)
+		inputs, splits = append(inputs, in), append(splits, in.splits)
 	}
-	return d.state().Job.Map(d.nextStage(), inputs, order, func(task *engine.Task) (engine.Mapper, error) {
-		return &mapThread{task: Task{job: d.state().Job, engine: task}, feeds: feeds, inputs: inputs, current: -1}, nil
+	return d.state().Job.Map(d.nextStage(), splits, order, func(task *engine.Task) (engine.Mapper, error) {
+		own := Task{job: d.state().Job, engine: task}
+		return &mapThread{task: own, feeds: feeds, inputs: inputs, splits: splits, current: -1}, nil
 	}), nil
-}
-
-// allInputs numbers the splits of several inputs, one after another.
-type allInputs []*opened
-
-func (a allInputs) locate(split int) (input, within int) {
-	for split >= a[input].splits.Splits() {
-		split -= a[input].splits.Splits()
-		input++
-	}
-	return input, split
-}
-
-func (a allInputs) Splits() (total int) {
-	for _, in := range a {
-		total += in.splits.Splits()
-	}
-	return total
-}
-
-func (a allInputs) SplitBytes(split int) int64 {
-	input, within := a.locate(split)
-	return a[input].splits.SplitBytes(within)
-}
-
-func (a allInputs) Home(split int) int {
-	input, within := a.locate(split)
-	return a[input].splits.Home(within)
-}
-
-func (a allInputs) Stream(split int) bool {
-	input, within := a.locate(split)
-	return a[input].splits.Stream(within)
 }
 
 // mapThread maps splits on one thread, with one input open at a time.
 type mapThread struct {
 	task   Task
 	feeds  []feed
-	inputs allInputs
+	inputs []*opened
+	splits engine.Sources
 
 	current   int
 	cursor    cursor
@@ -104,7 +76,7 @@ type mapThread struct {
 }
 
 func (m *mapThread) Map(split int) error {
-	input, within := m.inputs.locate(split)
+	input, within := m.splits.Locate(split)
 	if input != m.current {
 		if err := m.Flush(); err != nil {
 			return err

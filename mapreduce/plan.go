@@ -135,7 +135,7 @@ func (p *plan[K, V]) mapped(d *Driver, order engine.Order) (*engine.Dataset, err
 		if (source.Map == nil) == (source.NewMapper == nil) {
 			return nil, errOneMapper
 		}
-		feeds = append(feeds, feed{source.Input, func(task *engine.Task) (newMapper, holder) {
+		feeds = append(feeds, feed{source.Input, source.NewMapper != nil, func(task *engine.Task) (newMapper, holder) {
 			e := p.newEmitter(task, order)
 			return mapperOf(source.Map, source.NewMapper, e.emit), e
 		}})

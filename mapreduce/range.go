@@ -14,7 +14,7 @@ type rangeInput struct{ first, end int64 }
 // rangeSplits is enough to keep thousands of threads evenly busy.
 const rangeSplits = 1 << 14
 
-func (in rangeInput) open(*Driver, bool) (*opened, error) {
+func (in rangeInput) open(*Driver, reading) (*opened, error) {
 	length := uint64(in.end - in.first)
 	step := length/rangeSplits + 1
 	splits := length / step

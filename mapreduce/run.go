@@ -106,7 +106,7 @@ func (job MapOnly) Run(d *Driver) error {
 			return setUp(task)
 		}, nil
 	}
-	data, err := d.mapFeeds([]feed{{job.Input, bind}}, engine.Order{Cut: engine.CutBySplit})
+	data, err := d.mapFeeds([]feed{{job.Input, job.NewMapper != nil, bind}}, engine.Order{Cut: engine.CutBySplit})
 	if err != nil {
 		return err
 	}

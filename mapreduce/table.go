@@ -49,7 +49,7 @@ type TableInput struct {
 // line up by the names of their columns. Every rank must call it.
 func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, error) {
 	job := d.state().Job
-	plan, err := d.list(paths, true, true) // a table is read more than once
+	plan, err := d.list(paths, reading{mayReread: true, seesSplits: true}, true) // a table is read more than once
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +60,7 @@ func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, er
 	if err != nil {
 		return nil, err
 	}
+	job.Uses([]string(data.Columns))
 	for _, warning := range data.Warnings {
 		d.Warn(warning)
 	}
@@ -80,15 +81,20 @@ func (t *TableInput) Column(column int) Column {
 func (t *TableInput) Needed() []int { return slices.Clone(t.data.Needed) }
 
 // Size returns the bytes that the table's files take.
-func (t *TableInput) Size() int64 { return t.plan.Bytes() }
+func (t *TableInput) Size() int64 {
+	t.driver.state().Job.UsesAllInputs()
+	return t.plan.Bytes()
+}
 
 // FirstCells returns up to count cells from the top of a column, trimmed and
 // without the empty ones. Every rank must call it.
 func (t *TableInput) FirstCells(column, count int) ([]string, error) {
-	return t.data.FirstCells(t.driver.Context(), column, count)
+	cells, err := t.data.FirstCells(t.driver.Context(), column, count)
+	t.driver.state().Job.Uses(cells)
+	return cells, err
 }
 
-func (t *TableInput) open(*Driver, bool) (*opened, error) {
+func (t *TableInput) open(*Driver, reading) (*opened, error) {
 	return &opened{t.plan, func(task *engine.Task) reader {
 		r := &tableReader{task: task, arrangement: t.arrangement}
 		var skip func(error)

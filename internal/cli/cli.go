@@ -45,7 +45,8 @@ func newJob(command *cobra.Command, prepare Prepare, hasGPUPath bool) *cobra.Com
 	AddYielding(command.Flags(), settings.common)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		settings.Started, settings.OwnsProcess = time.Now(), true
-		settings.Identity = func() map[string]string { return settings.identity(command, arguments) }
+		settings.Identity = func(format int) map[string]string { return settings.identity(command, arguments, format) }
+		settings.Arguments = arguments
 		if err := settings.check(arguments); err != nil {
 			return err
 		}

@@ -12,6 +12,8 @@ type Program struct {
 	Job       *engine.Job
 	Arguments []string
 	Input     input.Options
+	// IsBuiltIn says that no answer of the program depends on where the splits end.
+	IsBuiltIn bool
 	Audit     Audit // nil in a real run
 
 	Listings []Listing

@@ -1,19 +1,15 @@
 package cli
 
 import (
-	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/output"
 )
 
 // leastMemory is the smallest --memory that leaves room for a thread's buffers.
@@ -47,6 +43,8 @@ func (s *Settings) flags() *pflag.FlagSet {
 	flags.StringVar(&s.Tmp, "tmp", "", "spill to `DIR` (default: $TMPDIR)")
 	flags.IntVar(&s.Copies, "copies", 1, "read every input `N` times, for experiments")
 	flags.BoolVar(&s.LocalInputs, "local-inputs", false, "take the inputs on each host as that host's own shard")
+	flags.BoolVar(&s.SkipBadFiles, "skip-bad-files", false,
+		"go on past files that cannot be opened or are cut short, and name them")
 	flags.StringVar(&s.GPU, "gpu", "off", "use a GPU in this `MODE`: auto, sum, full or off")
 	flags.Lookup("gpu").NoOptDefVal = "auto"
 	flags.StringVar(&s.Checkpoint, "checkpoint", "", "save finished work in `DIR`, and resume from it")
@@ -104,36 +102,4 @@ func isStrayGPUMode(argument string) bool {
 	}
 	_, err := os.Lstat(argument)
 	return err != nil
-}
-
-// identity returns what a checkpoint depends on besides the listed inputs: the
-// job's arguments and own flags, and the files that those flags name.
-func (s *Settings) identity(command *cobra.Command, arguments []string) map[string]string {
-	var options, files []string
-	command.Flags().Visit(func(flag *pflag.Flag) {
-		if s.common.Lookup(flag.Name) == flag {
-			return
-		}
-		options = append(options, fmt.Sprintf("--%s=%q", flag.Name, flag.Value))
-		if info, err := os.Stat(flag.Value.String()); err == nil && info.Mode().IsRegular() {
-			files = append(files, fmt.Sprintf("%q %d %d", flag.Value, info.Size(), info.ModTime().UnixNano()))
-		}
-	})
-	slices.Sort(options)
-	slices.Sort(files)
-	facts := map[string]string{}
-	if s.Facts != nil {
-		facts = s.Facts()
-	}
-	facts["arguments"], facts["options"] = fmt.Sprintf("%q", arguments), strings.Join(options, " ")
-	facts["files that options name"] = strings.Join(files, " ")
-	if command.HasParent() {
-		facts["command"] = command.Name()
-	}
-	// A job's own format may change its stages; the common ones come after them.
-	facts["format"], _ = output.FormatOf(s.Output)
-	if !slices.Contains(s.Output.JobFormats, facts["format"]) {
-		facts["format"] = "rows"
-	}
-	return facts
 }

@@ -178,7 +178,7 @@ func TestFinishedStagesAreKept(t *testing.T) {
 func TestAChangedJobIsNeverMixedIn(t *testing.T) {
 	window := "5"
 	c, options := corpus{Numbered: 10, perSplit: 20, different: 500}, Options{Checkpoint: t.TempDir()}
-	options.Identity = func() map[string]string { return map[string]string{"options": window} }
+	options.Identity = func(int) map[string]string { return map[string]string{"options": window} }
 	stopWhileWriting(t, c, options)
 	saved := len(savedFiles(options.Checkpoint))
 	window = "6"

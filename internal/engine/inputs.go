@@ -6,7 +6,6 @@ import (
 
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/memory"
-	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine/listing"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/report"
@@ -39,32 +38,40 @@ var errCannotResume = fault.Usagef("standard input and pipes cannot be read agai
 	"so --checkpoint could not resume; save the input to a file first")
 
 // List finds the input files that arguments name, and returns the same plan on
-// every rank. It fills in the options' Copies and SplitSize from the job's.
+// every rank. It fills in those options that are the job's.
 func (j *Job) List(arguments []string, options input.Options) (*input.Plan, error) {
 	defer j.progress.enter(report.PhaseList)()
 	if j.options.Checkpoint != "" && slices.Contains(arguments, "-") {
 		return nil, errCannotResume
 	}
 	options.Copies, options.SplitSize = j.options.Copies, int64(j.options.SplitSize)
-	options.LeaveOut = j.options.Checkpoint
-	plan, err := j.lister().List(j.ctx, arguments, options)
+	options.LeaveOut, options.SkipBadFiles = j.options.Checkpoint, j.options.SkipBadFiles
+	if !options.Raw && !options.SplitsAreSeen {
+		threads, err := j.comm.Sum(j.ctx, int64(j.Threads()))
+		if err != nil {
+			return nil, err
+		}
+		options.Threads = int(threads[0])
+	}
+	plan, err := j.saver.list(arguments, options)
 	if err != nil {
-		return nil, err
-	}
-	if size := memory.Size(plan.Memory()); size > j.MemoryLimit()/4+smallList {
-		return nil, fmt.Errorf("the list of %d input files takes %v on every rank; raise --memory to four times that, "+
-			"or pack the files into a few tar archives", plan.FileCount(), size)
-	}
-	j.listings++
-	if err := j.DependsOn(fmt.Sprintf("input files (list %d)", j.listings), plan.Fingerprint); err != nil {
-		return nil, err
-	}
-	if plan, err = cluster.BroadcastValue(j.ctx, j.comm, plan); err != nil {
 		return nil, err
 	}
 	j.memory.Charge(plan.Memory())
 	j.report.InputBytes += plan.Bytes()
-	return plan, plan.Survey(j.ctx, input.Rank{Comm: j.comm, Threads: j.Threads(), Budget: j.memory})
+	return plan, plan.Survey(j.ctx, j.inputRank())
+}
+
+func (j *Job) inputRank() input.Rank {
+	return input.Rank{Comm: j.comm, Threads: j.Threads(), Budget: j.memory}
+}
+
+func (j *Job) checkListFits(plan *input.Plan) error {
+	if size := memory.Size(plan.Memory()); size > j.MemoryLimit()/4+smallList {
+		return fmt.Errorf("the list of %d input files takes %v on every rank; raise --memory to four times that, "+
+			"or pack the files into a few tar archives", plan.FileCount(), size)
+	}
+	return nil
 }
 
 func (j *Job) lister() listing.Lister {

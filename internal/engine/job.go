@@ -7,8 +7,9 @@
 // something uses them. Every rank must make the same calls in the same order,
 // from one goroutine.
 //
-// Only inputs.go and writing.go know of files and rows: the first turns arguments
-// into splits, the second hands key ranges to the output.
+// inputs.go turns arguments into splits, and writing.go hands key ranges to the
+// output. With a checkpoint, saving.go stores finished work, origins.go says what it
+// was made from, and relisting.go and resuming.go find how much of it is still right.
 package engine
 
 import (
@@ -16,6 +17,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +28,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/engine/checkpoint"
 	"github.com/rankfold/rankfold/internal/engine/host"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/report"
@@ -41,14 +44,17 @@ type Options struct {
 	Copies    int
 	SplitSize memory.Size // 0: by the size of the input
 	// LocalInputs makes each host list and read the inputs as its own shard.
-	LocalInputs bool
-	Output      output.Options
+	LocalInputs  bool
+	SkipBadFiles bool
+	Output       output.Options
 
 	Checkpoint      string
 	CheckpointEvery time.Duration
 	// Identity holds, by name, whatever besides the inputs decides the answer. A
 	// checkpoint that was saved under another identity is refused.
-	Identity     func() map[string]string
+	Identity checkpoint.Identity
+	// Arguments are those of the command. Any that List is not given join the identity.
+	Arguments    []string
 	StallTimeout time.Duration
 
 	Log      zerolog.Logger
@@ -81,8 +87,14 @@ type Job struct {
 	destination atomic.Pointer[output.Destination] // Run reads it while a stuck job may still write it
 	saver       saver
 
-	stages   map[StageID]bool // the ids in use
-	listings int
+	stages map[StageID]bool // the ids in use
+
+	// What saved work may depend on.
+	listings       int
+	listed, used   uint64 // hashes of the plans so far, and of what Uses was given
+	usesAllInputs  atomic.Bool
+	otherArguments []string
+	hasBegun       bool
 
 	progress   *progress
 	metrics    metricsByStage
@@ -108,6 +120,7 @@ const (
 func Run(ctx context.Context, comm *cluster.Comm, options Options, work Work) error {
 	options.Started = cmp.Or(options.Started, time.Now())
 	j := &Job{comm: comm, options: options, stages: map[StageID]bool{}, metrics: metricsByStage{}}
+	j.otherArguments = slices.Clone(options.Arguments)
 	watch := cluster.Supervision{StallTimeout: options.StallTimeout, Report: j.logFailure}
 	if options.OwnsProcess && options.Checkpoint != "" {
 		watch.Grace = savingGrace

@@ -35,8 +35,10 @@ func (j *Job) Map(stage StageID, input Source, order Order, newMapper func(*Task
 // mapping is a map stage under way on one rank.
 type mapping struct {
 	*Dataset
-	input     Source
-	newMapper func(*Task) (Mapper, error)
+	input      Source
+	newMapper  func(*Task) (Mapper, error)
+	totalBytes int64
+	basis      uint64
 }
 
 func (m *mapping) run() (sortpartition.Runs, error) {
@@ -44,9 +46,13 @@ func (m *mapping) run() (sortpartition.Runs, error) {
 	if m.input.Splits() > mostSplits {
 		return nil, fmt.Errorf("the input has more than %d splits; use fewer --copies or files", mostSplits)
 	}
-	j.progress.startPass(m.input)
+	for split := range m.input.Splits() {
+		m.totalBytes += m.input.SplitBytes(split)
+	}
+	m.basis = j.basisOfMap(m.Dataset)
+	j.progress.startPass(m.totalBytes)
 	defer j.progress.enter(report.PhaseMap)()
-	resumed, done, err := j.saver.resumeSplits(m.stage, m.input.Splits())
+	resumed, done, err := j.saver.resumeSplits(m)
 	if err != nil {
 		return nil, err
 	}
@@ -54,15 +60,18 @@ func (m *mapping) run() (sortpartition.Runs, error) {
 	defer stopFeeding(nil)
 	queue := j.startSplitQueue(feeding, m.input, done)
 	tasks, results := j.newTasks(&m.order), make([]result, j.Threads())
-	err = parallel.Each(j.saver.Context(), len(tasks), len(tasks), func(ctx context.Context, _, i int) (err error) {
+	working, giveUp := context.WithCancelCause(j.saver.Context())
+	defer giveUp(nil)
+	err = parallel.Each(working, len(tasks), len(tasks), func(ctx context.Context, _, i int) error {
 		defer tasks[i].close()
 		tasks[i].ctx = ctx
-		if err = m.work(tasks[i], queue, &results[i]); err != nil {
+		if err := m.work(tasks[i], queue, &results[i]); err != nil {
 			stopFeeding(err)
+			time.AfterFunc(j.saver.patience(), func() { giveUp(err) })
 		}
-		return err
+		return nil
 	})
-	if err = cmp.Or(err, context.Cause(feeding)); err != nil {
+	if err = cmp.Or(context.Cause(feeding), err); err != nil {
 		return nil, err
 	}
 	if err := queue.close(); err != nil {
@@ -72,7 +81,8 @@ func (m *mapping) run() (sortpartition.Runs, error) {
 		j.rankReport.InputBytes += made.metrics.InputBytes
 	}
 	j.progress.enter(report.PhaseSplitters) // from here on, the rank waits for the others
-	return j.finishStage(m.stage, append(results, resumed))
+	made, err := j.finishStage(m.stage, append(results, resumed))
+	return made, cmp.Or(err, m.checkSomeWasRead())
 }
 
 // work maps splits until none is left or the job is stopped. Either way, what it
@@ -88,25 +98,27 @@ func (m *mapping) work(t *Task, queue *splitQueue, made *result) error {
 		return err
 	}
 	defer mapper.Close()
-	var unsaved []int
-	for saved := time.Now(); more; split, more = queue.next() {
+	unsaved, isFlushed := m.job.saver.track(m, t), true
+	for ; more; split, more = queue.next() {
+		if unsaved.isDueBefore(split) {
+			if err := flush(t, mapper, unsaved, made); err != nil {
+				return err
+			}
+		}
 		started := time.Now()
 		if err := m.mapSplit(t, mapper, split); err != nil {
 			return err
 		}
-		unsaved = append(unsaved, split)
-		// The next split would likely take as long as this one did.
-		if m.job.saver.isDue(time.Since(saved) + time.Since(started)) {
-			if err := m.flush(t, mapper, unsaved, made); err != nil {
+		if isFlushed = unsaved.add(split, time.Since(started)); isFlushed {
+			if err := flush(t, mapper, unsaved, made); err != nil {
 				return err
 			}
-			unsaved, saved = nil, time.Now()
 		}
 	}
-	if len(unsaved) == 0 {
+	if isFlushed {
 		return nil
 	}
-	return m.flush(t, mapper, unsaved, made)
+	return flush(t, mapper, unsaved, made)
 }
 
 func (m *mapping) mapSplit(t *Task, mapper Mapper, split int) error {
@@ -120,7 +132,7 @@ func (m *mapping) mapSplit(t *Task, mapper Mapper, split int) error {
 }
 
 // flush takes from the mapper all that it has made of some splits.
-func (m *mapping) flush(t *Task, mapper Mapper, splits []int, made *result) error {
+func flush(t *Task, mapper Mapper, unsaved tracker, made *result) error {
 	if err := mapper.Flush(); err != nil {
 		return err
 	}
@@ -128,6 +140,7 @@ func (m *mapping) flush(t *Task, mapper Mapper, splits []int, made *result) erro
 	if err != nil {
 		return err
 	}
+	err = unsaved.save(&flushed)
 	made.add(flushed)
-	return m.job.saver.saveSplits(m.stage, splits, flushed)
+	return err
 }

@@ -16,6 +16,12 @@ type metrics struct {
 	InputBytes int64              `json:"input_bytes,omitempty"`
 	Counters   map[string]int64   `json:"counters,omitempty"`
 	Warnings   map[string]warning `json:"warnings,omitempty"` // by topic
+
+	Skipped map[string]string `json:"skipped,omitempty"`  // the reasons, by path
+	Unread  int64             `json:"unread,omitempty"`   // how many pieces were skipped whole
+	MayMend bool              `json:"may_mend,omitempty"` // a file could not be opened, so the work is never resumed
+	// Origins is a sum of hashes, of what each split was made from.
+	Origins uint64 `json:"origins,string,omitempty"`
 }
 
 // warning stands for all on its topic, by the one that comes first in the input.
@@ -55,6 +61,12 @@ func (m *metrics) warn(topic string, next warning) {
 
 func (m *metrics) add(other metrics) {
 	m.InputBytes += other.InputBytes
+	m.Origins += other.Origins
+	m.Unread += other.Unread
+	m.MayMend = m.MayMend || other.MayMend
+	for path, reason := range other.Skipped {
+		m.skip(path, reason)
+	}
 	for name, n := range other.Counters {
 		m.count(name, n)
 	}
@@ -89,9 +101,7 @@ func (t *Task) WarnCountFrom(least int64, format string, n int64) {
 }
 
 // Counters returns the sums, over all ranks, of the stages that have run.
-func (j *Job) Counters() map[string]int64 {
-	return sumMetrics(slices.Collect(maps.Values(j.metrics))).Counters
-}
+func (j *Job) Counters() map[string]int64 { return j.metrics.sum().Counters }
 
 func sumMetrics(parts []metrics) metrics {
 	total := metrics{Counters: map[string]int64{}}
@@ -114,6 +124,8 @@ func (j *Job) finishStage(stage StageID, results []result) (sortpartition.Runs, 
 }
 
 type metricsByStage map[StageID]metrics
+
+func (stages metricsByStage) sum() metrics { return sumMetrics(slices.Collect(maps.Values(stages))) }
 
 // logWarnings takes each topic from the stage that met it most often, since
 // several passes over one input meet the same things.

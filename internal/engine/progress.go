@@ -100,11 +100,7 @@ func (p *progress) switchTo(phase string) {
 	p.phase, p.since = phase, time.Now()
 }
 
-func (p *progress) startPass(input Source) {
-	var size int64
-	for split := range input.Splits() {
-		size += input.SplitBytes(split)
-	}
+func (p *progress) startPass(size int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.passStart, p.passBytes = p.passStart+p.passBytes, size

@@ -4,12 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"maps"
-	"slices"
 	"time"
 
-	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine/checkpoint"
+	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/report"
 	"github.com/rankfold/rankfold/sortpartition"
 )
@@ -23,19 +22,21 @@ type saver interface {
 	Remove() error
 	Close()
 
-	// isDue reports whether work that took so long should be saved now.
-	isDue(unsaved time.Duration) bool
-	saveSplits(stage StageID, splits []int, made result) error
+	list(arguments []string, options input.Options) (*input.Plan, error)
 	// resumeSplits returns this rank's share of a map stage's saved work and, on
 	// rank 0, which splits all the shares cover.
-	resumeSplits(stage StageID, splits int) (resumed result, done []bool, err error)
+	resumeSplits(*mapping) (resumed result, done []bool, err error)
+	// track returns the record of what a thread has mapped and not yet saved.
+	track(*mapping, *Task) tracker
+	// patience is how long the other threads may go on after one has failed.
+	patience() time.Duration
 	// resumeOrReduce returns a later stage's saved runs, or else saves reduce's.
 	resumeOrReduce(stage StageID, reduce producer) (sortpartition.Runs, error)
 }
 
 func newSaver(j *Job) (saver, error) {
 	if j.options.Checkpoint == "" {
-		return noCheckpoint{j.ctx}, nil
+		return noCheckpoint{j}, nil
 	}
 	session, err := checkpoint.Open(j.ctx, j.comm, checkpoint.Options{
 		Path: j.options.Checkpoint, Identity: j.options.Identity, Store: j.store, Threads: j.Threads(), Log: j.Log(),
@@ -62,16 +63,29 @@ func (j *Job) FirstSaved(stages ...StageID) (StageID, error) {
 	return StageID(first), err
 }
 
-type noCheckpoint struct{ ctx context.Context }
+// tracker follows one thread through a map stage.
+type tracker interface {
+	// add follows the mapping of a split, and reports whether it is time to save.
+	add(split int, took time.Duration) bool
+	// isDueBefore reports whether to save before a split is begun.
+	isDueBefore(split int) bool
+	// save stores what was made of the splits since its last call.
+	save(made *result) error
+}
 
-func (noCheckpoint) Confirm(string, func() string) error               { return nil }
-func (n noCheckpoint) Context() context.Context                        { return n.ctx }
-func (noCheckpoint) FirstSaved([]int) (int, error)                     { return 0, nil }
-func (noCheckpoint) Remove() error                                     { return nil }
-func (noCheckpoint) Close()                                            {}
-func (noCheckpoint) isDue(time.Duration) bool                          { return false }
-func (noCheckpoint) saveSplits(StageID, []int, result) error           { return nil }
-func (noCheckpoint) resumeSplits(StageID, int) (result, []bool, error) { return result{}, nil, nil }
+type noCheckpoint struct{ job *Job }
+
+func (noCheckpoint) Confirm(string, func() string) error           { return nil }
+func (n noCheckpoint) Context() context.Context                    { return n.job.ctx }
+func (noCheckpoint) FirstSaved([]int) (int, error)                 { return 0, nil }
+func (noCheckpoint) Remove() error                                 { return nil }
+func (noCheckpoint) Close()                                        {}
+func (noCheckpoint) resumeSplits(*mapping) (result, []bool, error) { return result{}, nil, nil }
+func (n noCheckpoint) track(*mapping, *Task) tracker               { return n }
+func (noCheckpoint) patience() time.Duration                       { return 0 }
+func (noCheckpoint) add(int, time.Duration) bool                   { return false }
+func (noCheckpoint) isDueBefore(int) bool                          { return false }
+func (noCheckpoint) save(*result) error                            { return nil }
 
 func (noCheckpoint) resumeOrReduce(_ StageID, reduce producer) (sortpartition.Runs, error) {
 	return reduce()
@@ -82,49 +96,57 @@ type withCheckpoint struct {
 	job *Job
 }
 
-// mappedNote describes a checkpoint file of a map stage.
-type mappedNote struct {
-	Splits  []int   `json:"splits"`
-	Metrics metrics `json:"tally"`
+func (withCheckpoint) patience() time.Duration { return savingGrace }
+
+// sharesOfInput bounds a checkpoint file to that share of the input, unless it is
+// of one file. So in a short job, too, a bad file spoils little.
+const sharesOfInput = 32
+
+// unsavedSplits is the tracker of a job with a checkpoint.
+type unsavedSplits struct {
+	*mapping
+	session *checkpoint.Session
+	task    *Task
+	note    mappedNote
+	bytes   int64
+	since   time.Time
 }
 
-func (c withCheckpoint) isDue(unsaved time.Duration) bool {
-	return unsaved >= c.job.options.CheckpointEvery
+func (c withCheckpoint) track(m *mapping, t *Task) tracker {
+	t.digests = map[int]uint64{}
+	return &unsavedSplits{mapping: m, session: c.Session, task: t, since: time.Now()}
 }
 
-func (c withCheckpoint) saveSplits(stage StageID, splits []int, made result) error {
-	return c.Save(int(stage), mappedNote{splits, made.metrics}, made.runs)
-}
-
-func (c withCheckpoint) resumeSplits(stage StageID, splits int) (resumed result, done []bool, err error) {
-	j := c.job
-	files, err := checkpoint.Restore(c.Session, int(stage), func(notes []mappedNote) []bool {
-		done = make([]bool, splits)
-		// A rank that woke after its job had ended may have saved splits twice.
-		unwanted := func(split int) bool { return split < 0 || split >= splits || done[split] }
-		accepted, bytes := make([]bool, len(notes)), int64(0)
-		for i, note := range notes {
-			if slices.ContainsFunc(note.Splits, unwanted) {
-				continue
-			}
-			for _, split := range note.Splits {
-				done[split] = true
-			}
-			accepted[i] = true
-			bytes += note.Metrics.InputBytes
-		}
-		j.comm.AddProgress(bytes)
-		j.report.ResumedBytes += bytes
-		if slices.Contains(accepted, true) {
-			j.Log().Info().Msgf("resuming stage %d from the checkpoint, which holds the work on %v of input",
-				stage, memory.Size(bytes))
-		}
-		return accepted
-	})
-	for _, file := range files {
-		resumed.add(result{file.Runs, file.Note.Metrics})
+func (u *unsavedSplits) add(split int, took time.Duration) bool {
+	u.note.Splits = append(u.note.Splits, split)
+	u.bytes += u.input.SplitBytes(split)
+	if u.session.Format() > 1 {
+		from := u.job.originOf(u.input, split)
+		from.Content = locate(u.input, split).content(u.task.digests)
+		clear(u.task.digests)
+		u.note.Origins, u.note.Basis = append(u.note.Origins, from), u.basis
 	}
-	return resumed, done, err
+	return time.Since(u.since)+took >= u.job.options.CheckpointEvery // the next would likely take as long
+}
+
+func (u *unsavedSplits) isDueBefore(split int) bool {
+	if u.bytes <= u.totalBytes/sharesOfInput {
+		return false
+	}
+	return locate(u.input, split).file() != locate(u.input, u.note.Splits[len(u.note.Splits)-1]).file()
+}
+
+func (u *unsavedSplits) save(made *result) error {
+	for _, from := range u.note.Origins {
+		made.metrics.Origins += hashOf(from.Key, from.Content)
+	}
+	note := u.note
+	note.Metrics = made.metrics
+	if u.job.usesAllInputs.Load() {
+		note.Basis = u.strictBasis()
+	}
+	u.note, u.bytes, u.since = mappedNote{}, 0, time.Now()
+	return u.session.Save(int(u.stage), note, made.runs)
 }
 
 // reducedNote describes one rank's checkpoint file of a later stage, which is of
@@ -133,11 +155,15 @@ type reducedNote struct {
 	Attempt string         `json:"attempt"`
 	Rank    int            `json:"rank"`
 	Ranks   int            `json:"ranks"`
+	Basis   uint64         `json:"basis,string,omitempty"`
 	Metrics metricsByStage `json:"tallies,omitempty"` // rank 0's: of every stage so far
 }
 
 func (c withCheckpoint) resumeOrReduce(stage StageID, reduce producer) (sortpartition.Runs, error) {
 	j := c.job
+	if err := c.confirmArguments(); err != nil {
+		return nil, err
+	}
 	runs, resumed, err := c.resumeReduced(stage)
 	if err != nil || resumed {
 		return runs, err
@@ -145,7 +171,7 @@ func (c withCheckpoint) resumeOrReduce(stage StageID, reduce producer) (sortpart
 	if runs, err = reduce(); err != nil {
 		return nil, err
 	}
-	note := reducedNote{Rank: j.comm.Rank(), Ranks: j.comm.Size()}
+	note := reducedNote{Rank: j.comm.Rank(), Ranks: j.comm.Size(), Basis: c.basisOfReduce()}
 	if note.Attempt, err = cluster.BroadcastValue(j.ctx, j.comm, rand.Text()); err != nil {
 		return nil, err
 	}
@@ -159,8 +185,8 @@ func (c withCheckpoint) resumeReduced(stage StageID) (runs sortpartition.Runs, r
 	j := c.job
 	defer j.progress.enter(report.PhaseMap)()
 	var saved metricsByStage
-	files, err := checkpoint.Restore(c.Session, int(stage), func(notes []reducedNote) []bool {
-		byRank, accepted := wholeAttempt(notes), make([]bool, len(notes))
+	files, err := checkpoint.Restore(c.Session, int(stage), func(notes []reducedNote) ([]bool, error) {
+		byRank, accepted := wholeAttempt(notes, c.basisOfReduce()), make([]bool, len(notes))
 		for _, i := range byRank {
 			accepted[i] = true
 		}
@@ -168,7 +194,7 @@ func (c withCheckpoint) resumeReduced(stage StageID) (runs sortpartition.Runs, r
 			saved = notes[byRank[0]].Metrics
 			j.Log().Info().Msgf("resuming after stage %d, which the checkpoint holds", stage)
 		}
-		return accepted
+		return accepted, nil
 	})
 	if err != nil {
 		return nil, false, err
@@ -186,11 +212,23 @@ func (c withCheckpoint) resumeReduced(stage StageID) (runs sortpartition.Runs, r
 	return runs, len(saved) > 0, err
 }
 
-// wholeAttempt returns, for an attempt of which every rank's file is there, where
-// each rank's stands in notes.
-func wholeAttempt(notes []reducedNote) map[int]int {
+// basisOfReduce is a hash of all the inputs, since a later stage is resumed
+// without a look at those before it.
+func (c withCheckpoint) basisOfReduce() uint64 {
+	if c.Format() == 1 {
+		return 0
+	}
+	return hashOf(c.job.used, c.job.ownFormat(), c.job.listed)
+}
+
+// wholeAttempt returns, for an attempt that is still right and of which every rank's
+// file is there, where each rank's stands in notes.
+func wholeAttempt(notes []reducedNote, basis uint64) map[int]int {
 	attempts := map[string]map[int]int{}
 	for i, note := range notes {
+		if note.Basis != basis || note.Metrics.sum().MayMend {
+			continue
+		}
 		if attempts[note.Attempt] == nil {
 			attempts[note.Attempt] = map[int]int{}
 		}

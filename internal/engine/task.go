@@ -25,8 +25,9 @@ type Task struct {
 	place   uint64
 	err     error
 
-	result // not yet taken
-	meter  meter
+	result  // not yet taken
+	meter   meter
+	digests map[int]uint64 // of the split's pieces; nil without a checkpoint
 }
 
 // newTasks returns a task for each thread, and shares out the free memory.

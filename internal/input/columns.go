@@ -1,6 +1,7 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,9 @@ func (t *Table) matchColumns(files []*file) error {
 		return f.Layout == nil || len(f.Layout.Columns) == 0
 	})
 	if len(filled) == 0 {
+		if len(files) == 0 {
+			return errors.New("every input file was skipped; run the job without --skip-bad-files to see why")
+		}
 		if len(files) == 1 {
 			return fmt.Errorf("%s is empty: it has no header and no rows", files[0].Name)
 		}

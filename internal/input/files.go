@@ -128,10 +128,22 @@ func (l rowLoop) run(from format.Reader, in *format.Input) error {
 		case err == nil:
 		case !record.IsBadRow(err):
 			return err
+		case l.skipped == nil && in.MayBeCutShort() && isAtEnd(from, row):
+			in.NoteCutShort()
+			return nil
 		case l.skipped == nil:
 			return fmt.Errorf("%w; --skip-bad-rows goes on without such %s", err, cmp.Or(l.noun, "rows"))
 		default:
 			l.skipped(err)
 		}
 	}
+}
+
+// isAtEnd reports whether no record follows a bad one. It uses up the next.
+func isAtEnd(from format.Reader, row *record.Row) bool {
+	if row != nil && row.Ahead > 0 {
+		return false
+	}
+	_, err := from.Next()
+	return errors.Is(err, io.EOF)
 }

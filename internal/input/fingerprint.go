@@ -10,8 +10,8 @@ import (
 )
 
 // Fingerprint changes whenever a path, size, time of change, split or option that
-// bears on the text does. Checkpoints store it, so it must not change from one
-// release to the next.
+// bears on the text does. Checkpoints of format 1 store it, so it must not change
+// from one release to the next.
 func (p *Plan) Fingerprint() string {
 	hash := xxh3.New()
 	settings := p.Options.settings()

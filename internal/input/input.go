@@ -30,6 +30,8 @@ import (
 type (
 	File     = source.File
 	Observer = source.Observer
+	Skip     = source.Skip
+	Sizes    = source.Sizes
 	Boundary = chunk.Boundary
 )
 
@@ -51,6 +53,9 @@ type Plan struct {
 	source.Plan
 	Options     Options
 	NeedsSurvey bool
+
+	// Labels, if set, hold for each file whatever else its records depend on, such as its group.
+	Labels []string
 
 	cache    source.Cache
 	surveyed map[place]*file

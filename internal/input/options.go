@@ -20,6 +20,13 @@ type Options struct {
 	Encoding, SpoolFolder, LeaveOut string
 	Repeats, Raw                    bool
 	Builtin                         map[string]string
+	Threads                         int
+	Sizes                           source.Sizes
+	SkipBadFiles                    bool
+
+	// SplitsAreSeen says that a user's code can tell one split from the next, so that
+	// they stay those of release 1.0.0. Raw implies it.
+	SplitsAreSeen bool
 
 	Format    FormatName
 	AsWritten bool // the job wants a file's own lines or rows, so no format extracts text unless it is named
@@ -66,6 +73,7 @@ func (o *Options) ofBytes() source.Options {
 		Copies: o.Copies, SplitSize: o.SplitSize, Encoding: o.Encoding, SpoolFolder: o.SpoolFolder,
 		LeaveOut: o.LeaveOut, Repeats: o.Repeats, Raw: o.Raw, Builtin: o.Builtin,
 		KeepsCards: string(o.Format) == plain.Format.Name, TablesAreRecords: o.Field != "",
+		Threads: o.Threads, Sizes: o.Sizes, SkipBadFiles: o.SkipBadFiles,
 	}
 }
 

@@ -26,6 +26,13 @@ type Report struct {
 	BoundaryKeys  []string         `json:"boundary_keys"`
 	Counters      map[string]int64 `json:"counters"`
 	PerRank       []Rank           `json:"per_rank"`
+	Skipped       []Skipped        `json:"skipped"` // release 1.0.0 wrote none
+}
+
+// Skipped is an input file that was left out, or whose end was.
+type Skipped struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
 }
 
 // Rank is one rank's share of the job.

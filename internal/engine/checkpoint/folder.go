@@ -10,10 +10,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/base/disk"
@@ -22,7 +20,7 @@ import (
 
 // FormatVersion is the version of the manifest, of the files, and of the records
 // that the built-in jobs keep in them.
-const FormatVersion = 1
+const FormatVersion = 2
 
 const (
 	prefix       = "rankfold-"
@@ -37,6 +35,8 @@ type manifest struct {
 	ID string `json:"id"`
 	// Facts are what the saved work depends on, by name.
 	Facts map[string]string `json:"facts"`
+	// Lists hold a note on each list of inputs.
+	Lists map[int]json.RawMessage `json:"lists,omitempty"`
 }
 
 // folder is a checkpoint as one rank sees it.
@@ -48,7 +48,7 @@ type folder struct {
 
 // own locks the checkpoint at path, or starts one there, and confirms the facts
 // that identity gives unless it is nil. The caller closes it, also after an error.
-func own(path string, identity func() map[string]string) (f *folder, err error) {
+func own(path string, identity Identity) (f *folder, err error) {
 	f = &folder{path: path}
 	if err := f.prepare(); err != nil {
 		return f, err
@@ -58,23 +58,18 @@ func own(path string, identity func() map[string]string) (f *folder, err error) 
 	}
 	f.manifest, err = readManifest(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errDamaged) {
-		// With no manifest nothing says whose the files are, so they are redone.
-		f.manifest = manifest{FormatVersion, newID(), map[string]string{}}
-		err = f.writeManifest()
+		return f, f.restart(identity) // nothing says whose the files are
 	}
 	if err != nil {
 		return f, err
 	}
-	if err := f.sweep(); err != nil || identity == nil {
+	if f.manifest.FormatVersion < FormatVersion && !f.holdsWork() {
+		return f, f.restart(identity)
+	}
+	if err := f.sweep(); err != nil {
 		return f, err
 	}
-	facts := identity()
-	for _, name := range slices.Sorted(maps.Keys(facts)) {
-		if err := f.confirm(name, facts[name]); err != nil {
-			return f, err
-		}
-	}
-	return f, nil
+	return f, f.confirmIdentity(identity)
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }
@@ -99,8 +94,8 @@ func (f *folder) prepare() error {
 
 func isOurs(name string) bool {
 	name = strings.TrimSuffix(name, unfinished)
-	holdsRuns := strings.HasPrefix(name, prefix) && strings.HasSuffix(name, fileSuffix)
-	return holdsRuns || name == manifestName || name == lockName
+	hasOurSuffix := strings.HasSuffix(name, fileSuffix) || strings.HasSuffix(name, inventorySuffix)
+	return strings.HasPrefix(name, prefix) && hasOurSuffix || name == manifestName || name == lockName
 }
 
 // takeLock uses a lock that the system drops however the process ends.
@@ -149,25 +144,6 @@ func (f *folder) write(name string, fill func(io.Writer) error) error {
 		return fault.File("write the checkpoint in", f.path, err)
 	}
 	return nil
-}
-
-// confirm, on the owner, notes a fact that the work depends on. It fails if work
-// was saved when the fact was different.
-func (f *folder) confirm(name, value string) error {
-	was, known := f.manifest.Facts[name]
-	if was == value && known {
-		return nil
-	}
-	if known && f.holdsWork() {
-		return fmt.Errorf("the checkpoint in %s was saved by a run that differs in its %s; "+
-			"run the same command on the same files to resume, or remove the folder to start again", f.path, name)
-	}
-	if known {
-		// Other hosts may hold files in folders of their own.
-		f.manifest.ID = newID()
-	}
-	f.manifest.Facts[name] = value
-	return f.writeManifest()
 }
 
 func (f *folder) holdsWork() bool {

@@ -16,10 +16,10 @@ type File[Note any] struct {
 	name string
 }
 
-// Restore reads a stage's files, each on some rank that can see it. Rank 0 calls
-// choose with the notes of all that are whole, and the ranks keep those that it
-// accepts. The others are removed, so their work is done again.
-func Restore[Note any](s *Session, stage int, choose func([]Note) []bool) (kept []File[Note], err error) {
+// Restore reads a stage's files, each on some rank that can see it. Every rank
+// calls choose, rank 0 with the notes of all that are whole, and the ranks keep
+// those that rank 0 accepts. The others are removed, so their work is done again.
+func Restore[Note any](s *Session, stage int, choose func([]Note) ([]bool, error)) (kept []File[Note], err error) {
 	files, err := load[Note](s, stage)
 	if err != nil {
 		return nil, err
@@ -28,15 +28,19 @@ func Restore[Note any](s *Session, stage int, choose func([]Note) []bool) (kept 
 	for i := range files {
 		notes[i] = files[i].Note
 	}
-	// By rank, whether to keep each of its files.
-	keep, err := cluster.Decide(s.job, s.comm, notes, func(byRank [][]Note) (keep [][]bool) {
-		all := choose(slices.Concat(byRank...))
-		for _, notes := range byRank {
-			keep, all = append(keep, all[:len(notes)]), all[len(notes):]
-		}
-		return keep
-	})
+	byRank, err := cluster.GatherValues(s.job, s.comm, notes)
 	if err != nil {
+		return nil, err
+	}
+	accepted, err := choose(slices.Concat(byRank...))
+	if err != nil {
+		return nil, err
+	}
+	var keep [][]bool // by rank, whether to keep each of its files
+	for _, notes := range byRank {
+		keep, accepted = append(keep, accepted[:len(notes)]), accepted[len(notes):]
+	}
+	if keep, err = cluster.BroadcastValue(s.job, s.comm, keep); err != nil {
 		return nil, err
 	}
 	for i, file := range files {

@@ -8,7 +8,6 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/parallel"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/sortpartition"
@@ -17,7 +16,7 @@ import (
 // Options say where a checkpoint is, and what this rank has to read it with.
 type Options struct {
 	Path     string
-	Identity func() map[string]string // the first facts to confirm; it may be nil
+	Identity Identity // it may be nil
 	Store    *sortpartition.Store
 	Threads  int
 	Log      *zerolog.Logger
@@ -29,7 +28,7 @@ type Options struct {
 //	          first run, ranks 0 and 1                second run, rank 0 alone
 //	Open      rank 0 locks the folder, and writes     finds the manifest
 //	          a manifest with the id k3
-//	Confirm   notes the inputs' fingerprint           the same, or it refuses
+//	SaveList  notes the inputs                        says which have changed
 //	Restore   finds no file of stage 1                loads A and B, so that only
 //	                                                  splits 4 and 5 are handed out
 //	Save      k3-stage1-A: splits 0 and 2             k3-stage1-C: splits 4 and 5
@@ -45,6 +44,7 @@ type Session struct {
 	comm    *cluster.Comm
 
 	folder *folder
+	format int
 	// keeper is the rank that lists and removes this rank's folder: rank 0, or the
 	// first of a host that does not see rank 0's.
 	keeper int
@@ -66,9 +66,13 @@ func Open(job context.Context, comm *cluster.Comm, options Options) (_ *Session,
 			return nil, err
 		}
 	}
+	if s.format, err = cluster.BroadcastValue(job, comm, s.folder.manifest.FormatVersion); err != nil {
+		s.folder.close()
+		return nil, err
+	}
 	s.working, s.giveUp = context.WithCancelCause(context.Background())
 	context.AfterFunc(job, func() {
-		if cause := context.Cause(job); !isRequestToStop(cause) {
+		if cause := context.Cause(job); isLoss(cause) {
 			s.giveUp(cause)
 		}
 	})
@@ -77,14 +81,27 @@ func Open(job context.Context, comm *cluster.Comm, options Options) (_ *Session,
 	return s, nil
 }
 
-func isRequestToStop(cause error) bool {
+func isLoss(cause error) bool {
 	var failure *cluster.Failure
-	lost := errors.As(cause, &failure) && failure.Lost
-	return fault.KindOf(cause) == fault.Retry && !lost
+	return errors.As(cause, &failure) && failure.Lost
 }
 
-// Context is for work that will be saved. It ends when the job or a Save fails,
-// but not when the job is asked to stop: then the work in hand is worth finishing.
+// Format returns the version that the checkpoint was begun in, which it keeps.
+func (s *Session) Format() int { return s.format }
+
+// Restart gives up the saved work, and begins a checkpoint of today's format.
+func (s *Session) Restart() error {
+	s.format = FormatVersion
+	if s.comm.Rank() != 0 {
+		return nil
+	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	return s.folder.restart(s.options.Identity)
+}
+
+// Context is for work that will be saved. It ends when a rank is lost or a Save
+// fails. After a signal or another error, the work in hand is worth finishing.
 func (s *Session) Context() context.Context { return s.working }
 
 // Confirm notes a fact that the work depends on, and fails if work was saved when

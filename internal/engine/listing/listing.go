@@ -21,6 +21,8 @@ type Lister struct {
 	Log  *zerolog.Logger
 	// Local makes each host list the inputs as its own shard.
 	Local bool
+	// Sizes, if there are any for each rank that lists, are those of the splits.
+	Sizes []input.Sizes
 	// Check sees what this rank has listed, on the host where the files are.
 	Check func(*input.Plan) error
 }
@@ -56,9 +58,14 @@ func (l Lister) listShard(ctx context.Context, arguments []string, options input
 		_, err := measure(ctx, list.Files{})
 		return &input.Plan{}, err
 	}
+	if len(l.Sizes) == len(l.Ranks()) {
+		options.Sizes = l.Sizes[slices.Index(l.Ranks(), l.Comm.Rank())]
+	}
 	plan, err := input.ListWith(ctx, arguments, options, measure)
 	if errors.Is(err, list.ErrNoInput) && len(l.Ranks()) > 1 {
-		return &input.Plan{Options: options}, nil // other hosts may have some
+		empty := &input.Plan{Options: options} // other hosts may have some
+		empty.Sizes = []input.Sizes{{}}
+		return empty, nil
 	}
 	if err != nil {
 		return nil, err

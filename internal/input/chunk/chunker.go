@@ -42,6 +42,10 @@ type Feed func(p []byte) (int, error)
 // ErrPieceEnd is what a Feed returns at the piece's end, once, with no text.
 var ErrPieceEnd = errors.New("end of the piece")
 
+// ErrCutShort is what a Feed returns in place of io.EOF if the text breaks off, so
+// that what follows the last cut is dropped.
+var ErrCutShort = errors.New("the text is cut short")
+
 // Chunker cuts a feed into chunks that end at a boundary. If cut(x) is the first
 // cut in the text after the stored offset x, a piece covers cut(Start) to
 // cut(End), so neighbours meet exactly without talking to each other.
@@ -261,6 +265,8 @@ func (c *Chunker) read() error {
 		}
 	case errors.Is(err, io.EOF):
 		c.ended = true
+	case errors.Is(err, ErrCutShort):
+		c.ended, c.high = true, max(c.low, c.lateCut(c.high))
 	default:
 		return err
 	}

@@ -31,7 +31,8 @@ func (f *Files) add(file File) {
 	block := append(f.blocks[len(f.blocks)-1], bits)
 	for _, number := range [...]int64{
 		file.Size, file.Modified - f.last.Modified, int64(file.Inode - f.last.Inode),
-		int64(file.Argument - f.last.Argument), int64(file.Root - f.last.Root), int64(shared),
+		int64(file.Argument - f.last.Argument), int64(file.Root - f.last.Root),
+		file.Changed - f.last.Changed, file.Number - f.last.Number, int64(shared),
 	} {
 		block = binary.AppendVarint(block, number)
 	}
@@ -83,6 +84,8 @@ func (d *decoder) advance() {
 	file.Inode += uint64(d.number())
 	file.Argument += int(d.number())
 	file.Root += int(d.number())
+	file.Changed += d.number()
+	file.Number += d.number()
 	shared := d.number()
 	d.path, file.Spool = append(d.path[:shared], d.text()...), ""
 	if file.Stream {

@@ -17,6 +17,7 @@ type File struct {
 	Stream   bool   // standard input or a pipe
 	Builtin  bool   // one of Options.Builtin
 	Spool    string // where the listing process keeps its copy of a stream
+	Number   int64  // under a checkpoint, what orders the file in every run; else 0
 }
 
 // Status is what a listing needs to know of a file besides its name. It is the
@@ -25,6 +26,7 @@ type Status struct {
 	Size     int64 // as stored; 0 for a stream that is not spooled
 	Modified int64 // in nanoseconds since 1970
 	Inode    uint64
+	Changed  int64 // when the inode last did, which no program can set
 }
 
 // StandardInput is the path that stands for standard input.
@@ -48,7 +50,7 @@ func (f *File) Below(path string) string {
 
 const filesInBlock = 16
 
-// Files is a list of files in about 25 bytes each, since every rank holds all of
+// Files is a list of files in about 30 bytes each, since every rank holds all of
 // it. Within a block, a file is stored as its differences from the one before.
 type Files struct {
 	Count  int

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -36,15 +37,25 @@ func Measure(ctx context.Context, files Files) (Files, error) {
 			err := folders.At(file.Path, func(folder int, name string) error {
 				return unix.Fstatat(folder, name, &status, 0)
 			})
-			file.Status = Status{status.Size, status.Mtim.Nano(), status.Ino}
+			file.Status = StatusOf(&status)
 			return Explain(file.Path, err)
 		})
 	})
 }
 
-func statusOf(info fs.FileInfo) Status {
-	return Status{info.Size(), info.ModTime().UnixNano(), identityOf(info).inode}
+// StatusOf returns what a listing keeps of the system's answer.
+func StatusOf(status *unix.Stat_t) Status {
+	return Status{status.Size, status.Mtim.Nano(), status.Ino, status.Ctim.Nano()}
 }
+
+func statusOf(info fs.FileInfo) Status {
+	status := info.Sys().(*syscall.Stat_t)
+	return Status{info.Size(), info.ModTime().UnixNano(), status.Ino, changeTime(status)}
+}
+
+// ErrVanished is wrapped by the error for a listed file that is not there.
+var ErrVanished = errors.New("it was listed, but has vanished or is not on this host " +
+	"(for files on each host's own disk, use --local-inputs)")
 
 // Explain puts in words why a listed file cannot be reached. It returns nil for nil.
 func Explain(path string, err error) error {
@@ -52,8 +63,13 @@ func Explain(path string, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("cannot read %s: it was listed, but has vanished or is not on this host "+
-			"(for files on each host's own disk, use --local-inputs)", path)
+		return fmt.Errorf("cannot read %s: %w", path, ErrVanished)
 	}
 	return fault.File("read", path, err)
+}
+
+// IsAsListed reports whether this host has the very file that was listed, unchanged.
+func IsAsListed(file File) bool {
+	var status unix.Stat_t
+	return unix.Stat(file.Path, &status) == nil && StatusOf(&status) == file.Status
 }

@@ -25,6 +25,7 @@ type content struct {
 	file     io.ReaderAt // nil unless it can be read at any offset
 	size     int64       // as stored
 	mayBlock bool        // reading may wait for another program
+	stream   *untilCut   // nil without --skip-bad-files
 }
 
 func (c content) member(name string, size int64) content {
@@ -45,6 +46,12 @@ func (r *Reader) readStored(c content) error {
 	if _, err := c.file.ReadAt(head, 0); err != nil && len(head) > 0 {
 		return err
 	}
+	if damage := damageOf(&r.file, c.file, head); damage != "" && r.plan.Options.SkipBadFiles {
+		r.skipBad(Skip{Reason: damage, IsWhole: true})
+		return nil
+	} else if damage != "" {
+		return cannotRead(c.name, damage)
+	}
 	if unpack.KindOf(head) == unpack.Tar {
 		return r.readTar(c, r.metered(&window{c.file, r.piece.Start, r.piece.End}))
 	}
@@ -59,6 +66,10 @@ func (r *Reader) readStored(c content) error {
 func (r *Reader) readStream(c content, stream io.Reader) error {
 	if c.depth > deepestNesting {
 		return r.refuse(c.name, c.named, "it is packed in too many layers; unpack it first")
+	}
+	if r.plan.Options.SkipBadFiles {
+		c.stream = &untilCut{from: stream, reader: r}
+		stream = c.stream
 	}
 	head := r.head(c.depth)
 	n, err := chunk.Fill(stream, head)
@@ -113,9 +124,9 @@ func (r *Reader) readPart(c content, all replay) error {
 	part := &r.part
 	*part = Part{
 		Name: c.name, Extension: unpack.Extension(c.name), Argument: r.file.Argument, Named: c.named,
-		Place: Place{File: int64(r.piece.Copy)*int64(r.plan.FileCount()) + int64(r.piece.File)},
+		Place: Place{File: r.orderOfFile()},
 		Piece: r.piece, First: true, Last: true,
-		reader: r, head: all.head, file: c.file, size: c.size, replay: all,
+		reader: r, head: all.head, file: c.file, size: c.size, replay: all, stream: c.stream,
 	}
 	if c.file != nil {
 		part.First, part.Last = r.piece.Start == 0, r.piece.End == c.size
@@ -130,6 +141,7 @@ func (r *Reader) readPart(c content, all replay) error {
 		r.warnOnce("no byte order mark", c.name,
 			"%s has no byte order mark, and was read as "+part.charset.Name+"; --encoding names another encoding")
 	}
+	r.hasParts = r.hasParts || len(all.head) > 0
 	return r.each(part)
 }
 

@@ -5,6 +5,8 @@
 // split.go, plan.go). A Reader opens the pieces of a split (reader.go), peels off
 // compression and archives (content.go, tar.go, zip.go), and yields what is inside
 // as parts. A Part gives chunks of valid UTF-8 (part.go) and knows their lines (lines.go).
+// badfiles.go finds and skips damaged files; inventory.go and digest.go tell a
+// checkpoint which files have changed.
 package source
 
 import (
@@ -57,6 +59,11 @@ func List(ctx context.Context, arguments []string, options Options,
 		plan.Size += file.Size
 		if file.Stream && file.Spool == "" && options.copies() > 1 {
 			return nil, list.ReadOnlyOnce(file)
+		}
+	}
+	if !options.SkipBadFiles {
+		if err := plan.findBadFiles(ctx); err != nil {
+			return nil, err
 		}
 	}
 	if err := plan.split(ctx, formats); err != nil {

@@ -14,6 +14,15 @@ type Options struct {
 
 	KeepsCards, TablesAreRecords bool // those of list.Options
 
+	// Threads is how many the whole job has, which the number of splits follows. With
+	// 0 the splits are those of release 1.0.0.
+	Threads int
+	// Sizes, if set, are those of an earlier run's plan, whose splits are wanted again.
+	Sizes Sizes
+
+	// SkipBadFiles goes on past files that cannot be opened or are cut short.
+	SkipBadFiles bool
+
 	// Raw passes bytes unchanged once they are unpacked. As Hadoop does, it drops
 	// a UTF-8 byte order mark and skips names that start with an underscore.
 	Raw bool

@@ -14,7 +14,7 @@ import (
 
 // Place orders parts as the input does. The pieces of one file share it.
 type Place struct {
-	File   int64 // counts on through the copies
+	File   int64 // rises through the files and their copies
 	Member int64 // rises from one member of an archive to the next
 }
 
@@ -38,20 +38,22 @@ type Part struct {
 	file        io.ReaderAt // nil unless the bytes can be read at any offset
 	size        int64
 	replay      replay // all the bytes, from the start of the file
+	stream      *untilCut
 	progress
 }
 
 // progress is how far the text of a Part has been read.
 type progress struct {
-	unit     string // of the boundary; empty until Begin
-	window   window
-	origin   int64 // the stored offset at which decoding starts
-	filtered *charset.Decoder
-	warned   bool
-	failure  error
-	chunk    []byte
-	unread   []byte // what Read has left of the chunk
-	lines    lineCounter
+	unit        string // of the boundary; empty until Begin
+	window      window
+	origin      int64 // the stored offset at which decoding starts
+	filtered    *charset.Decoder
+	warned      bool
+	endsMidLine bool // the latest chunk does
+	failure     error
+	chunk       []byte
+	unread      []byte // what Read has left of the chunk
+	lines       lineCounter
 }
 
 // Below returns the end of the part's name that lies below what the user named.
@@ -160,6 +162,9 @@ func (p *Part) deliver(next func() ([]byte, error)) ([]byte, error) {
 	text, err := next()
 	p.lines.pass(text)
 	p.chunk = text
+	if len(text) > 0 {
+		p.endsMidLine = !chunk.IsLineEnd(text[len(text)-1])
+	}
 	switch {
 	case errors.Is(err, chunk.ErrTooLong):
 		p.failure = p.tooLong()
@@ -204,6 +209,9 @@ func (p *Part) read(into []byte) (int, error) {
 	decoder := &p.reader.decoder
 	n, err := cmp.Or(p.filtered, decoder).Read(into)
 	p.reader.reportProgress()
+	if errors.Is(err, io.EOF) && p.brokeOff() {
+		return n, chunk.ErrCutShort
+	}
 	p.warnOfDecoding(decoder.Faulty())
 	switch {
 	case !errors.Is(err, io.EOF) || p.Last || p.window.stop == p.size:

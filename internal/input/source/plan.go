@@ -28,9 +28,8 @@ type Extent struct {
 	Before       int // how many pieces the earlier extents hold
 }
 
-// Plan is the input of a job, cut into splits that are numbered in input order
-// and do not depend on the number of ranks. Its fields are exported so that it
-// can travel by gob; read them through the methods.
+// Plan is the input of a job, cut into splits that are numbered in input order.
+// Its fields are exported so that it can travel by gob; read them through the methods.
 type Plan struct {
 	Options  Options
 	Warnings []string
@@ -40,8 +39,13 @@ type Plan struct {
 	Listed  list.Files
 	Size    int64 // of all the files, once
 	Extents []Extent
+	Sizes   []Sizes // one for each plan that was joined
 	// CopiesPerSplit is above 1 only when all the input is one small extent.
 	CopiesPerSplit int
+
+	// Copied is 0 on a host that sees the listed files themselves. Otherwise it is
+	// when the host's own were found to be copies of them, in nanoseconds since 1970.
+	Copied int64
 }
 
 // Files yields the files in input order, each once however many copies are read.
@@ -76,10 +80,13 @@ func (p *Plan) SplitBytes(split int) int64 {
 // -1 if any rank can.
 func (p *Plan) Home(split int) int { return p.Extents[split%len(p.Extents)].Home }
 
+// FirstFile returns the index of the file in which a split starts.
+func (p *Plan) FirstFile(split int) int { return p.Extents[split%len(p.Extents)].First }
+
 // Stream reports whether the split is standard input or a pipe, which only the
 // rank that listed it can read, and only once unless it is spooled.
 func (p *Plan) Stream(split int) bool {
-	return p.File(p.Extents[split%len(p.Extents)].First).Stream
+	return p.File(p.FirstFile(split)).Stream
 }
 
 // Pieces returns the pieces of a split in input order.
@@ -139,6 +146,7 @@ func Join(plans []*Plan, options Options) *Plan {
 			joined.add(extent)
 		}
 		joined.Listed, joined.Size = list.Concat(joined.Listed, plan.Listed), joined.Size+plan.Size
+		joined.Sizes = append(joined.Sizes, plan.Sizes...)
 		joined.Warnings = append(joined.Warnings, plan.Warnings...)
 		joined.Revised = cmp.Or(joined.Revised, plan.Revised)
 	}

@@ -48,12 +48,14 @@ type Reader struct {
 
 // current is the piece that a Reader is in.
 type current struct {
-	piece    Piece
-	file     File
-	member   int64         // the number of the next one
-	stored   *atomic.Int64 // bytes read of the piece, perhaps by a goroutine that reads ahead
-	reported int64
-	due      int64 // the size of the piece
+	piece      Piece
+	file       File
+	member     int64         // the number of the next one
+	stored     *atomic.Int64 // bytes read of the piece, perhaps by a goroutine that reads ahead
+	reported   int64
+	due        int64 // the size of the piece
+	hasParts   bool  // one has been passed on
+	isCutShort bool  // under --skip-bad-files
 }
 
 // buffers are what a Reader keeps from one piece to the next.
@@ -116,11 +118,14 @@ func (r *Reader) readPiece(piece Piece, file File) (err error) {
 		err = r.readStored(top)
 	case file.Stream && file.Spool == "":
 		r.due = math.MaxInt64
-		return r.readPipe(top)
+		err = r.readPipe(top)
 	default:
 		err = r.readFile(top)
 	}
-	if err == nil {
+	if r.plan.Options.SkipBadFiles {
+		err = r.forgiveCut(err)
+	}
+	if err == nil && r.due != math.MaxInt64 {
 		r.stored.Store(r.due)
 		r.reportProgress()
 	}
@@ -133,18 +138,23 @@ func (r *Reader) isCut() bool { return r.piece.End-r.piece.Start < r.file.Size }
 func (r *Reader) readFile(top content) error {
 	began := time.Now()
 	stored, err := openStored(&r.file, &r.folders)
-	if err != nil {
+	if err != nil && r.plan.Options.SkipBadFiles && !isOwnFault(err) {
+		r.skipBad(Skip{Reason: whyUnopened(err), IsWhole: true, MayMend: true})
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer stored.close()
 	var hasGrown bool
-	if top.size < smallFile && !r.isCut() {
+	top.file = stored
+	isSmall := top.size < smallFile && !r.isCut()
+	if !isSmall || r.checksSmallFiles() {
+		hasGrown, err = r.plan.checkUnchanged(&r.file, stored)
+	}
+	if isSmall && err == nil {
 		hasGrown, err = r.load(stored, int(top.size))
 		top.file = &r.inMemory
 		r.prefetch.note(time.Since(began))
-	} else {
-		hasGrown, err = stored.hasGrown(top.size)
-		top.file = stored
 	}
 	if err != nil {
 		return err
@@ -152,7 +162,13 @@ func (r *Reader) readFile(top content) error {
 	if hasGrown {
 		r.warnOnce("grown", top.name, "%s has grown since it was listed; what was added is not read")
 	}
-	return r.readStored(top)
+	return r.readDigesting(top)
+}
+
+// checksSmallFiles spares very many files a system call each if they are read only
+// once, and so cannot be mixed with another version of themselves.
+func (r *Reader) checksSmallFiles() bool {
+	return r.plan.FileCount() <= mostChecked || r.plan.Options.SpoolFolder != "" || r.file.Number != 0
 }
 
 // load reads a small file and checks its size, in one system call.

@@ -4,15 +4,19 @@ import (
 	"context"
 	"sync"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
 const (
-	wantedSplits  = 1024
-	fewestExtents = 64
-	smallestPiece = 256 << 10
-	largestSplit  = 64 << 20
+	wantedSplits     = 1024
+	fewestExtents    = 64
+	splitsPerThread  = 16
+	extentsPerThread = 4
+	smallestPiece    = 256 << 10
+	largestSplit     = 64 << 20
 	// smallestRawPiece repays the start of a streaming job's mapper process.
 	smallestRawPiece = 8 << 20
 	// openCost is how many bytes can be read and counted in the time that it
@@ -20,24 +24,40 @@ const (
 	openCost = 4 << 10
 )
 
-// sizes returns the size at which big files are cut, and the weight up to which
-// small ones share a split. A few small files get a split each, so that every
-// rank has work.
-func (p *Plan) sizes() (piece, extent int64) {
+// Sizes decide a plan's splits.
+type Sizes struct {
+	Piece  int64 `json:"piece"`  // at which big files are cut
+	Extent int64 `json:"extent"` // the weight up to which small ones share a split
+}
+
+// sizes gives a few small files a split each, so that every thread has work.
+func (p *Plan) sizes() Sizes {
 	if p.Options.SplitSize > 0 {
-		return p.Options.SplitSize, p.Options.SplitSize
+		return Sizes{p.Options.SplitSize, p.Options.SplitSize}
 	}
+	if p.Options.Sizes.Piece > 0 {
+		return p.Options.Sizes
+	}
+	threads := int64(p.Options.Threads)
 	weight := p.Bytes() + openCost*int64(p.FileCount())*int64(p.Options.copies())
-	piece = min(max(weight/wantedSplits, smallestPiece), largestSplit)
+	piece := min(max(weight/max(wantedSplits, splitsPerThread*threads), smallestPiece), largestSplit)
 	if p.Options.Raw {
 		piece = max(piece, smallestRawPiece)
 	}
-	return piece, min(piece, weight/fewestExtents)
+	return Sizes{piece, min(piece, weight/max(fewestExtents, extentsPerThread*threads))}
+}
+
+// isAnchor picks files that start a split whatever lies before them, one in about
+// four splits. So a file that comes, goes or changes moves only its neighbours to
+// other splits.
+func (p *Plan) isAnchor(file *File, extentWeight int64) bool {
+	return p.Options.Threads > 0 && xxh3.HashString(file.Path)%uint64(4*extentWeight+1) < uint64(file.Size+openCost)
 }
 
 // split fills in the plan's extents.
 func (p *Plan) split(ctx context.Context, formats Formats) error {
-	pieceSize, extentWeight := p.sizes()
+	p.Sizes = []Sizes{p.sizes()}
+	pieceSize, extentWeight := p.Sizes[0].Piece, p.Sizes[0].Extent
 	cuts, err := p.cutBigFiles(ctx, formats, pieceSize)
 	if err != nil {
 		return err
@@ -54,7 +74,7 @@ func (p *Plan) split(ctx context.Context, formats Formats) error {
 			hasRoom = false
 			continue
 		}
-		if !hasRoom || weight+file.Size+openCost > extentWeight {
+		if !hasRoom || weight+file.Size+openCost > extentWeight || p.isAnchor(&file, extentWeight) {
 			p.add(Extent{First: i, Home: -1})
 			weight, hasRoom = 0, true
 		}
@@ -92,13 +112,18 @@ func (p *Plan) cutBigFiles(ctx context.Context, formats Formats, pieceSize int64
 // returns none for a file that is read from its start.
 func (p *Plan) cutPoints(ctx context.Context, formats Formats, file File, pieceSize int64) ([]int64, error) {
 	stored, err := openStored(&file, new(list.Folders))
-	if err != nil {
+	if err != nil && p.Options.SkipBadFiles {
+		return nil, nil // a Reader skips it
+	} else if err != nil {
 		return nil, err
 	}
 	defer stored.close()
 	head := make([]byte, min(headSize, file.Size))
 	if _, err := stored.ReadAt(head, 0); err != nil {
 		return nil, err
+	}
+	if damageOf(&file, stored, head) != "" {
+		return nil, nil
 	}
 	switch unpack.KindOf(head) {
 	case unpack.Tar:

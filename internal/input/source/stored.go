@@ -33,16 +33,51 @@ func storedPath(file *File) string { return cmp.Or(file.Spool, file.Path) }
 
 func (f storedFile) close() { _ = unix.Close(f.descriptor) }
 
-// hasGrown compares the file's size with the listed one. It fails if it has shrunk.
-func (f storedFile) hasGrown(listed int64) (bool, error) {
+func whyUnopened(err error) string {
+	if errors.Is(err, list.ErrVanished) {
+		return "it was listed, but has vanished"
+	}
+	if cause, ok := errors.AsType[unix.Errno](err); ok {
+		return "it cannot be opened: " + cause.Error()
+	}
+	return "it cannot be opened"
+}
+
+// isOwnFault reports whether a file could not be opened for want of something in this process.
+func isOwnFault(err error) bool {
+	return errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM)
+}
+
+func (f storedFile) status() (list.Status, error) {
 	var status unix.Stat_t
 	if err := unix.Fstat(f.descriptor, &status); err != nil {
-		return false, fault.File("read", f.path, err)
+		return list.Status{}, fault.File("read", f.path, err)
 	}
-	if status.Size < listed {
-		return false, f.shrank()
+	return list.StatusOf(&status), nil
+}
+
+// checkUnchanged fails unless an open file is the listed one, which may have grown.
+func (p *Plan) checkUnchanged(listed *File, stored storedFile) (hasGrown bool, _ error) {
+	now, err := stored.status()
+	if err != nil {
+		return false, err
 	}
-	return status.Size > listed, nil
+	hasGrown = now.Size > listed.Size
+	// Some file systems number their inodes anew, which leaves the times alone.
+	isAnother := now.Inode != listed.Inode && now.Changed != listed.Changed
+	isRewritten := now.Modified != listed.Modified && now.Size == listed.Size
+	if p.Copied != 0 {
+		isAnother, isRewritten = false, isRewritten && now.Changed > p.Copied
+	}
+	switch {
+	case listed.Spool == "" && (isAnother || isRewritten):
+		return false, unpack.Explained{Err: fmt.Errorf("%s was replaced or changed after it was listed; "+
+			"run the job again when nothing is changing it (for files on each host's own disk, use --local-inputs)",
+			stored.path)}
+	case now.Size < listed.Size:
+		return false, stored.shrank()
+	}
+	return hasGrown, nil
 }
 
 // ReadAt fills p. Callers stay within the listed size, so an early end means

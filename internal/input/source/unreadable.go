@@ -37,7 +37,7 @@ var foreignFormats = [...]struct {
 	{"PAR1\x15", "it is a Parquet file, not text"},
 	{"\x7fELF", "it is a program, not text"},
 	{"SQLite format 3\x00", "it is an SQLite database, not text; export it as CSV"},
-	{"version https://git-lfs.github.com/spec/", "it is a Git LFS pointer, not the file itself; run git lfs pull"},
+	{lfsPointer, "it is a Git LFS pointer, not the file itself; run git lfs pull"},
 }
 
 // foreignFormat names the well-known formats that are not text, and returns "" for others.
@@ -55,6 +55,9 @@ func (r *Reader) refuse(name string, named bool, reason Unreadable) error {
 		return fmt.Errorf("cannot read %s: %w", name, reason)
 	}
 	r.warn("not text", name, func() string { return fmt.Sprintf("skipped %s: %s", name, reason) })
+	if name == r.file.Name() {
+		r.noteSkip(Skip{Path: name, Reason: string(reason), IsWhole: true})
+	}
 	return nil
 }
 

@@ -13,6 +13,9 @@ type Explained struct{ Err error }
 func (e Explained) Error() string { return e.Err.Error() }
 func (e Explained) Unwrap() error { return e.Err }
 
+// ErrTruncated is wrapped by the error for a file that is cut short.
+var ErrTruncated = errors.New("truncated")
+
 // Damaged names the file in an error of a decompressor or an archive's reader.
 func Damaged(name string, format Kind, err error) error {
 	if failure, ok := errors.AsType[Explained](err); ok {
@@ -21,11 +24,12 @@ func Damaged(name string, format Kind, err error) error {
 	if _, ok := errors.AsType[windowError](err); ok {
 		return Explained{fmt.Errorf("cannot read %s: %w", name, err)}
 	}
-	state := fmt.Sprintf("damaged (%v)", err)
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		state = "truncated"
+		return Explained{fmt.Errorf("cannot read %s: the %s data is %w; copy or make the file again, "+
+			"or keep its whole records with --skip-bad-files", name, format, ErrTruncated)}
 	}
-	return Explained{fmt.Errorf("cannot read %s: the %s data is %s; copy or make the file again", name, format, state)}
+	return Explained{fmt.Errorf("cannot read %s: the %s data is damaged (%v); copy or make the file again, "+
+		"or remove it, and a job with --checkpoint resumes", name, format, err.Error())}
 }
 
 // Checked passes a reader's errors through Damaged.

@@ -33,6 +33,7 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
 	flags.Uint64Var(&options.MinDocuments, "min-documents", 1,
 		"rank only words that are in `N` or more of the group's documents")
 	flags.StringVar(&options.HTML, "html", "", "also write a page with charts and contexts to `FILE`")
+	cli.MarkOutput(flags, "html")
 	flags.StringVar(&options.Input.GroupField, "group-field", "",
 		"group JSON Lines, CSV or Parquet records by this `FIELD`")
 	rule.AddFlags(flags)

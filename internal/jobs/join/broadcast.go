@@ -66,7 +66,7 @@ func (j *join) holdRight(d *mapreduce.Driver) (*heldRows, error) {
 	limit := d.MemoryLimit() / 4
 	tooBig := fmt.Errorf("the right table takes more than %s, a quarter of a rank's memory; "+
 		"use --strategy shuffle, or a larger --memory", memory.Size(limit))
-	if j.pairs && j.right.Size() > 4*limit {
+	if j.pairs && j.right.size > 4*limit {
 		return nil, tooBig
 	}
 	rows := mapreduce.Job[[]byte, []byte]{Sources: []mapreduce.Source[[]byte, []byte]{

@@ -25,9 +25,9 @@ const (
 )
 
 func (j *join) findHeavyKeys(d *mapreduce.Driver) (heavyKeys, error) {
-	size := j.right.Size()
+	size := j.right.size
 	// No key of a small table is much of the work beside a far larger one.
-	if size < lightest || size < min(j.left.Size()/8, smallTable) {
+	if size < lightest || size < min(j.left.size/8, smallTable) {
 		return nil, nil
 	}
 	heavy, err := j.sampleRight(d, max(int(size/samples), 1))

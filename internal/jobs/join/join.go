@@ -7,6 +7,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/jobs/internal/cells"
+	"github.com/rankfold/rankfold/internal/jobs/internal/tables"
 	"github.com/rankfold/rankfold/mapreduce"
 )
 
@@ -41,6 +42,7 @@ func ruleFor(joinType string) (rule, bool) {
 type side struct {
 	*mapreduce.TableInput
 	keys, others []int // the others are those in the result
+	size         int64
 }
 
 type join struct {
@@ -88,7 +90,7 @@ func open(d *mapreduce.Driver, path string, options mapreduce.TableOptions) (sid
 	if err != nil {
 		return side{}, err
 	}
-	s := side{TableInput: input, keys: input.Needed()}
+	s := side{TableInput: input, keys: input.Needed(), size: tables.Size(d, path)}
 	if !options.Only {
 		s.others = cells.Others(len(input.ColumnNames()), s.keys)
 	}

@@ -54,12 +54,12 @@ func List(job *engine.Job, arguments []string, options input.Options) (*Corpus, 
 		return c, err
 	}
 	if len(parsed) > 1 || parsed[0].Name != "" {
-		return c, c.nameByArgument(parsed)
-	}
-	if stray := c.nameByPlace(paths[0]); stray != "" {
+		err = c.nameByArgument(parsed)
+	} else if stray := c.nameByPlace(paths[0]); stray != "" {
 		job.LogOnce().Warn().Msgf("files beside the groups' folders, such as %s, are left out", stray)
 	}
-	return c, nil
+	c.Plan.Labels = c.byFile
+	return c, err
 }
 
 func parse(text string) argument {

@@ -3,6 +3,7 @@ package tables
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -31,6 +32,15 @@ func (c oneColumn) Set(name string) error {
 	return nil
 }
 
+// Size returns the bytes of the table at a path that the job has opened. Unlike
+// TableInput.Size it leaves saved work alone when they change, so it may decide
+// only which stages there are and how they share their work.
+func Size(d *mapreduce.Driver, path string) int64 {
+	listings := (*cli.Driver)(d).Program().Listings
+	at := slices.IndexFunc(listings, func(l cli.Listing) bool { return slices.Equal(l.Paths, []string{path}) })
+	return listings[at].Plan.Bytes()
+}
+
 // Command adds the flags for reading tables to a command, after its own, and then
 // those of every job. Prepare checks the flags, before MPI starts.
 func Command(command *cobra.Command, prepare func(inputs []string) (mapreduce.Program, error)) *cobra.Command {
@@ -48,6 +58,6 @@ case, or by number from 1.`
 			err = fault.Usagef("name the table to read, or - for standard input")
 		}
 		run := func(d *cli.Driver) error { return program.Run((*mapreduce.Driver)(d)) }
-		return cli.Program{Arguments: inputs, Input: reading}.Work(run), err
+		return cli.Program{Arguments: inputs, Input: reading, IsBuiltIn: true}.Work(run), err
 	})
 }

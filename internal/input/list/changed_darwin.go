@@ -1,0 +1,5 @@
+package list
+
+import "syscall"
+
+func changeTime(status *syscall.Stat_t) int64 { return status.Ctimespec.Nano() }
