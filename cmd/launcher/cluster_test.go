@@ -174,6 +174,15 @@ func TestClusterDoctor(t *testing.T) {
 	writeFile(t, filepath.Join(hosts.Disk(1), "input"), "four")
 	writeFile(t, filepath.Join(hosts.Disk(2), "worker"), worker+"changed")
 	writeFile(t, filepath.Join(hosts.Disk(2), "input"), "seven b")
+	for host := 1; host <= 4; host++ {
+		writeFile(t, filepath.Join(hosts.Disk(host), "alike"), fmt.Sprint("word", host/4))
+	}
+	wantText(t, launcher("doctor", hosts.Local+"/alike").Run(t).Stdout,
+		"on host4: "+hosts.Local+"/alike holds other bytes", "--local-inputs")
+	wantText(t, launcher("run", "--", "count", hosts.Local+"/alike").Run(t).Stderr,
+		hosts.Local+"/alike on host4 differs", "--local-inputs")
+	writeFile(t, filepath.Join(hosts.Disk(4), "alike"), "word0")
+	wantText(t, launcher("run", "--", "count", hosts.Local+"/alike", "--copies", "9").Output(t), "word0\t9")
 	hosts.Cut(4)
 	result := launcher("doctor", "--program", hosts.Local+"/worker", hosts.Local+"/input").Run(t)
 	wantText(t, result.Stdout,

@@ -80,14 +80,14 @@ func (o *Order) rule(amongRanks bool) sortpartition.Rule {
 
 // Dataset is the records that a stage makes, spread over the ranks.
 type Dataset struct {
-	job       *Job
-	stage     StageID
-	order     Order
-	produce   producer // nil once it has run
-	err       error    // why it cannot be used, or not again
-	anyFormat bool
-	keep      bool
-	kept      sortpartition.Runs // this rank's slice
+	job           *Job
+	stage         StageID
+	order         Order
+	produce       producer // nil once it has run
+	err           error    // why it cannot be used, or not again
+	isIndependent bool
+	keep          bool
+	kept          sortpartition.Runs // this rank's slice
 }
 
 // producer runs a stage, and returns the runs that this rank made.

@@ -100,6 +100,7 @@ type Job struct {
 	metrics    metricsByStage
 	report     report.Report // whole only on rank 0
 	rankReport report.Rank
+	fetched    struct{ size, read atomic.Int64 }
 }
 
 // The shares of --memory, in percent. The rest is for sorters that take their

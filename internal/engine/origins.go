@@ -113,10 +113,10 @@ func (j *Job) Uses(values ...any) {
 // rank may call it, at any time.
 func (j *Job) UsesAllInputs() { j.usesAllInputs.Store(true) }
 
-// ForAnyFormat says that a map stage makes the same records whatever the output's
-// format, so that its saved work outlasts a change to or from one of the job's own.
-func (d *Dataset) ForAnyFormat() *Dataset {
-	d.anyFormat = true
+// Independent says that a map stage's records depend neither on the stages that
+// ran before it nor on the output's format, so that its saved work outlasts both.
+func (d *Dataset) Independent() *Dataset {
+	d.isIndependent = true
 	return d
 }
 
@@ -124,10 +124,10 @@ func (d *Dataset) ForAnyFormat() *Dataset {
 // may have seen the result of any stage that has run, and so depends on what
 // those read.
 func (j *Job) basisOfMap(d *Dataset) uint64 {
-	basis := j.used
-	if !d.anyFormat {
-		basis = hashOf(basis, j.ownFormat())
+	if d.isIndependent {
+		return j.used
 	}
+	basis := hashOf(j.used, j.ownFormat())
 	for _, stage := range slices.Sorted(maps.Keys(j.metrics)) {
 		basis = hashOf(basis, uint64(stage), j.metrics[stage].Origins)
 	}

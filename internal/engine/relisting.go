@@ -28,10 +28,7 @@ func (c withCheckpoint) list(arguments []string, options input.Options) (plan *i
 	if err != nil {
 		return nil, err
 	}
-	for split := range plan.Splits() {
-		key, stamp := plan.Origin(split)
-		j.listed = hashOf(j.listed, key, stamp)
-	}
+	j.listed = hashOf(j.listed, plan.Stamp())
 	return plan, nil
 }
 

@@ -21,6 +21,9 @@ func (j *Job) finishReport() (err error) {
 	own.Rank, own.Host, own.Threads = j.comm.Rank(), j.comm.Hosts()[j.comm.Rank()], j.Threads()
 	own.SpilledBytes = j.store.SpilledBytes()
 	own.PeakRSSBytes, own.Phases = memory.PeakResident(), j.progress.seconds
+	if err := j.creditFetched(); err != nil {
+		return err
+	}
 	r.PerRank, err = cluster.GatherValues(j.ctx, j.comm, *own)
 	if err != nil || own.Rank != 0 {
 		return err
@@ -38,6 +41,31 @@ func (j *Job) finishReport() (err error) {
 	}
 	r.OutputDigest = j.Output().Digest()
 	return writeReport(j.options.Report, r)
+}
+
+// Fetched notes how much was read for a piece whose size says little about its work.
+func (t *Task) Fetched(pieceSize, read int64) {
+	t.job.fetched.size.Add(pieceSize)
+	t.job.fetched.read.Add(read)
+}
+
+// creditFetched shares the sizes of such pieces among the ranks by what each read.
+func (j *Job) creditFetched() error {
+	if j.options.Report == "" {
+		return nil
+	}
+	size, read := j.fetched.size.Load(), j.fetched.read.Load()
+	total, err := j.comm.Sum(j.ctx, size, read)
+	if err != nil || total[1] == 0 {
+		return err
+	}
+	before, err := j.comm.SumBefore(j.ctx, read)
+	if err != nil {
+		return err
+	}
+	upTo := func(read int64) int64 { return int64(float64(read) / float64(total[1]) * float64(total[0])) }
+	j.rankReport.InputBytes += upTo(before[0]+read) - upTo(before[0]) - size
+	return nil
 }
 
 func writeReport(path string, r *report.Report) error {

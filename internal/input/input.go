@@ -54,9 +54,7 @@ type Plan struct {
 	Options     Options
 	NeedsSurvey bool
 
-	// Labels, if set, hold for each file whatever else its records depend on, such as its group.
-	Labels []string
-
+	origins  origins
 	cache    source.Cache
 	surveyed map[place]*file
 }

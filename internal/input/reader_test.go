@@ -169,7 +169,7 @@ func TestWrongRecordsNameTheirPlaceAndCure(t *testing.T) {
 		{"f.json", "{\n \"body\": \"a\"\n}\n", "", `f.json, record 1: the record has no field "text" (it has "body")`},
 		{"f.csv", "id,text\n1,a\n", "body", `the columns are "id", "text"`},
 		{"f.csv", "id,text\n1,a\n2,b,c\n", "text", "f.csv:3: the row has 3 cells"},
-		{"f.parquet", "PAR1\x15\x00\x15 cut short", "", "Parquet file f.parquet"},
+		{"f.parquet", "PAR1\x15\x00\x15 cut short", "", "f.parquet: it is a Parquet file that is cut short"},
 	} {
 		for _, size := range []int64{0, 50} {
 			if _, err := read(t, c.file, c.stored, input.Options{Field: c.field, SplitSize: size}); err == nil || !strings.Contains(err.Error(), c.want) {

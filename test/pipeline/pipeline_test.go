@@ -110,7 +110,7 @@ func TestASignalSavesWorkThatOnlyTheSameCommandTakesUp(t *testing.T) {
 		}
 	}
 	refused("options", append(args, "--keep-case")...)
-	check(t, os.WriteFile(filepath.Join(corpus, "0"), []byte("changed"), 0o666))
+	args[1] = alphabets(t)
 	refused("input files", args...)
 }
 

@@ -60,7 +60,7 @@ func damageOf(file *File, stored io.ReaderAt, head []byte) string {
 	case bytes.HasPrefix(head, []byte("PAR1\x15")):
 		var end [4]byte
 		if _, err := stored.ReadAt(end[:], file.Size-int64(len(end))); err == nil && string(end[:3]) != "PAR" {
-			return "the Parquet data is truncated"
+			return "it is a Parquet file that is cut short"
 		}
 	}
 	return ""

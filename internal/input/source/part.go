@@ -67,6 +67,10 @@ func (p *Part) Stored(format string) (*io.SectionReader, error) {
 	if p.file == nil {
 		return hold(p.Name, format, &p.replay)
 	}
+	if p.IsCut() {
+		p.reader.fetched = &fetchMeter{file: p.file}
+		return io.NewSectionReader(p.reader.fetched, 0, p.size), nil
+	}
 	return io.NewSectionReader(p.file, 0, p.size), nil
 }
 

@@ -53,9 +53,10 @@ type current struct {
 	member     int64         // the number of the next one
 	stored     *atomic.Int64 // bytes read of the piece, perhaps by a goroutine that reads ahead
 	reported   int64
-	due        int64 // the size of the piece
-	hasParts   bool  // one has been passed on
-	isCutShort bool  // under --skip-bad-files
+	due        int64       // the size of the piece
+	fetched    *fetchMeter // nil unless the piece is read through Part.Stored
+	hasParts   bool        // one has been passed on
+	isCutShort bool        // under --skip-bad-files
 }
 
 // buffers are what a Reader keeps from one piece to the next.
@@ -121,6 +122,9 @@ func (r *Reader) readPiece(piece Piece, file File) (err error) {
 		err = r.readPipe(top)
 	default:
 		err = r.readFile(top)
+	}
+	if observer, ok := r.observer.(fetchObserver); ok && r.fetched != nil {
+		observer.Fetched(piece.End-piece.Start, r.fetched.count.Load())
 	}
 	if r.plan.Options.SkipBadFiles {
 		err = r.forgiveCut(err)
@@ -201,6 +205,20 @@ func (m meter) Read(p []byte) (int, error) {
 	n, err := m.from.Read(p)
 	m.count.Add(int64(n))
 	return n, err
+}
+
+// fetchObserver hears how much was read for a piece of a file with an index. Such a
+// piece may stand for far more than its own bytes, or for nothing.
+type fetchObserver interface{ Fetched(pieceSize, read int64) }
+
+type fetchMeter struct {
+	file  io.ReaderAt
+	count atomic.Int64
+}
+
+func (m *fetchMeter) ReadAt(p []byte, offset int64) (int, error) {
+	m.count.Add(int64(len(p)))
+	return m.file.ReadAt(p, offset)
 }
 
 // metered counts what is read from stored bytes as progress.

@@ -51,7 +51,9 @@ func (p *Plan) sizes() Sizes {
 // four splits. So a file that comes, goes or changes moves only its neighbours to
 // other splits.
 func (p *Plan) isAnchor(file *File, extentWeight int64) bool {
-	return p.Options.Threads > 0 && xxh3.HashString(file.Path)%uint64(4*extentWeight+1) < uint64(file.Size+openCost)
+	isOneExtent := p.Size+openCost*int64(p.FileCount()) <= extentWeight
+	return p.Options.Threads > 0 && !isOneExtent &&
+		xxh3.HashString(file.Path)%uint64(4*extentWeight+1) < uint64(file.Size+openCost)
 }
 
 // split fills in the plan's extents.

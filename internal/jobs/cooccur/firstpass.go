@@ -8,7 +8,7 @@ import (
 // countWords fills the vocabulary, in the order of the result: by word, or for a
 // format that writes ids, by falling count or as --vocab lists the words.
 func (m *matrixJob) countWords() (err error) {
-	v, counts := m.vocabulary, m.wordCounts().ForAnyFormat()
+	v, counts := m.vocabulary, m.wordCounts().Independent()
 	switch {
 	case m.VocabFile != "":
 		err = m.countListedWords(counts)

@@ -32,13 +32,14 @@ func (c counting) writeByDocument() error {
 			return err
 		}
 	}
+	c.job.Uses(matrix)
 	cells := wordcount.CountByLabel(c.job, cellsStage, c.Grams, wordcount.Labelling{
 		Label: func(label []byte, document *input.Document) ([]byte, bool) {
 			return append(append(label, nameMark), document.Name()...), true
 		},
 		Totals: c.MinCount > 1,
 		Sizes:  matrix, // so that no document is missed
-	})
+	}).Independent()
 	if matrix {
 		return c.writeMatrix(cells.Keep())
 	}

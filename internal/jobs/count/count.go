@@ -73,12 +73,20 @@ func (c counting) counts(way wayIDs) *engine.Dataset {
 	case c.device != nil:
 		return c.job.Map(wordsStage, c.Plan, wordcount.Summed, c.newDeviceMapper)
 	}
-	return wordcount.Count(c.job, way.stage(wordsStage), c.Grams)
+	return way.mark(wordcount.Count(c.job, way.stage(wordsStage), c.Grams))
+}
+
+// mark keeps the plain way's saved work whether or not a run first tries to prune.
+func (way wayIDs) mark(counts *engine.Dataset) *engine.Dataset {
+	if way == plainWay {
+		return counts.Independent()
+	}
+	return counts
 }
 
 func (c counting) countsWithDocuments(way wayIDs) *engine.Dataset {
 	spread := wordcount.CountByLabel(c.job, way.stage(spreadStage), c.Grams, wordcount.Labelling{Documents: true})
-	return spread.Then(way.stage(spreadTotalsStage), wordcount.Summed, func(t *engine.Task, in *engine.Records) error {
+	return way.mark(spread).Then(way.stage(spreadTotalsStage), wordcount.Summed, func(t *engine.Task, in *engine.Records) error {
 		run := t.NewRun()
 		defer run.Close()
 		var value []byte

@@ -43,7 +43,8 @@ func (c *checker) checkHost(facts, here run.Answer) {
 	report(checkProgram(c.runner.Program.Path, facts, here))
 	for i, path := range c.Paths {
 		name := fmt.Sprint("path", i)
-		report(c.checkPath(path, facts.Text(name), here.Text(name)))
+		sample := fmt.Sprint("sample", i)
+		report(c.checkPath(path, facts.Text(name), here.Text(name), facts.Text(sample) == here.Text(sample)))
 	}
 	report(checkSpillSpace(facts, facts.Host.Name == c.runner.Hosts[0].Name))
 	if c.GPU && facts.Number("gpus") == 0 {
@@ -85,7 +86,8 @@ func checkProgram(path string, facts, here run.Answer) finding {
 	return finding{}
 }
 
-func (c *checker) checkPath(path, there, here string) finding {
+func (c *checker) checkPath(path, there, here string, hasSameBytes bool) finding {
+	const sameFiles = "every host must see the same files; if each has its own shard, run with --local-inputs"
 	switch {
 	case there == "missing":
 		return finding{problem: path + " is missing",
@@ -95,8 +97,9 @@ func (c *checker) checkPath(path, there, here string) finding {
 		return finding{problem: path + " cannot be read",
 			cure: "give your user the right to read it there (chmod, or the mount's options)"}
 	case there != here && here != "missing" && !c.LocalInputs:
-		return finding{problem: fmt.Sprintf("%s is %s there, but %s here", path, there, here),
-			cure: "every host must see the same files; if each has its own shard, run with --local-inputs"}
+		return finding{problem: fmt.Sprintf("%s is %s there, but %s here", path, there, here), cure: sameFiles}
+	case there == here && !hasSameBytes && !c.LocalInputs:
+		return finding{problem: path + " holds other bytes there than here", cure: sameFiles}
 	}
 	return finding{}
 }

@@ -46,6 +46,16 @@ describe() {
 	fi
 }
 
+# Prints a checksum of both ends of a file, or of a folder's first files. Their order
+# differs between hosts, so a very large folder gives only a constant.
+sample() {
+	find -L "$1" -type f ! -name '.*' 2>/dev/null | head -n 20000 | LC_ALL=C sort |
+		awk 'NR <= 32 { first = first $0 "\n" } END { if (NR < 20000) printf "%s", first }' |
+		while read -r file; do
+			head -c 65536 "$file" && tail -c 65536 "$file"
+		done 2>/dev/null | cksum
+}
+
 IFS=
 number=0
 for path; do
@@ -54,5 +64,6 @@ for path; do
 		for match in $path; do path=$match && break; done # a glob
 	fi
 	echo "path$number=$(describe "$path")"
+	echo "sample$number=$(sample "$path")"
 	number=$((number + 1))
 done

@@ -58,7 +58,7 @@ func List(job *engine.Job, arguments []string, options input.Options) (*Corpus, 
 	} else if stray := c.nameByPlace(paths[0]); stray != "" {
 		job.LogOnce().Warn().Msgf("files beside the groups' folders, such as %s, are left out", stray)
 	}
-	c.Plan.Labels = c.byFile
+	c.Plan.Label(c.byFile)
 	return c, err
 }
 
