@@ -51,10 +51,29 @@ func Sort(entries, scratch []Entry, key func(ref uint64) []byte) {
 	s.sort(entries, 0)
 }
 
+// SortNumbers puts entries in the order of their windows and then their refs, which
+// may be any numbers, and changes neither. Scratch is as for Sort.
+func SortNumbers(entries, scratch []Entry) {
+	s := sorter{scratch: scratch}
+	s.sort(entries, 0)
+}
+
+// sortByRef orders entries that have the same window.
+func (s *sorter) sortByRef(entries []Entry) {
+	window := entries[0].Window
+	for i := range entries {
+		entries[i].Window = entries[i].Ref
+	}
+	s.sort(entries, 1)
+	for i := range entries {
+		entries[i].Window = window
+	}
+}
+
 type sorter struct {
 	scratch []Entry
-	key     func(uint64) []byte
-	ends    []uint32 // a stack of bucket ends, one array for each level
+	key     func(uint64) []byte // nil for SortNumbers
+	ends    []uint32            // a stack of bucket ends, one array for each level
 }
 
 // sort orders entries whose keys agree in their first depth bytes.
@@ -65,6 +84,11 @@ func (s *sorter) sort(entries []Entry, depth int) {
 			differing |= entry.Window ^ first
 		}
 		switch {
+		case differing == 0 && s.key == nil:
+			if depth == 0 {
+				s.sortByRef(entries)
+			}
+			return
 		case differing == 0 && first&0xff <= windowBytes:
 			return
 		case differing == 0:

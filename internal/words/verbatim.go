@@ -13,6 +13,9 @@ import (
 // the mark alone, so that no word holds what separates the words of an n-gram.
 func verbatimSpans(text []byte, yield func(start, end int) bool) {
 	spaceSpans(text, func(start, end int) bool {
+		if isIdentifier(text[start:end]) {
+			return yield(start, end)
+		}
 		for segments := uax29.FromBytes(text[start:end]); segments.Next(); {
 			if !isWhiteSpace(segments.Value()) && !yield(start+segments.Start(), start+segments.End()) {
 				return false
@@ -20,6 +23,16 @@ func verbatimSpans(text []byte, yield func(start, end int) bool) {
 		}
 		return true
 	})
+}
+
+// isIdentifier reports whether text is all ASCII letters, digits and underscores, and so one word.
+func isIdentifier(text []byte) bool {
+	for _, b := range text {
+		if (b|0x20)-'a' >= 26 && b-'0' >= 10 && b != '_' {
+			return false
+		}
+	}
+	return true
 }
 
 func isWhiteSpace(segment []byte) bool {

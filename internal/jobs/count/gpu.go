@@ -54,7 +54,7 @@ func (c counting) newDeviceMapper(t *engine.Task) (engine.Mapper, error) {
 }
 
 func (c counting) newDeviceCounter(t *engine.Task) deviceCounter {
-	finisher := wordcount.NewProcessorCounter(t, c.Rule, wordcount.Emitter(t))
+	finisher := wordcount.NewProcessorCounter(t, c.Rule)
 	return deviceCounter{t, finisher, offload.NewLane(c.device, t, func(d *gpu.Device) (*gpu.TokenCounter, error) {
 		counter, err := d.NewTokenCounter(finisher, c.Rule.KeepsCase(), t.Memory().Limit()/pinnedShare)
 		if err == nil {

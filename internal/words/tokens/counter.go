@@ -1,25 +1,41 @@
 package tokens
 
 import (
+	"bytes"
+
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/words"
 )
+
+// pausedPieces is for how long a Counter treats all tokens alike, after a piece with many large ones.
+const pausedPieces = 8
+
+// Sink takes a Counter's counts. A word may come many times, and is valid only
+// during the call.
+type Sink interface {
+	// Add takes words in any order.
+	Add(word []byte, count uint64)
+	// AddToRun takes words that rise strictly until EndRun.
+	AddToRun(word []byte, count uint64)
+	EndRun()
+}
 
 // Counter counts the words of texts, for one thread.
 type Counter struct {
 	rule    *words.Rule
 	scanner *words.Scanner
-	emit    func(word []byte, count uint64)
+	sink    Sink
 	cutter  *cutter
-	tally   *Tally
+	small   *bucketTable
+	tally   *Tally // of the other tokens
+	pause   int    // pieces to go until small tokens are counted apart again
 }
 
-// NewCounter returns a Counter that hands its counts to emit, when it is
-// drained or outgrows the budget. A word may come many times, in any order, and
-// is valid only during the call.
-func NewCounter(rule *words.Rule, budget *memory.Budget, emit func(word []byte, count uint64)) *Counter {
-	c := &Counter{rule: rule, scanner: rule.NewScanner(), emit: emit, cutter: newCutter(rule)}
-	c.tally = NewTally(budget, c.emitToken)
+// NewCounter returns a Counter that hands its counts to sink, when it is drained
+// or outgrows the budget.
+func NewCounter(rule *words.Rule, budget *memory.Budget, sink Sink) *Counter {
+	c := &Counter{rule: rule, scanner: rule.NewScanner(), sink: sink, cutter: newCutter(rule)}
+	c.small, c.tally = newBucketTable(budget), NewTally(budget, c.emitToken)
 	return c
 }
 
@@ -30,7 +46,12 @@ func (c *Counter) Add(text []byte) {
 		return
 	}
 	for len(text) > 0 {
-		text = c.cutter.cut(text)
+		if useVectors && c.pause == 0 {
+			text = c.countSmall(text)
+		} else {
+			text = c.cutter.cut(text)
+			c.pause = max(c.pause-1, 0)
+		}
 		if !c.tally.short.makeRoom(c.cutter.keyCount) {
 			c.drainShort()
 		}
@@ -39,6 +60,23 @@ func (c *Counter) Add(text []byte) {
 			c.AddToken(c.cutter.tokenAt(int(i)), 1)
 		}
 	}
+}
+
+// countSmall is cutter.cut, but counts the small tokens and leaves them out of the batch.
+func (c *Counter) countSmall(text []byte) (rest []byte) {
+	count, used := c.cutter.mark(text)
+	if count == 0 {
+		return text[used:]
+	}
+	if !c.small.makeRoom(count) {
+		c.drainSmall()
+	}
+	c.small.count(c.cutter, count)
+	// In Russian, say, telling the sizes apart costs more than it saves.
+	if c.cutter.keyCount > count/4 {
+		c.pause = pausedPieces
+	}
+	return text[used:]
 }
 
 // AddToken counts a token n times. Under a rule that has tokens any text between
@@ -61,9 +99,31 @@ func (c *Counter) addSpans(text []byte, n uint64) {
 
 // Drain hands over all the counts.
 func (c *Counter) Drain() {
+	c.drainSmall()
 	c.tally.addWaiting()
 	c.drainShort()
 	c.tally.long.drain(c.emitToken)
+}
+
+func (c *Counter) drainSmall() {
+	c.small.drain(c.isOwnWord, c.sink.AddToRun)
+	c.sink.EndRun()
+}
+
+// isOwnWord reports whether a token is one of its own words, and emits the others.
+func (c *Counter) isOwnWord(s *slot) (isWord bool) {
+	if size := c.cutter.wordSize(s); size > 0 {
+		return !c.rule.Stops(s.key[:size])
+	}
+	token := s.token()
+	c.scanner.Tally(token, s.value, func(word []byte) {
+		if !isWord && bytes.Equal(word, token) {
+			isWord = true
+		} else {
+			c.sink.Add(word, s.value)
+		}
+	})
+	return isWord
 }
 
 func (c *Counter) drainShort() {
@@ -74,16 +134,16 @@ func (c *Counter) drainShort() {
 		if size := c.cutter.wordSize(s); size == 0 {
 			c.emitToken(s.token(), s.value)
 		} else if !c.rule.Stops(s.key[:size]) {
-			c.emit(s.key[:size], s.value)
+			c.sink.Add(s.key[:size], s.value)
 		}
 	})
 }
 
 func (c *Counter) emitToken(token []byte, n uint64) {
 	if hasTokens(c.rule) {
-		c.scanner.Tally(token, n, func(word []byte) { c.emit(word, n) })
+		c.scanner.Tally(token, n, func(word []byte) { c.sink.Add(word, n) })
 	} else if word := c.scanner.Accept(token, n); len(word) > 0 {
-		c.emit(word, n)
+		c.sink.Add(word, n)
 	}
 }
 
@@ -91,4 +151,7 @@ func (c *Counter) emitToken(token []byte, n uint64) {
 func (c *Counter) Report(to words.Reporter) { c.scanner.Report(to) }
 
 // Close frees the tables, with any counts that were not drained.
-func (c *Counter) Close() { c.tally.Close() }
+func (c *Counter) Close() {
+	c.small.free()
+	c.tally.Close()
+}

@@ -137,7 +137,7 @@ func TestCounterAgreesWithTheScanner(t *testing.T) {
 		onEachPath(t, func(t *testing.T) {
 			for _, limit := range []int64{0, 1 << 30} {
 				budget, got := memory.NewBudget(limit), map[string]uint64{}
-				counter := NewCounter(rule, budget, func(word []byte, n uint64) { got[string(word)] += n })
+				counter := NewCounter(rule, budget, &mapSink{t: t, counts: got})
 				counter.Add(text)
 				counter.Add(text)
 				counter.Add(withoutZeros(text))
@@ -237,7 +237,7 @@ func BenchmarkCounter(b *testing.B) {
 	if err != nil {
 		b.Skip("set RANKFOLD_TEXT to a text file")
 	}
-	counter := NewCounter(words.Standard(), memory.NewBudget(1<<30), func([]byte, uint64) {})
+	counter := NewCounter(words.Standard(), memory.NewBudget(1<<30), &mapSink{t: b, counts: map[string]uint64{}})
 	defer counter.Close()
 	counter.Add(text)
 	b.SetBytes(int64(len(text)))

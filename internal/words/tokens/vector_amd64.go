@@ -29,6 +29,16 @@ func (v *vectorState) init() {
 // cutVector takes the tokens that end in the first pieceSize bytes, or one that
 // is longer than that.
 func (c *cutter) cutVector(text []byte) (used int) {
+	count, used := c.mark(text)
+	if count > 0 {
+		c.keyCount, c.longCount = count, packKeys(c, count)
+	}
+	return used
+}
+
+// mark is the first half of cutVector. It leaves count tokens to be packed.
+func (c *cutter) mark(text []byte) (count, used int) {
+	c.piece, c.keyCount, c.longCount = text, 0, 0
 	source, size := text, pieceSize
 	if len(text) <= pieceSize {
 		// markTokens reads whole blocks and one byte more.
@@ -53,10 +63,8 @@ func (c *cutter) cutVector(text []byte) (used int) {
 	if used == 0 {
 		used = c.tokenEnd(0)
 		c.add(text[:used], 0)
-		return used
 	}
-	c.keyCount, c.longCount = count, packKeys(c, count)
-	return used
+	return count, used
 }
 
 // endOfToken is tokenEnd for a token of the batch.
@@ -94,6 +102,17 @@ func markVerbatim(c *cutter, text *byte, size int) (count int, unfinished bool)
 //
 //go:noescape
 func packKeys(c *cutter, count int) (longCount int)
+
+// countSmall counts the small tokens among the first count starts, at least one,
+// and leaves only the others in c.starts. Keys is its scratch.
+//
+//go:noescape
+func countSmall(c *cutter, count int, keys *smallKey, buckets *bucket, mask uint64) (others, added int)
+
+// hashSmall hashes count keys, or one if that is 0.
+//
+//go:noescape
+func hashSmall(keys *smallKey, count int)
 
 //go:noescape
 func hashAES(key *slot) uint64

@@ -24,7 +24,7 @@ func checkVerbatim(t *testing.T, text string) {
 		}
 	}
 	rule := mustRule(t, words.Options{Words: "verbatim"})
-	counter := NewCounter(rule, memory.NewBudget(0), func(word []byte, n uint64) { got[string(word)] += n })
+	counter := NewCounter(rule, memory.NewBudget(0), &mapSink{t: t, counts: got})
 	defer counter.Close()
 	counter.Add([]byte(text))
 	counter.Drain()

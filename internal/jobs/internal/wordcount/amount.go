@@ -35,3 +35,16 @@ func Emitter(t *engine.Task) func(word []byte, n uint64) {
 		t.EmitRare(word, value)
 	}
 }
+
+// countSink is the tokens.Sink of a task.
+type countSink struct {
+	emit  func(word []byte, n uint64)
+	run   *engine.RunWriter
+	value [AmountSize]byte
+}
+
+func (s *countSink) Add(word []byte, n uint64) { s.emit(word, n) }
+
+func (s *countSink) AddToRun(word []byte, n uint64) { s.run.Add(word, AppendAmount(s.value[:0], n)) }
+
+func (s *countSink) EndRun() { s.run.Close() }

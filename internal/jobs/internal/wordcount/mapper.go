@@ -22,9 +22,9 @@ type ProcessorCounter struct {
 	task *engine.Task
 }
 
-// NewProcessorCounter returns a counter that hands its counts to emit.
-func NewProcessorCounter(t *engine.Task, rule *words.Rule, emit func(word []byte, n uint64)) ProcessorCounter {
-	return ProcessorCounter{tokens.NewCounter(rule, t.Memory(), emit), t}
+// NewProcessorCounter returns a counter whose counts become the task's records.
+func NewProcessorCounter(t *engine.Task, rule *words.Rule) ProcessorCounter {
+	return ProcessorCounter{tokens.NewCounter(rule, t.Memory(), &countSink{emit: Emitter(t), run: t.NewRun()}), t}
 }
 
 func (c ProcessorCounter) Add(text []byte) error {
@@ -39,7 +39,7 @@ func (c ProcessorCounter) Flush() error {
 }
 
 func newWordMapper(t *engine.Task, plan *input.Plan, rule *words.Rule) engine.Mapper {
-	return NewMapper(input.NewReader(plan, rule.Boundary(), t.Memory(), t), NewProcessorCounter(t, rule, Emitter(t)))
+	return NewMapper(input.NewReader(plan, rule.Boundary(), t.Memory(), t), NewProcessorCounter(t, rule))
 }
 
 // NewMapper returns a mapper that gives a counter all of a reader's text, and closes both.
