@@ -1,4 +1,4 @@
-# make test-faults   as root: kill, freeze and cut off ranks, and fill disks;
+# make test-faults   as root: break ranks, messages and input files, and fill disks;
 #                    ROUNDS= and SEED= choose the campaign
 
 CI_TARGETS += test-faults

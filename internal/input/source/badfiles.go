@@ -111,7 +111,9 @@ func (p *Plan) findBadFiles(ctx context.Context) error {
 
 func examine(file File) (damage string) {
 	stored, err := openStored(&file, new(list.Folders))
-	if err != nil {
+	if isOwnFault(err) {
+		return ""
+	} else if err != nil {
 		return whyUnopened(err)
 	}
 	defer stored.close()
