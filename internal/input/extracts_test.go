@@ -108,7 +108,7 @@ func TestMediaWiki(t *testing.T) {
 				"\n</doc>\n&lt;a href=\"x\"&gt;y&lt;/a&gt; 1 <b\n</doc>\n",
 			want: []string{`7|<doc id="8" title="C"> </doc> y 1 <b|"A" & B`},
 		},
-		{name: "WikiExtractor cut short", stored: extracted[:len(extracted)-9], failure: "f:6: the file ends before"},
+		{name: "WikiExtractor cut short", stored: extracted[:len(extracted)-9], failure: "f:6: the file ends inside"},
 	})
 }
 

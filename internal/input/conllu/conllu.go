@@ -225,6 +225,10 @@ func (r *reader) take(line []byte) error {
 
 // badLine loses only that line, and not its document.
 func (r *reader) badLine(cause error) error {
+	if isLast := !bytes.ContainsAny(r.Rest, "\r\n"); isLast && r.in.MayBeCutShort() {
+		r.in.NoteCutShort()
+		return nil
+	}
 	if !r.in.Request.SkipBadRows {
 		return r.row.Row.Errorf("%w", cause)
 	}

@@ -76,7 +76,7 @@ func (r *Reader) stripMore() error {
 	if r.tei == nil {
 		r.text, rest = r.strip(r.text[:0], r.held[:kept+n])
 	} else if r.text, rest, err = r.tei.strip(r.stripper, r.text[:0], r.held[:kept+n]); err != nil {
-		return fmt.Errorf("%s:%d: %w", r.name, r.tei.lines+1, err)
+		return err
 	}
 	r.held, r.unread = append(r.held[:0], rest...), r.text
 	return nil

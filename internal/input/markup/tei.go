@@ -53,7 +53,7 @@ func newTEIFilter() func(*source.Part, io.Reader) io.Reader {
 	reader := new(Reader)
 	return func(part *source.Part, text io.Reader) io.Reader {
 		reader.Reset(part.Name, text, true)
-		reader.tei = new(teiText)
+		reader.tei = &teiText{part: part}
 		return reader
 	}
 }
@@ -66,6 +66,7 @@ const (
 
 // teiText follows the elements of a TEI file.
 type teiText struct {
+	part          *source.Part
 	declared      entities
 	lines         int64     // line ends so far
 	open          []element // from <text> inwards
@@ -83,6 +84,20 @@ type element struct {
 
 // strip is stripper.strip for TEI.
 func (t *teiText) strip(s stripper, dst, markup []byte) (text, rest []byte, err error) {
+	text, rest, err = t.walk(s, dst, markup)
+	place := func() string { return fmt.Sprintf("%s:%d", t.part.Name, t.lines+1) }
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", place(), err)
+	}
+	if s.isWhole && len(t.open) > 0 {
+		if err := t.part.EndsInside(place(), "<text>"); !errors.Is(err, io.EOF) {
+			return nil, nil, err
+		}
+	}
+	return text, rest, nil
+}
+
+func (t *teiText) walk(s stripper, dst, markup []byte) (text, rest []byte, err error) {
 	dst, rest = append(dst, t.gap...), markup
 	for len(rest) > 0 && err == nil {
 		start := bytes.IndexByte(rest, '<')
@@ -113,9 +128,6 @@ func (t *teiText) strip(s stripper, dst, markup []byte) (text, rest []byte, err 
 	}
 	t.lines += chunk.CountLineEnds(markup[:len(markup)-len(rest)])
 	if s.isWhole {
-		if err == nil && len(t.open) > 0 {
-			err = errors.New("the file ends inside <text>; copy or make it again")
-		}
 		return dst, rest, err
 	}
 	kept := len(withoutGap(dst))

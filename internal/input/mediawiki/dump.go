@@ -53,6 +53,7 @@ func recognizeDump(part *source.Part, request *format.Request) format.Match {
 
 type dumpReader struct {
 	tagScanner
+	in    *format.Input
 	page  page
 	prose stripper
 	row   record.Single
@@ -69,7 +70,7 @@ func (r *dumpReader) Open(in *format.Input) (*format.Layout, error) {
 	if root != "mediawiki" && root != "page" && len(bytes.TrimSpace(in.Head())) > 0 {
 		return nil, in.Refuse("it is no MediaWiki dump, nor a file of WikiExtractor's")
 	}
-	r.prose.site = siteOf(in.Head())
+	r.in, r.prose.site = in, siteOf(in.Head())
 	r.tagScanner = tagScanner{Cursor: format.NewCursor(in.Part, beforeTag)}
 	r.row.Open(in.Name, len(columns), r.Where)
 	return &format.Layout{Columns: columns}, nil
@@ -91,7 +92,7 @@ func (r *dumpReader) Next() (*record.Row, error) {
 			continue
 		}
 		if err := r.readPage(); errors.Is(err, io.EOF) {
-			return nil, r.cutShort()
+			return nil, r.in.EndsInside(r.Where(0), "the page "+record.Quote(r.page.title))
 		} else if err != nil {
 			return nil, err
 		}
@@ -109,11 +110,6 @@ func (r *dumpReader) Next() (*record.Row, error) {
 		r.row.Fill(textColumn, len(p.text), func(data []byte) []byte { return r.prose.appendProse(data, p.text) })
 		return r.row.End(), nil
 	}
-}
-
-func (r *dumpReader) cutShort() error {
-	return fmt.Errorf("%s: the file ends inside the page %s; copy or make it again",
-		r.Where(0), record.Quote(r.page.title))
 }
 
 // readPage reads from <page> to </page>.

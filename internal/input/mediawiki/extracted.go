@@ -62,12 +62,13 @@ func nextDoc(text []byte) int {
 
 type extractedReader struct {
 	format.Cursor
+	in        *format.Input
 	row       record.Single
 	unescaped []byte
 }
 
 func (r *extractedReader) Open(in *format.Input) (*format.Layout, error) {
-	r.Cursor = format.NewCursor(in.Part, betweenDocs)
+	r.in, r.Cursor = in, format.NewCursor(in.Part, betweenDocs)
 	r.row.Open(in.Name, len(columns), r.Where)
 	return &format.Layout{Columns: columns}, nil
 }
@@ -95,7 +96,7 @@ func (r *extractedReader) Next() (*record.Row, error) {
 	line, text := chunk.CutLine(doc)
 	text, isClosed := bytes.CutSuffix(bytes.TrimRight(text, blank), []byte(docEnd))
 	if !isClosed {
-		return nil, fmt.Errorf("%s: the file ends before this page's </doc>; copy or make it again", r.Where(0))
+		return nil, r.in.EndsInside(r.Where(0), "this page")
 	}
 	attributes := docLine.FindSubmatch(line)
 	if attributes == nil {

@@ -187,3 +187,14 @@ func (p *Part) MayBeCutShort() bool {
 
 // NoteCutShort says that the part's last record was left out for that reason.
 func (p *Part) NoteCutShort() { p.reader.isCutShort = true }
+
+// EndsInside returns the error for a file that ends inside something, at
+// a place. Under --skip-bad-files it notes the cut, and returns io.EOF.
+func (p *Part) EndsInside(place, what string) error {
+	if p.reader.plan.Options.SkipBadFiles {
+		p.NoteCutShort()
+		return io.EOF
+	}
+	return fmt.Errorf("%s: the file ends inside %s; copy or make it again, or keep what precedes that "+
+		"with --skip-bad-files", place, what)
+}

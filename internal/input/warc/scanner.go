@@ -55,10 +55,12 @@ func (s *scanner) where(start int64) string {
 	return fmt.Sprintf("%s, record at byte %d", s.name, start)
 }
 
-// cutShort puts an early end of the file in words.
-func (s *scanner) cutShort(err error) error {
+var errCutShort = errors.New("the file ends inside a record")
+
+// cutShort tells an early end of the file from a clean one.
+func cutShort(err error) error {
 	if errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: the file ends inside this record; copy or make it again", s.where(s.start))
+		return errCutShort
 	}
 	return err
 }
@@ -66,7 +68,7 @@ func (s *scanner) cutShort(err error) error {
 func (s *scanner) skip(count int64) error {
 	skipped, err := s.from.Discard(int(count))
 	s.offset += int64(skipped)
-	return s.cutShort(err)
+	return cutShort(err)
 }
 
 // seek moves past the current record to the next, or returns io.EOF.
@@ -89,7 +91,7 @@ func (s *scanner) seek() error {
 			return err
 		case bytes.HasPrefix([]byte(magic), ahead):
 			s.start = s.offset
-			return s.cutShort(err)
+			return cutShort(err)
 		default:
 			return fmt.Errorf("%s: no record starts where its Content-Length ends; the file is damaged, "+
 				"or its line ends or encoding were changed; copy it again as it was", s.where(s.start))
@@ -147,7 +149,7 @@ func (s *scanner) peekHeader(limit int) ([]byte, error) {
 			return ahead[:end], nil
 		}
 		if err != nil || size == limit {
-			return nil, s.cutShort(err)
+			return nil, cutShort(err)
 		}
 	}
 }
@@ -202,5 +204,5 @@ func (s *scanner) appendBlock(data []byte) ([]byte, error) {
 	if n == size && errors.Is(err, io.EOF) {
 		return data, nil
 	}
-	return data, s.cutShort(err)
+	return data, cutShort(err)
 }

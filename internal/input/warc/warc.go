@@ -96,6 +96,14 @@ func (r *reader) Close() {
 }
 
 func (r *reader) Next() (*record.Row, error) {
+	row, err := r.nextDocument()
+	if errors.Is(err, errCutShort) {
+		return nil, r.in.EndsInside(r.where(r.start), "this record")
+	}
+	return row, err
+}
+
+func (r *reader) nextDocument() (*record.Row, error) {
 	for {
 		if err := r.seek(); err != nil {
 			return nil, err
