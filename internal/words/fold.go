@@ -23,6 +23,9 @@ type folder struct {
 // fold returns the folded word, which may be word itself, and its size as
 // Longest measures it.
 func (f *folder) fold(word []byte) (folded []byte, size int) {
+	if f.keepCase && !f.normalise && bytes.IndexByte(word, ' ') < 0 {
+		return word, len(word)
+	}
 	var allBits byte
 	mayChange := false
 	for _, c := range word {

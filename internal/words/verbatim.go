@@ -2,6 +2,7 @@ package words
 
 import (
 	"bytes"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -13,6 +14,12 @@ import (
 // the mark alone, so that no word holds what separates the words of an n-gram.
 func verbatimSpans(text []byte, yield func(start, end int) bool) {
 	spaceSpans(text, func(start, end int) bool {
+		// No ASCII character joins punctuation that starts a segment.
+		for ; start+1 < end && text[start]|text[start+1] < utf8.RuneSelf && !inIdentifier(text[start]); start++ {
+			if !yield(start, start+1) {
+				return false
+			}
+		}
 		if isIdentifier(text[start:end]) {
 			return yield(start, end)
 		}
@@ -28,12 +35,14 @@ func verbatimSpans(text []byte, yield func(start, end int) bool) {
 // isIdentifier reports whether text is all ASCII letters, digits and underscores, and so one word.
 func isIdentifier(text []byte) bool {
 	for _, b := range text {
-		if (b|0x20)-'a' >= 26 && b-'0' >= 10 && b != '_' {
+		if !inIdentifier(b) {
 			return false
 		}
 	}
 	return true
 }
+
+func inIdentifier(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 || b == '_' }
 
 func isWhiteSpace(segment []byte) bool {
 	return !bytes.ContainsFunc(segment, func(r rune) bool { return !unicode.IsSpace(r) })
@@ -45,8 +54,9 @@ var (
 	joiningAfter  = []string{"a", "1", "א"}
 )
 
-// canCutVerbatim asks the segmenter, whose tables are not exported, about two
-// characters in every context that matters.
+// knownCuts remembers the pairs of ASCII characters for which alwaysBreaks is true.
+var knownCuts [utf8.RuneSelf][utf8.RuneSelf]atomic.Bool
+
 func canCutVerbatim(before, after rune) bool {
 	if isASCIISpace(before) || isASCIISpace(after) {
 		return true
@@ -54,6 +64,22 @@ func canCutVerbatim(before, after rune) bool {
 	if before == utf8.RuneError || after == utf8.RuneError {
 		return false
 	}
+	if before|after >= utf8.RuneSelf {
+		return alwaysBreaks(before, after)
+	}
+	if inIdentifier(byte(before)) && inIdentifier(byte(after)) {
+		return false
+	}
+	known := &knownCuts[before][after]
+	if !known.Load() && alwaysBreaks(before, after) {
+		known.Store(true)
+	}
+	return known.Load()
+}
+
+// alwaysBreaks asks the segmenter, whose tables are not exported, about two
+// characters in every context that matters.
+func alwaysBreaks(before, after rune) bool {
 	for _, head := range joiningBefore {
 		for _, tail := range joiningAfter {
 			if !breaksBetween(head+string(before), string(after)+tail) {

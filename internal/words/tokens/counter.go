@@ -2,6 +2,7 @@ package tokens
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/words"
@@ -29,6 +30,8 @@ type Counter struct {
 	small   *bucketTable
 	tally   *Tally // of the other tokens
 	pause   int    // pieces to go until small tokens are counted apart again
+	// singles counts the words of one byte, of which a row of dashes has many.
+	singles [utf8.RuneSelf]uint64
 }
 
 // NewCounter returns a Counter that hands its counts to sink, when it is drained
@@ -103,6 +106,20 @@ func (c *Counter) Drain() {
 	c.tally.addWaiting()
 	c.drainShort()
 	c.tally.long.drain(c.emitToken)
+	for b, n := range c.singles {
+		if n > 0 {
+			c.sink.Add([]byte{byte(b)}, n)
+		}
+	}
+	clear(c.singles[:])
+}
+
+func (c *Counter) addWord(word []byte, n uint64) {
+	if len(word) == 1 && word[0] < utf8.RuneSelf {
+		c.singles[word[0]] += n
+	} else {
+		c.sink.Add(word, n)
+	}
 }
 
 func (c *Counter) drainSmall() {
@@ -120,7 +137,7 @@ func (c *Counter) isOwnWord(s *slot) (isWord bool) {
 		if !isWord && bytes.Equal(word, token) {
 			isWord = true
 		} else {
-			c.sink.Add(word, s.value)
+			c.addWord(word, s.value)
 		}
 	})
 	return isWord
@@ -141,9 +158,9 @@ func (c *Counter) drainShort() {
 
 func (c *Counter) emitToken(token []byte, n uint64) {
 	if hasTokens(c.rule) {
-		c.scanner.Tally(token, n, func(word []byte) { c.sink.Add(word, n) })
+		c.scanner.Tally(token, n, func(word []byte) { c.addWord(word, n) })
 	} else if word := c.scanner.Accept(token, n); len(word) > 0 {
-		c.sink.Add(word, n)
+		c.addWord(word, n)
 	}
 }
 
