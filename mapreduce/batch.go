@@ -14,6 +14,13 @@ type Batch struct {
 // the same Len. How many rows that is varies, so no result may depend on it.
 func (r Row) Batch(column int) Batch { return Batch(r.row.Batch(column)) }
 
+// Floats returns the rows of [Row.Batch] as numbers, with NaN for an empty cell, if
+// their file stores them so, as Parquet and Arrow do. That spares making text and
+// parsing it: the shortest decimal of each number has the value of its cell. The
+// numbers must not be changed. For any batch Floats may return nil, and the mapper
+// then reads the text.
+func (r Row) Floats(column int) []float64 { return r.row.Floats(column) }
+
 // Skip makes r the row that is count further on in its batch. The mapper's next
 // call is for the row after that, so one that has taken a whole batch skips Len-1.
 // To refuse a row, skip to it and return [Row.Errorf].

@@ -5,18 +5,24 @@ import (
 	"io"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/rankfold/rankfold/internal/input/columnar"
+	"github.com/rankfold/rankfold/internal/input/parquet/pages"
 )
 
-// column reads one leaf of one row group.
+// column reads one leaf, one row group after another. It is the columnar.Speller of
+// the chunks that flat does not read.
 type column struct {
 	leaf    *parquet.Column
-	filled  int
+	filled  int // the definition level from which the innermost list has an element
 	format  valueFormat
 	asLines bool
-	values  valueReader
-	buffer  []parquet.Value
-	ready   []parquet.Value
-	wasNull bool // the last cell
+
+	cells  columnar.Cells
+	flat   *flat
+	values valueReader
+	buffer []parquet.Value
+	ready  []parquet.Value
 }
 
 // valueReader gives at least one value, or an error.
@@ -25,37 +31,36 @@ type valueReader interface {
 	Close()
 }
 
-// pagedValues has the library decode one whole page after another.
-type pagedValues struct {
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader
-}
+// streamedFrom is the size of a column chunk from which a stream takes less
+// memory than whole pages, unless it is little more than indexes.
+const streamedFrom = 512 << 10
 
-func (v *pagedValues) ReadValues(into []parquet.Value) (n int, err error) {
-	for n == 0 && err == nil {
-		if v.values == nil {
-			parquet.Release(v.page)
-			if v.page, err = v.pages.ReadPage(); err != nil {
-				return 0, err
-			}
-			v.values = v.page.Values()
+func (c *column) open(chunk *chunk) columnar.Column {
+	size, values := chunk.about.MetaData.TotalUncompressedSize, chunk.about.MetaData.NumValues
+	isFlat := !c.asLines && canBeFlat(c.leaf)
+	switch {
+	case size >= streamedFrom && pages.CanRead(chunk.about) && (!isFlat || size/4 > values):
+		c.values = pages.Open(chunk.stored, chunk.about, c.leaf)
+	case isFlat:
+		if c.flat == nil {
+			c.flat = newFlat(c.leaf, c.format)
 		}
-		if n, err = v.values.ReadValues(into); errors.Is(err, io.EOF) {
-			v.values, err = nil, nil
-		}
+		c.flat.open(chunk)
+		return c.flat
+	default:
+		c.values = &pagedValues{chunk: chunk}
 	}
-	return n, err
-}
-
-func (v *pagedValues) Close() {
-	parquet.Release(v.page)
-	_ = v.pages.Close() // it only frees buffers
+	c.cells.Speller = c
+	c.cells.Drop()
+	return &c.cells
 }
 
 func (c *column) close() {
 	if c.values != nil {
 		c.values.Close()
+	}
+	if c.flat != nil {
+		c.flat.close()
 	}
 	c.values, c.ready = nil, nil
 }
@@ -73,24 +78,47 @@ func (c *column) fill() error {
 	return err
 }
 
-func (c *column) appendCell(dst []byte) ([]byte, error) {
-	if len(c.ready) == 0 {
-		if err := c.fill(); err != nil {
-			return dst, err
-		}
-	}
-	c.wasNull = c.ready[0].DefinitionLevel() < c.filled-1 // if it is a list
-	if c.filled > 0 && c.asLines {
-		return c.appendLines(dst)
-	} else if c.filled > 0 {
-		return c.appendList(dst)
+func (c *column) AppendCell(dst []byte) (_ []byte, isNull bool, err error) {
+	if err := c.fill(); err != nil {
+		return dst, false, err
 	}
 	value := c.ready[0]
-	c.ready, c.wasNull = c.ready[1:], value.IsNull()
-	if c.wasNull {
-		return dst, nil
+	switch {
+	case c.filled > 0 && c.asLines:
+		dst, err = c.appendLines(dst)
+	case c.filled > 0:
+		dst, err = c.appendList(dst)
+	case value.IsNull():
+		c.ready = c.ready[1:]
+		return dst, true, nil
+	default:
+		dst, c.ready = c.format(dst, value), c.ready[1:]
 	}
-	return c.format(dst, value), nil
+	return dst, value.DefinitionLevel() < c.filled-1, err
+}
+
+func (c *column) Skip(rows int64) error {
+	stream, isStreamed := c.values.(*pages.Strings)
+	for ; rows > 0; rows-- {
+		if isStreamed && len(c.ready) == 0 && c.filled == 0 {
+			skipped, err := stream.SkipPages(rows - 1)
+			if err != nil {
+				return err
+			}
+			rows -= skipped
+		}
+		err := c.fill()
+		if err == nil && c.filled == 0 {
+			c.ready = c.ready[1:]
+		}
+		for more := c.filled > 0; more && err == nil; {
+			more, err = c.nextElement()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *column) appendList(dst []byte) ([]byte, error) {

@@ -1,4 +1,5 @@
-// Package parquet reads Parquet files. A row group belongs to the piece in which it starts.
+// Package parquet reads Parquet files. A row group belongs to the piece in which it
+// starts, unless it is so large that the pieces over it share its rows.
 package parquet
 
 import (
@@ -6,6 +7,7 @@ import (
 	"io"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/internal/input/columnar"
 	"github.com/rankfold/rankfold/internal/input/format"
 	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/value/decimal"
@@ -15,20 +17,25 @@ import (
 var Format = format.Format{
 	Name: "parquet",
 	Signature: func(head []byte) bool {
-		return bytes.HasPrefix(head, []byte("PAR1")) && bytes.IndexByte(head, 0) >= 0
+		return bytes.HasPrefix(head, []byte("PAR1")) && bytes.IndexByte(head, 0) >= 0 || isEncrypted(head)
 	},
-	Recognize: func(*source.Part, *format.Request) format.Match {
-		return format.Match{Evidence: format.ByContent, Sharing: format.Anywhere}
+	Recognize: func(part *source.Part, _ *format.Request) format.Match {
+		return format.Match{Evidence: format.ByContent, Sharing: format.Anywhere, Revised: isEncrypted(part.Signature())}
 	},
 	NewReader: func(*memory.Budget) format.Reader { return new(reader) },
 	Numbered:  true,
 }
 
+// isEncrypted tells the magic from a word such as PARENT by the bytes that no text has.
+func isEncrypted(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(encryptedMagic)) && bytes.IndexByte(head[:min(len(head), 8)], 0) >= 0
+}
+
 // reader keeps the footer of a cut file for its next piece of it.
 type reader struct {
-	*table
+	table
 	opened  struct{ io.ReaderAt } // the file, as the current piece has opened it
-	file    int
+	current int                   // its index
 	isCut   bool
 	isTable bool
 }
@@ -39,23 +46,26 @@ func (r *reader) Open(in *format.Input) (*format.Layout, error) {
 		return nil, err
 	}
 	r.opened.ReaderAt = stored
-	if !r.isCut || r.file != in.Piece.File {
+	if !r.isCut || r.current != in.Piece.File {
 		r.isCut = false
-		if r.table, err = openTable(in.Name, &r.opened, stored.Size()); err != nil {
+		if err := r.open(in.Name, &r.opened, stored.Size()); err != nil {
 			return nil, err
 		}
 	}
-	r.file, r.isCut, r.isTable = in.Piece.File, !in.First || !in.Last, in.Request.IsTable
+	r.current, r.isCut, r.isTable = in.Piece.File, !in.First || !in.Last, in.Request.IsTable
 	if r.isCut {
-		r.limit(in.Piece.Start, in.Piece.End)
+		r.limit(columnar.Piece{Start: in.Piece.Start, End: in.Piece.End, IsMuch: in.IsMuch})
 	}
+	r.where = in.Request.Where
 	r.setDecimalMark(decimal.Mark(in.Request.Decimal))
-	return &format.Layout{Columns: r.names, Types: r.types()}, nil
+	return &format.Layout{Columns: r.names, Types: r.types}, nil
 }
 
 func (r *reader) Select(columns []int) {
-	if !r.isTable {
+	if len(columns) == 0 {
+		r.where = nil
+	} else if !r.isTable {
 		r.asText(columns[0])
 	}
-	r.table.Select(columns)
+	r.rows.Select(columns)
 }

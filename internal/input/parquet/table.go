@@ -3,113 +3,49 @@ package parquet
 import (
 	"fmt"
 	"io"
-	"slices"
-	"strings"
+	"math"
 
-	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/rankfold/rankfold/internal/input/columnar"
 	"github.com/rankfold/rankfold/internal/input/parquet/pages"
 	"github.com/rankfold/rankfold/internal/input/record"
-	"github.com/rankfold/rankfold/internal/value/celltype"
+	"github.com/rankfold/rankfold/internal/input/where"
 	"github.com/rankfold/rankfold/internal/value/decimal"
 )
 
-// table reads the rows of one file, with every value as text. A field of a
-// struct is the column «struct.field», and a list is a JSON array.
+// table reads the rows of one file after another. A list is a JSON array.
 type table struct {
-	file     *parquet.File
-	stored   io.ReaderAt
-	names    record.Columns
-	columns  []*column
-	selected []int
-	start    int64 // the row groups that start in these stored bytes are read
-	end      int64
-	group    int   // the next row group
-	left     int64 // rows in the current one
-	row      record.Row
-	cells    []record.Span // of a batch of rows
-	nulls    []bool
+	footer
+	name   string
+	stored io.ReaderAt
+	rows   columnar.Rows
+	where  []*where.Condition
+
+	piece     columnar.Piece
+	group     int   // the next row group
+	before    int64 // the rows of those before it
+	openGroup int   // the one that the columns read, or -1
+	openEnd   int64 // the row after its last
 }
 
-// The limits of a batch.
-const (
-	batchRows  = 128
-	batchCells = 16 << 10
-	batchBytes = 64 << 10
-)
-
-// streamedFrom is the size of a column chunk from which a stream takes less
-// memory than whole pages.
-const streamedFrom = 512 << 10
-
-// openTable reads the footer of a Parquet file.
-func openTable(name string, stored io.ReaderAt, size int64) (p *table, err error) {
-	defer explain(name, &err)
-	file, err := parquet.OpenFile(stored, size,
-		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
-	if err != nil {
-		return nil, err
+// open reads the footer of a file.
+func (p *table) open(name string, stored io.ReaderAt, size int64) (err error) {
+	p.closeGroup()
+	p.name, p.stored = name, stored
+	if p.footer, err = readFooter(name, stored, size); err != nil {
+		return err
 	}
-	p = &table{file: file, stored: stored, end: size}
-	p.addColumns(file.Root(), 0)
-	for i := range p.columns {
-		p.selected = append(p.selected, i)
-	}
-	p.row = record.Row{File: name, Marks: make([]decimal.Mark, len(p.columns))}
-	return p, nil
-}
-
-// explain names the file in an error. The library also panics on some
-// damaged files.
-func explain(name string, err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%v", cause)
-	}
-	if *err != nil {
-		*err = fmt.Errorf("cannot read the Parquet file %s, which may be damaged or cut short: %s",
-			name, (*err).Error())
-	}
-}
-
-// addColumns adds the leaves under node. filled is the definition level from
-// which the innermost list around them has an element.
-func (p *table) addColumns(node *parquet.Column, filled int) {
-	for _, child := range node.Columns() {
-		level := filled
-		if child.Repeated() {
-			level = child.MaxDefinitionLevel()
-		}
-		if !child.Leaf() {
-			p.addColumns(child, level)
-			continue
-		}
-		name := strings.Join(child.Path(), ".")
-		if child.MaxRepetitionLevel() > 0 {
-			name = strings.NewReplacer(".list.element", "", ".list.item", "", ".key_value", "").Replace(name)
-		}
-		p.names = append(p.names, strings.Trim(name, " \t"))
-		p.columns = append(p.columns, &column{leaf: child, filled: level, format: formatFor(child.Type())})
-	}
-}
-
-// types returns the types of the columns.
-func (p *table) types() (types []celltype.Type) {
-	for _, column := range p.columns {
-		types = append(types, celltype.OfParquet(column.leaf))
-	}
-	return types
-}
-
-// Select leaves the other columns unread, and their cells empty.
-func (p *table) Select(columns []int) {
-	p.selected = slices.Compact(slices.Sorted(slices.Values(columns)))
+	p.rows.Reset(name, p.names)
+	p.limit(columnar.Piece{End: math.MaxInt64})
+	return nil
 }
 
 // setDecimalMark says how numbers are written in the columns that hold text.
 func (p *table) setDecimalMark(mark decimal.Mark) {
 	for i, column := range p.columns {
-		if t := column.leaf.Type(); t.Kind() == parquet.ByteArray && !isDecimal(t) {
-			p.row.Marks[i] = mark
+		if holdsStrings(column.leaf.Type()) {
+			p.rows.Marks[i] = mark
 		}
 	}
 }
@@ -118,90 +54,94 @@ func (p *table) setDecimalMark(mark decimal.Mark) {
 // strings keep their bytes even if they are not UTF-8.
 func (p *table) asText(column int) {
 	c := p.columns[column]
-	if t := c.leaf.Type(); t.Kind() == parquet.ByteArray && !isDecimal(t) {
-		c.format = func(dst []byte, v parquet.Value) []byte { return append(dst, v.ByteArray()...) }
+	if holdsStrings(c.leaf.Type()) {
+		c.format = appendBytes
 	}
 	c.asLines = true
 }
 
-// limit starts again, and keeps to the row groups that start in a range of the stored bytes.
-func (p *table) limit(start, end int64) {
-	p.start, p.end, p.group, p.left, p.row.Line = start, end, 0, 0, 0
-}
+// limit starts again, and keeps to the rows of a piece.
+func (p *table) limit(piece columnar.Piece) { p.piece, p.group, p.before = piece, 0, 0 }
 
 // Next returns the next batch.
 func (p *table) Next() (*record.Row, error) {
-	for _, i := range p.selected {
+	for _, i := range p.rows.Selected {
 		if c := p.columns[i]; c.leaf.MaxRepetitionLevel() > 1 && !c.asLines {
-			return nil, fmt.Errorf("%s: the column %q has lists within lists, which cannot be read as cells; "+
-				"save the table without it", p.row.File, p.names[i])
+			return nil, columnar.NestedLists(p.name, p.names[i])
 		}
 	}
-	if err := p.advance(); err != nil {
-		return nil, err
-	}
-	if p.left < 0 {
+	row, err := p.advance()
+	if row == nil && err == nil {
 		return nil, io.EOF
 	}
-	return &p.row, nil
+	return row, err
 }
 
-// advance reads a batch of rows.
-func (p *table) advance() (err error) {
-	defer explain(p.row.File, &err)
-	for p.left <= 0 && p.group < len(p.file.RowGroups()) {
-		p.nextGroup()
+func (p *table) advance() (_ *record.Row, err error) {
+	defer explain(p.name, &err)
+	for p.rows.IsDone() {
+		if p.group == len(p.file.RowGroups()) {
+			return nil, nil
+		}
+		if err := p.nextGroup(); err != nil {
+			return nil, err
+		}
 	}
-	if p.left <= 0 {
-		p.left = -1
+	return p.rows.Next()
+}
+
+func (p *table) nextGroup() error {
+	number, before := p.group, p.before
+	group := &p.file.Metadata().RowGroups[number]
+	rows := max(group.NumRows, 0)
+	p.group, p.before = number+1, before+rows
+	offset := min(max(pages.Start(&group.Columns[0].MetaData), 0), p.file.Size()-1)
+	first, end := p.piece.Rows(offset, min(storedSize(group), p.file.Size()-offset), rows)
+	if first == end || !p.mayPass(group) {
 		return nil
 	}
-	width := len(p.columns)
-	if p.cells == nil {
-		size := max(min(batchRows, batchCells/width), 1) * width
-		p.cells, p.nulls = make([]record.Span, size), make([]bool, size)
-	}
-	data, rows := p.row.Data[:0], 0
-	for at := 0; at < len(p.cells) && p.left > 0 && len(data) < batchBytes; at += width {
-		for _, i := range p.selected {
-			start := len(data)
-			if data, err = p.columns[i].appendCell(data); err != nil {
-				return fmt.Errorf("column %q: %w", p.names[i], err)
-			}
-			p.cells[at+i] = record.Span{Start: uint32(start), End: uint32(len(data))}
-			p.nulls[at+i] = p.columns[i].wasNull
+	if p.openGroup != number || !p.rows.CanKeep(before+first) {
+		if err := p.openColumns(number); err != nil {
+			return err
 		}
-		rows, p.left = rows+1, p.left-1
+		p.rows.Start(before)
 	}
-	p.row.Data, p.row.Cells, p.row.Nulls, p.row.Ahead = data, p.cells[:width], p.nulls[:width], rows-1
-	p.row.Line++
+	return p.rows.Keep(before+first, before+end)
+}
+
+func storedSize(group *format.RowGroup) (size int64) {
+	for i := range group.Columns {
+		size += group.Columns[i].MetaData.TotalCompressedSize
+	}
+	return size
+}
+
+func (p *table) openColumns(group int) error {
+	p.closeGroup()
+	for _, i := range p.rows.Selected {
+		leaf := p.columns[i].leaf
+		about := &p.file.Metadata().RowGroups[group].Columns[leaf.Index()]
+		if about.CryptoMetadata.Value != nil {
+			return fmt.Errorf("the column %q %w", p.names[i], errEncrypted)
+		}
+		library := p.file.RowGroups()[group].ColumnChunks()[leaf.Index()]
+		p.rows.Columns[i] = p.columns[i].open(&chunk{stored: p.stored, about: about, leaf: leaf, library: library})
+	}
+	p.openGroup, p.openEnd = group, p.before
 	return nil
 }
 
-func (p *table) nextGroup() {
-	group, chunks := p.file.RowGroups()[p.group], p.file.Metadata().RowGroups[p.group].Columns
-	p.group++
-	offset := min(max(pages.Start(&chunks[0].MetaData), 0), p.file.Size()-1)
-	if offset < p.start || offset >= p.end {
-		p.row.Line += group.NumRows()
-		return
-	}
-	p.Close()
-	p.left = group.NumRows()
-	for _, i := range p.selected {
-		column := p.columns[i]
-		chunk := &chunks[column.leaf.Index()]
-		if chunk.MetaData.TotalUncompressedSize >= streamedFrom && pages.CanRead(chunk) {
-			column.values = pages.Open(p.stored, chunk, column.leaf)
-		} else {
-			column.values = &pagedValues{pages: group.ColumnChunks()[column.leaf.Index()].Pages()}
-		}
+// Close gives the pages back, unless the next piece may go on in them.
+func (p *table) Close() {
+	if !p.rows.CanKeep(p.openEnd - 1) {
+		p.closeGroup()
 	}
 }
 
-// Close gives the pages back.
-func (p *table) Close() {
+func (p *table) closeGroup() {
 	for _, column := range p.columns {
 		column.close()
 	}
+	p.openGroup = -1
+	p.rows.Start(0)
 }

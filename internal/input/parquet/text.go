@@ -1,21 +1,15 @@
 package parquet
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/hex"
-	"encoding/json"
-	"math"
-	"math/big"
-	"slices"
 	"strconv"
 	"time"
-	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/rankfold/rankfold/internal/value/decimal"
+	"github.com/rankfold/rankfold/internal/input/columnar"
 )
 
 // valueFormat appends a value that is not null, as a CSV file would hold it.
@@ -33,6 +27,14 @@ func isDecimal(t parquet.Type) bool {
 	return is
 }
 
+// holdsStrings reports whether a column's values are bytes of any length, and no decimals.
+func holdsStrings(t parquet.Type) bool { return t.Kind() == parquet.ByteArray && !isDecimal(t) }
+
+// isBinary reports whether nothing says what a column's bytes mean.
+func isBinary(t parquet.Type) bool {
+	return (t.Kind() == parquet.ByteArray || t.Kind() == parquet.FixedLenByteArray) && logicalType(t) == nil
+}
+
 func formatFor(t parquet.Type) valueFormat {
 	switch logical := logicalType(t).(type) {
 	case *format.DecimalType:
@@ -40,25 +42,31 @@ func formatFor(t parquet.Type) valueFormat {
 	case *format.DateType:
 		return timeFormat(24*time.Hour, time.DateOnly)
 	case *format.TimeType:
-		return clockFormat(logical.Unit.Value.Duration())
+		unit := logical.Unit.Value.Duration()
+		return func(dst []byte, v parquet.Value) []byte { return columnar.AppendClock(dst, integer(v), unit) }
 	case *format.TimestampType:
 		if logical.IsAdjustedToUTC {
 			return timeFormat(logical.Unit.Value.Duration(), time.RFC3339Nano)
 		}
-		return timeFormat(logical.Unit.Value.Duration(), localTime)
+		return timeFormat(logical.Unit.Value.Duration(), columnar.LocalTime)
 	case *format.UUIDType:
-		return appendUUID
+		return func(dst []byte, v parquet.Value) []byte { return columnar.AppendUUID(dst, v.ByteArray()) }
 	case *format.Float16Type:
-		return appendFloat16
+		return func(dst []byte, v parquet.Value) []byte {
+			return columnar.AppendFloat16(dst, binary.LittleEndian.Uint16(v.ByteArray()))
+		}
 	case *format.IntType:
 		if !logical.IsSigned {
 			return appendUnsigned
 		}
 	}
+	if isBinary(t) {
+		return func(dst []byte, v parquet.Value) []byte { return columnar.AppendBinary(dst, v.ByteArray()) }
+	}
 	return appendPlain
 }
 
-const localTime = "2006-01-02 15:04:05.999999999"
+func appendBytes(dst []byte, v parquet.Value) []byte { return append(dst, v.ByteArray()...) }
 
 func appendPlain(dst []byte, v parquet.Value) []byte {
 	switch v.Kind() {
@@ -67,19 +75,23 @@ func appendPlain(dst []byte, v parquet.Value) []byte {
 	case parquet.Int32, parquet.Int64:
 		return strconv.AppendInt(dst, integer(v), 10)
 	case parquet.Float:
-		return appendFloat(dst, float64(v.Float()), 32)
+		return columnar.AppendFloat(dst, float64(v.Float()), 32)
 	case parquet.Double:
-		return appendFloat(dst, v.Double(), 64)
-	case parquet.Int96: // the timestamp of older Spark and Impala: nanoseconds and a Julian day
-		const julian1970 = 2440588
-		words := v.Int96()
-		days, nanos := int64(words[2])-julian1970, int64(words[1])<<32|int64(words[0])
-		return time.Unix(days*86400, nanos).UTC().AppendFormat(dst, localTime)
+		return columnar.AppendFloat(dst, v.Double(), 64)
+	case parquet.Int96:
+		return legacyTime(v.Int96()).UTC().AppendFormat(dst, columnar.LocalTime)
 	}
-	if !utf8.Valid(v.ByteArray()) {
-		return hex.AppendEncode(append(dst, `\x`...), v.ByteArray())
+	return columnar.AppendString(dst, v.ByteArray())
+}
+
+// legacyTime reads the timestamp of older Spark and Impala: nanoseconds and a Julian day.
+func legacyTime(words deprecated.Int96) time.Time {
+	const julian1970, secondsInDay = 2440588, 86400
+	days, nanos := int64(int32(words[2]))-julian1970, int64(words[1])<<32|int64(words[0])
+	if days < -julian1970 { // Spark's microseconds overflow in its last years, and overflow back here
+		return time.UnixMicro(days*secondsInDay*1e6 + nanos/1e3).Add(time.Duration(nanos % 1e3))
 	}
-	return append(dst, v.ByteArray()...)
+	return time.Unix(days*secondsInDay, nanos)
 }
 
 func integer(v parquet.Value) int64 {
@@ -96,88 +108,15 @@ func appendUnsigned(dst []byte, v parquet.Value) []byte {
 	return strconv.AppendUint(dst, v.Uint64(), 10)
 }
 
-// appendFloat leaves a NaN empty: data frames use it for a missing value.
-func appendFloat(dst []byte, value float64, bits int) []byte {
-	if math.IsNaN(value) {
-		return dst
-	}
-	return decimal.AppendShortest(dst, value, bits)
-}
-
-func appendFloat16(dst []byte, v parquet.Value) []byte {
-	half := uint32(binary.LittleEndian.Uint16(v.ByteArray()))
-	single := half&0x8000<<16 | half&0x7FFF<<13
-	if half&0x7C00 == 0x7C00 {
-		single |= 0x7F800000
-	}
-	return appendFloat(dst, float64(math.Float32frombits(single))*0x1p112, 32)
-}
-
 func timeFormat(unit time.Duration, layout string) valueFormat {
-	return func(dst []byte, v parquet.Value) []byte {
-		count := integer(v)
-		if unit >= time.Second {
-			return time.Unix(count*int64(unit/time.Second), 0).UTC().AppendFormat(dst, layout)
-		}
-		perSecond := int64(time.Second / unit)
-		return time.Unix(count/perSecond, count%perSecond*int64(unit)).UTC().AppendFormat(dst, layout)
-	}
-}
-
-func clockFormat(unit time.Duration) valueFormat {
-	usual := timeFormat(unit, "15:04:05.999999999")
-	return func(dst []byte, v parquet.Value) []byte {
-		if integer(v) == int64(24*time.Hour/unit) { // databases allow the end of the day
-			return append(dst, "24:00:00"...)
-		}
-		return usual(dst, v)
-	}
+	return func(dst []byte, v parquet.Value) []byte { return columnar.AppendTime(dst, integer(v), unit, layout) }
 }
 
 func appendDecimal(dst []byte, v parquet.Value, scale int) []byte {
-	start := len(dst)
 	if kind := v.Kind(); kind == parquet.Int32 || kind == parquet.Int64 {
-		dst = strconv.AppendInt(dst, integer(v), 10)
-	} else {
-		dst = appendTwosComplement(dst, v.ByteArray())
+		return columnar.InsertPoint(strconv.AppendInt(dst, integer(v), 10), len(dst), scale)
 	}
-	if scale <= 0 {
-		return dst
-	}
-	if dst[start] == '-' {
-		start++
-	}
-	for len(dst)-start <= scale {
-		dst = slices.Insert(dst, start, '0')
-	}
-	return slices.Insert(dst, len(dst)-scale, '.')
-}
-
-func appendTwosComplement(dst, bigEndian []byte) []byte {
-	var small int64
-	if len(bigEndian) > 0 && bigEndian[0] >= 0x80 {
-		small = -1
-	}
-	for _, b := range bigEndian {
-		if small<<8>>8 != small {
-			whole := new(big.Int).SetBytes(bigEndian)
-			if small < 0 {
-				whole.Sub(whole, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bigEndian))))
-			}
-			return whole.Append(dst, 10)
-		}
-		small = small<<8 | int64(b)
-	}
-	return strconv.AppendInt(dst, small, 10)
-}
-
-func appendUUID(dst []byte, v parquet.Value) []byte {
-	id := v.ByteArray()
-	dst = hex.AppendEncode(dst, id[:4])
-	for _, part := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:]} {
-		dst = hex.AppendEncode(append(dst, '-'), part)
-	}
-	return dst
+	return columnar.InsertPoint(columnar.AppendTwosComplement(dst, v.ByteArray()), len(dst), scale)
 }
 
 // appendJSON appends an element of a list.
@@ -185,14 +124,5 @@ func appendJSON(dst []byte, v parquet.Value, text valueFormat) []byte {
 	if v.IsNull() {
 		return append(dst, "null"...)
 	}
-	start := len(dst)
-	dst = text(dst, v)
-	if v.Kind() != parquet.ByteArray && json.Valid(dst[start:]) {
-		return dst
-	}
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(string(dst[start:])) // a string always encodes
-	return append(dst[:start], bytes.TrimSpace(quoted.Bytes())...)
+	return columnar.QuoteElement(text(dst, v), len(dst), v.Kind() == parquet.ByteArray)
 }

@@ -14,6 +14,10 @@ type Batch struct {
 // Batch returns a column of the row, and of the following rows that are ready.
 func (r *Row) Batch(column int) Batch {
 	width, rows := len(r.Cells), r.Ahead+1
+	if r.IsUnspelled {
+		data, cells := r.Typed.Text(column, r.Line)
+		return Batch{Data: data, Spans: cells[:rows], Stride: 1, Len: rows}
+	}
 	return Batch{Data: r.Data, Spans: r.Cells[column : rows*width], Stride: width, Len: rows}
 }
 

@@ -12,7 +12,7 @@ import (
 // eight bytes, and gives decimal.NotFixed for the others.
 func parseShort(values []decimal.Fixed, b *Batch, mark decimal.Mark) (done int, allFixed bool) {
 	done = len(values) &^ 3
-	// Cells lie in the order of their rows, and eight bytes are read of each.
+	// Eight bytes are read of each cell. Cells lie in the order of their rows, or have slack.
 	if done == 0 || !cpu.X86.HasAVX2 || int(b.Spans[(done-1)*b.Stride].Start)+8 > cap(b.Data) {
 		return 0, true
 	}

@@ -36,6 +36,10 @@ type Row struct {
 	IsText bool
 	// Rest, if set, is what follows the text of a document that is too long for a cell.
 	Rest io.Reader
+	// Typed is nil unless the format stores columns. While the row IsUnspelled, Data,
+	// Cells and Nulls mean nothing, and only Batch and Floats read its cells.
+	Typed       Typed
+	IsUnspelled bool
 
 	File string
 	Line int64 // on which the row starts, or its number in a file without lines; from 1
@@ -108,6 +112,7 @@ func (r *Row) Errorf(format string, args ...any) error {
 // Arrange makes r show the cells of from in another order: cell i is from's
 // cell order[i], or null where that is -1.
 func (r *Row) Arrange(from *Row, order []int) {
+	from.Spell()
 	r.Data, r.File, r.Line = from.Data, from.File, from.Line
 	r.Locate = from.Locate
 	r.Cells, r.Marks, r.Nulls = r.Cells[:0], r.Marks[:0], r.Nulls[:0]

@@ -22,6 +22,7 @@ type mapper struct {
 
 	recent cache
 	number decimal.Number
+	digits []byte
 	key    []byte
 
 	// The current batch. A name is the key's one cell, untrimmed, or else the whole key.
@@ -111,9 +112,12 @@ func (m *mapper) keyFor(name []byte, band decimal.Band) []byte {
 
 // readValues reads the values up to the first bad one, and returns how many that is.
 func (m *mapper) readValues(row mapreduce.Row) (good int, err error) {
-	m.cells = record.Batch(row.Batch(m.value))
-	rows, mark := m.cells.Len, decimal.Mark(row.DecimalMark(m.value))
+	rows, mark := m.names.Len, decimal.Mark(row.DecimalMark(m.value))
 	m.values, m.others = slices.Grow(m.values[:0], rows)[:rows], slices.Grow(m.others[:0], rows)[:rows]
+	if floats := row.Floats(m.value); floats != nil && len(m.missing) == 0 {
+		return m.readFloats(floats)
+	}
+	m.cells = record.Batch(row.Batch(m.value))
 	if allFixed := m.cells.ParseFixed(m.values, mark); allFixed && len(m.missing) == 0 {
 		return rows, nil
 	}
@@ -136,6 +140,26 @@ func (m *mapper) readValues(row mapreduce.Row) (good int, err error) {
 		}
 	}
 	return rows, nil
+}
+
+func (m *mapper) readFloats(floats []float64) (good int, err error) {
+	if allFixed := decimal.FixFloats(m.values, floats); allFixed {
+		return len(floats), nil
+	}
+	for i, value := range floats {
+		switch {
+		case m.values[i] != decimal.NotFixed:
+		case math.IsNaN(value):
+			m.others[i] = noValues()
+		default:
+			m.digits = decimal.AppendShortest(m.digits[:0], value, 64)
+			if err := m.number.Parse(m.digits, decimal.Unknown); err != nil {
+				return i, err
+			}
+			m.others[i] = summary{1, m.emitOtherBands(m.names.Cell(i)), value, value}
+		}
+	}
+	return len(floats), nil
 }
 
 // emitOtherBands emits the number's terms but for the one in band 0, which it returns.

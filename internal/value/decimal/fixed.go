@@ -63,6 +63,21 @@ func eightDigits(word uint64) uint64 {
 	return word * (10000<<32 + 1) >> 32
 }
 
+// FixFloats gives the shortest decimal of each float where that is a Fixed of up to 15
+// digits, of which only one reads as the float, and NotFixed elsewhere.
+func FixFloats(into []Fixed, floats []float64) (allFixed bool) {
+	const rounder = 0x1.8p52 // adding it leaves no bits for a fraction
+	allFixed, into = true, into[:len(floats)]
+	for i, value := range floats {
+		units := value*fixedOne + rounder - rounder
+		into[i] = Fixed(units)
+		if units/fixedOne != value || math.Abs(units) >= 1e15 {
+			into[i], allFixed = NotFixed, false
+		}
+	}
+	return allFixed
+}
+
 // Float returns the float64 nearest to f.
 func (f Fixed) Float() float64 {
 	sign := uint64(f >> 63)
