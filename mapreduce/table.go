@@ -102,6 +102,7 @@ func (t *TableInput) open(*Driver, reading) (*opened, error) {
 			skip = r.skip
 		}
 		r.from = t.data.NewReader(task.Memory(), task, skip)
+		r.from.IsTyped = true
 		return r
 	}}, nil
 }

@@ -25,6 +25,9 @@ func (t *Table) matchColumns(files []*file) error {
 		return fmt.Errorf("the input holds no table: its %d files have no header and no rows", len(files))
 	}
 	for _, f := range filled {
+		if f.Like != nil {
+			continue
+		}
 		for i, known := range f.Layout.Columns.Match(t.Columns) {
 			if known < 0 {
 				t.Columns = append(t.Columns, f.Layout.Columns[i])
@@ -75,6 +78,10 @@ func (t *Table) arrange(f *file) error {
 	}
 	if f.Layout.Doubt != "" {
 		t.Warnings = append(t.Warnings, f.Layout.Doubt)
+	}
+	if f.Like != nil {
+		f.order, f.selected = t.survey.files[*f.Like].order, t.survey.files[*f.Like].selected
+		return nil
 	}
 	for column, at := range order {
 		if at != column {

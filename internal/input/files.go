@@ -20,6 +20,7 @@ type file struct {
 	Format     int // an index into formats
 	Layout     *format.Layout
 	IsSurveyed bool
+	Like       *place // the earlier file whose Layout this one shares
 
 	cuts     map[int64]format.Cut // by the start of the piece
 	order    []int                // where each of a table's columns is in the file; nil if in the same place
@@ -38,11 +39,12 @@ func placeOf(part *source.Part) place { return place{part.Piece.File, part.Place
 // surveys all read through it.
 type fileReader struct {
 	*sniffer
-	parts   *source.Reader
-	known   map[place]*file
-	budget  *memory.Budget
-	readers map[*format.Format]format.Reader
-	input   format.Input
+	parts     *source.Reader
+	known     map[place]*file
+	budget    *memory.Budget
+	readers   map[*format.Format]format.Reader
+	input     format.Input
+	described *file // the last that has a Layout of its own
 }
 
 func (s *survey) newReader(budget *memory.Budget, observer Observer) *fileReader {
@@ -95,6 +97,7 @@ type rowLoop struct {
 	each    func(*record.Row) error // it may skip within the batch, and may return a *record.BadRow
 	skipped func(error)             // nil if a bad row ends the loop
 	noun    string
+	isTyped bool // each spells a row if it needs the text
 }
 
 func (l rowLoop) run(from format.Reader, in *format.Input) error {
@@ -122,6 +125,9 @@ func (l rowLoop) run(from format.Reader, in *format.Input) error {
 			return nil
 		}
 		if err == nil {
+			if !l.isTyped {
+				row.Spell()
+			}
 			err = l.each(row)
 		}
 		switch {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/rankfold/rankfold/internal/input/arrow"
 	"github.com/rankfold/rankfold/internal/input/conllu"
 	"github.com/rankfold/rankfold/internal/input/csv"
 	"github.com/rankfold/rankfold/internal/input/format"
@@ -21,6 +22,7 @@ import (
 // formats lists all that can be read. Among equal evidence the earlier one wins.
 var formats = []*format.Format{
 	&parquet.Format,
+	&arrow.Format,
 	&warc.Format,
 	&mediawiki.Dump,
 	&mediawiki.Extracted,

@@ -10,6 +10,7 @@
 //	chunk    cuts text at a boundary
 //	source   puts those together: splits of files in, chunks out
 //	record   rows of cells, in batches
+//	columnar makes those of the columns of Parquet and Arrow
 //	format   what a format must do; formats.go lists them, a package each
 package input
 

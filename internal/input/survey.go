@@ -2,6 +2,7 @@ package input
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
@@ -49,6 +50,9 @@ func (s *survey) run(ctx context.Context, isWanted func(source.Piece) bool) ([]*
 	toScan := map[int]*file{}
 	for _, f := range files {
 		s.files[f.Place] = f
+		if f.Like != nil {
+			f.Layout = s.files[*f.Like].Layout
+		}
 		if f.IsSurveyed {
 			toScan[f.Place.File] = f
 		}
@@ -78,10 +82,18 @@ func describe(r *fileReader, f *format.Format, in *format.Input) ([]*file, error
 		return nil, err
 	}
 	reader.Close()
-	return []*file{{
+	found := &file{
 		Place: placeOf(in.Part), Name: in.Name, Format: slices.Index(formats, f),
 		Layout: layout, IsSurveyed: isSurveyed && layout != nil,
-	}}, nil
+	}
+	switch last := r.described; {
+	case found.IsSurveyed: // its layout may yet grow
+	case last != nil && reflect.DeepEqual(last.Layout, layout):
+		found.Layout, found.Like = nil, &last.Place
+	default:
+		r.described = found
+	}
+	return []*file{found}, nil
 }
 
 // scanned is what a format found in one piece.

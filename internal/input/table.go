@@ -45,6 +45,9 @@ func OpenTable(ctx context.Context, rank Rank, plan *Plan, options format.Option
 
 // TableReader reads the rows of splits on one goroutine.
 type TableReader struct {
+	// IsTyped lets rows come unspelled.
+	IsTyped bool
+
 	plan     *Plan
 	files    *fileReader
 	skipped  func(error)
@@ -68,7 +71,7 @@ func (r *TableReader) Read(split int, each func(*record.Row) error) error {
 		if known == nil || formats[known.Format] != f {
 			return fmt.Errorf("%s has changed since the job started", in.Name)
 		}
-		loop := rowLoop{each: each, skipped: r.skipped}
+		loop := rowLoop{each: each, skipped: r.skipped, isTyped: r.IsTyped}
 		loop.choose = func(*format.Layout) ([]int, error) { return known.selected, nil }
 		if known.order != nil {
 			loop.each = func(row *record.Row) error {

@@ -71,7 +71,9 @@ func (p *table) Next() (*record.Row, error) {
 		}
 	}
 	row, err := p.advance()
-	if row == nil && err == nil {
+	if err != nil {
+		p.closeGroup()
+	} else if row == nil {
 		return nil, io.EOF
 	}
 	return row, err

@@ -1,6 +1,10 @@
 package pages
 
-import "github.com/parquet-go/parquet-go/format"
+import (
+	"bytes"
+
+	"github.com/parquet-go/parquet-go/format"
+)
 
 // SkipPages passes over up to most values, where that needs no unpacking: whole pages
 // of plain values, and what is left of one.
@@ -9,7 +13,9 @@ func (s *Strings) SkipPages(most int64) (skipped int64, _ error) {
 		return 0, nil
 	}
 	skipped, s.next = int64(s.count-s.next), s.count
-	s.abandonPage()
+	if skipped > 0 { // the reader of the page's last value checks its end
+		s.text.Reset(bytes.NewReader(nil))
+	}
 	for s.page.next < s.page.end {
 		start := s.page.next
 		if err := s.page.advance(); err != nil {

@@ -56,11 +56,7 @@ func (s *Strings) countUses() error {
 		if err := s.page.advance(); err != nil {
 			return err
 		}
-		encoding := s.page.header.DataPageHeader.V.Encoding
-		if s.page.header.Type == format.DataPageV2 {
-			encoding = s.page.header.DataPageHeaderV2.V.Encoding
-		}
-		if encoding == format.Plain {
+		if encoding, _ := s.page.values(); encoding == format.Plain {
 			continue
 		}
 		if err := s.startPage(); err != nil {
@@ -97,6 +93,17 @@ func (s *Strings) startVersion1(header *format.DataPageHeader) error {
 
 // startVersion2 reads the levels, which come before what is packed.
 func (s *Strings) startVersion2(header *format.DataPageHeaderV2) error {
+	if err := s.readLevels(header); err != nil {
+		return err
+	}
+	levels := header.RepetitionLevelsByteLength + header.DefinitionLevelsByteLength
+	if err := s.unpack(levels, !header.IsCompressed.Valid || header.IsCompressed.V); err != nil {
+		return err
+	}
+	return s.startValues(header.Encoding, header.NumValues)
+}
+
+func (s *Strings) readLevels(header *format.DataPageHeaderV2) error {
 	split := header.RepetitionLevelsByteLength
 	size := split + header.DefinitionLevelsByteLength
 	if split < 0 || size < split || size > s.page.header.CompressedPageSize {
@@ -110,13 +117,7 @@ func (s *Strings) startVersion2(header *format.DataPageHeaderV2) error {
 	if err == nil {
 		s.definitions, err = decodeLevels(s.definitions, stored[split:], s.leaf.MaxDefinitionLevel(), header.NumValues)
 	}
-	if err == nil {
-		err = s.unpack(size, !header.IsCompressed.Valid || header.IsCompressed.V)
-	}
-	if err != nil {
-		return err
-	}
-	return s.startValues(header.Encoding, header.NumValues)
+	return err
 }
 
 func decodeLevels(dst, stored []byte, most int, count int32) (levels []byte, err error) {
