@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/rankfold/rankfold/internal/input/columnar"
 )
 
 func parquetOf[T any](t testing.TB, rowsInGroup int64, rows ...T) []byte {
@@ -22,9 +24,12 @@ func parquetOf[T any](t testing.TB, rowsInGroup int64, rows ...T) []byte {
 
 func openParquet(t *testing.T, file []byte) *table {
 	t.Helper()
-	reader, err := openTable("t", bytes.NewReader(file), int64(len(file)))
-	if err != nil {
+	reader := new(table)
+	if err := reader.open("t", bytes.NewReader(file), int64(len(file))); err != nil {
 		t.Fatal(err)
+	}
+	for column := range reader.names {
+		reader.rows.Selected = append(reader.rows.Selected, column)
 	}
 	t.Cleanup(reader.Close)
 	return reader
@@ -40,7 +45,7 @@ func show(from *table) string {
 		} else if err != nil {
 			return strings.Join(append(rows, err.Error()), " / ")
 		}
-		for ; ; row.Skip(1) {
+		for row.Spell(); ; row.Skip(1) {
 			var cells []string
 			for i := range row.Len() {
 				cells = append(cells, string(row.Cell(i)))
@@ -87,7 +92,7 @@ func TestParquetListsWithinListsAreRefusedOnlyIfRead(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	reader := openParquet(t, file)
-	reader.Select([]int{0})
+	reader.rows.Select([]int{0})
 	if got := show(reader); got != "A|B / 1|" {
 		t.Errorf("got %s", got)
 	}
@@ -105,8 +110,8 @@ func TestParquetRangesGiveEachRowOnce(t *testing.T) {
 	file := parquetOf(t, 7, rows...)
 	for start := int64(0); start < int64(len(file)); start += 500 {
 		reader := openParquet(t, file)
-		reader.Select([]int{1})
-		reader.limit(start, start+500)
+		reader.rows.Select([]int{1})
+		reader.limit(columnar.Piece{Start: start, End: start + 500, IsMuch: func(int64) bool { return false }})
 		got.WriteString(strings.TrimPrefix(show(reader), "A|B"))
 	}
 	if got.String() != want.String() {
@@ -116,7 +121,7 @@ func TestParquetRangesGiveEachRowOnce(t *testing.T) {
 
 func TestParquetCutShortIsNamed(t *testing.T) {
 	file := parquetOf(t, 7, numbered{1, 2})
-	_, err := openTable("t.parquet", bytes.NewReader(file), int64(len(file)-9))
+	err := new(table).open("t.parquet", bytes.NewReader(file), int64(len(file)-9))
 	if err == nil || !strings.Contains(err.Error(), "t.parquet, which may be damaged") {
 		t.Errorf("got %v", err)
 	}

@@ -74,15 +74,6 @@ func (p *Part) Stored(format string) (*io.SectionReader, error) {
 	return io.NewSectionReader(p.file, 0, p.size), nil
 }
 
-// Bytes returns all of the part's file as it is stored. That is an *io.SectionReader
-// if it can be read at any offset.
-func (p *Part) Bytes() io.Reader {
-	if p.file == nil {
-		return &p.replay
-	}
-	return io.NewSectionReader(p.file, 0, p.size)
-}
-
 // Head returns the first few KiB of the part's file as text, in every piece.
 func (p *Part) Head() []byte {
 	if p.decodedHead == nil {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"sort"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -148,4 +149,17 @@ func evenCuts(size, pieceSize int64) (cuts []int64) {
 		cuts = append(cuts, at)
 	}
 	return cuts
+}
+
+// IsMuch reports whether so many bytes of a cut file are over a quarter of the input.
+// It goes only by the file and its cuts, which a checkpoint keeps when other files come or go.
+func (p *Part) IsMuch(size int64) bool {
+	const fewestPieces = 16
+	extents := p.reader.plan.Extents
+	first := sort.Search(len(extents), func(i int) bool { return extents[i].First >= p.Piece.File })
+	piece, input := extents[first].End, p.size
+	if piece > smallestPiece {
+		input = piece * wantedSplits
+	}
+	return size >= fewestPieces*piece && size > input/4
 }
