@@ -55,15 +55,15 @@ type reader struct {
 
 func (r *reader) Open(in *format.Input) (_ *format.Layout, err error) {
 	defer explain(in.Name, &err)
-	from := in.Bytes()
-	stored, isStored := from.(*io.SectionReader)
-	r.opened.ReaderAt = stored
-	if !r.resumes || !r.isCut || r.file != in.Piece.File || r.piece.End > in.Piece.Start {
-		if isStored {
+	if in.HasOffsets() {
+		stored, err := in.Stored("Arrow")
+		check(err)
+		r.opened.ReaderAt = stored
+		if !r.resumes || !r.isCut || r.file != in.Piece.File || r.piece.End > in.Piece.Start {
 			r.start(in.Name, openStored(&r.opened, stored.Size()))
-		} else {
-			r.start(in.Name, openStream(from))
 		}
+	} else {
+		r.start(in.Name, openStream(in.Bytes(0)))
 	}
 	r.file, r.isCut, r.isTable = in.Piece.File, !in.First || !in.Last, in.Request.IsTable
 	r.piece, r.isKept, r.resumes = columnar.Piece{End: math.MaxInt64}, false, false

@@ -11,6 +11,9 @@ func (p *Part) Bytes(from int64) io.Reader {
 	return reporting{p.reader.metered(&window{p.file, from, p.size}), p.reader}
 }
 
+// HasOffsets reports whether Stored reads the file where it lies, and need not hold it.
+func (p *Part) HasOffsets() bool { return p.file != nil }
+
 type reporting struct {
 	from   io.Reader
 	reader *Reader
