@@ -128,7 +128,8 @@ func (c *column) resolve(a *array, i int64) (*array, int64) {
 
 func (c *column) entry(index int64) (*array, int64) {
 	if c.entries == nil {
-		panic(errNeedsFooter)
+		panic(refusal("a dictionary is missing, or comes after its rows; then it must be a file of its own, " +
+			"not piped, compressed again or in an archive"))
 	}
 	at, _ := slices.BinarySearch(c.ends, index+1)
 	return c.entries[at], index - c.ends[at] + c.entries[at].length

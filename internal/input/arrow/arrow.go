@@ -55,9 +55,11 @@ type reader struct {
 
 func (r *reader) Open(in *format.Input) (_ *format.Layout, err error) {
 	defer explain(in.Name, &err)
-	if in.HasOffsets() {
-		stored, err := in.Stored("Arrow")
-		check(err)
+	if in.HasOffsets() || !holdsStream(in.Signature()) {
+		stored, err := in.Stored("footer-indexed Arrow")
+		if err != nil {
+			return nil, err
+		}
 		r.opened.ReaderAt = stored
 		if !r.resumes || !r.isCut || r.file != in.Piece.File || r.piece.End > in.Piece.Start {
 			r.start(in.Name, openStored(&r.opened, stored.Size()))

@@ -28,6 +28,9 @@ func startsStream(head []byte) bool {
 	return rootOf(head[8:]).number(1, 1, 0) == schemaMessage
 }
 
+// holdsStream reports whether a file can be read without its footer. One of Polars cannot.
+func holdsStream(head []byte) bool { return startsStream(head) || startsStream(head[8:]) }
+
 // messages gives the batches of a file, with each dictionary before those that use it.
 type messages struct {
 	schema table
@@ -74,15 +77,9 @@ func openStream(stream io.Reader) *messages {
 
 func (m *messages) readSchema() table {
 	message, _ := m.read()
-	if m.isFile && message.number(1, 1, 0) != schemaMessage {
-		panic(errNeedsFooter)
-	}
 	expect(message.number(1, 1, 0) == schemaMessage)
 	return message.child(2)
 }
-
-const errNeedsFooter refusal = "it can only be read through its footer, so it must be a file of its own, " +
-	"not piped, compressed again or in an archive"
 
 func (m *messages) Read(p []byte) (int, error) {
 	n, err := m.stream.Read(p)

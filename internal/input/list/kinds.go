@@ -54,6 +54,35 @@ func (l *listing) leaveOutCards(arguments int, tablesAreRecords bool) {
 	l.files = kept
 }
 
+// leaveOutArrowMetadata drops what Hugging Face's datasets keeps beside its Arrow files.
+func (l *listing) leaveOutArrowMetadata(arguments int) {
+	metadata := []string{"dataset_info.json", "dataset_dict.json", "state.json"}
+	hasArrow, hasMetadata := make([]bool, arguments), make([]bool, arguments)
+	for _, file := range l.files.From(0) {
+		hasArrow[file.Argument] = hasArrow[file.Argument] || strings.HasSuffix(file.Path, ".arrow")
+		hasMetadata[file.Argument] = hasMetadata[file.Argument] || path.Base(file.Path) == metadata[0]
+	}
+	if !slices.Contains(hasMetadata, true) {
+		return
+	}
+	var kept Files
+	for _, file := range l.files.From(0) {
+		name := path.Base(file.Path)
+		switch {
+		case file.Named || !hasArrow[file.Argument] || !hasMetadata[file.Argument]:
+			kept.add(file)
+		case slices.Contains(metadata, name):
+			l.revised = file.Path
+		case strings.HasPrefix(name, "cache-") && strings.HasSuffix(name, ".arrow"):
+			l.warn(skipping(file.Path, "it holds a dataset's rows again, as a map or filter left them; name it to read it"))
+			l.revised = file.Path
+		default:
+			kept.add(file)
+		}
+	}
+	l.files = kept
+}
+
 // checkTwins warns of neighbours such as a.json and a.txt, or a.txt and a.txt.gz,
 // which often hold the same text.
 func (l *listing) checkTwins() {

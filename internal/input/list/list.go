@@ -69,6 +69,7 @@ func List(ctx context.Context, arguments []string, options Options) (Files, Note
 		return Files{}, Notes{}, err
 	}
 	if !options.KeepsCards {
+		found.leaveOutArrowMetadata(len(arguments))
 		found.leaveOutCards(len(arguments), options.TablesAreRecords)
 	}
 	if !options.Repeats {

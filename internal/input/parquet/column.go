@@ -84,6 +84,8 @@ func (c *column) AppendCell(dst []byte) (_ []byte, isNull bool, err error) {
 	}
 	value := c.ready[0]
 	switch {
+	case value.RepetitionLevel() > 0:
+		return dst, false, errors.New("a row starts inside a list")
 	case c.filled > 0 && c.asLines:
 		dst, err = c.appendLines(dst)
 	case c.filled > 0:

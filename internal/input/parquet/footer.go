@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/rankfold/rankfold/internal/input/parquet/pages"
 	"github.com/rankfold/rankfold/internal/input/record"
@@ -36,8 +37,15 @@ func readFooter(name string, stored io.ReaderAt, size int64) (f footer, err erro
 	}
 	f.file, err = parquet.OpenFile(stored, size,
 		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), "signed footer") { // the library has no error value for it
+		return f, fmt.Errorf("it %w", errEncrypted)
+	} else if err != nil {
 		return f, err
+	}
+	for _, element := range f.file.Metadata().Schema {
+		if stored := element.Type; stored.Valid && (stored.V < format.Boolean || stored.V > format.FixedLenByteArray) {
+			return f, fmt.Errorf("the column %q has a type that does not exist", element.Name)
+		}
 	}
 	f.addColumns(f.file.Root(), 0)
 	if shortChunkWriters.MatchString(f.file.Metadata().CreatedBy) {

@@ -1,0 +1,44 @@
+package stats
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/rankfold/rankfold/mapreduce/mapreducetest"
+)
+
+func TestADoubleAddsAsItsShortestDecimal(t *testing.T) {
+	type row struct {
+		K string  `parquet:"k,dict"`
+		V float64 `parquet:"v"`
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	edges := []float64{math.Copysign(0, -1), 1e7, 1e7 - 1e-8, 99999999.99999999, 1e-8, 1e-9, 5e-324, 1e300, 0.1 + 0.2}
+	var rows []row
+	var text strings.Builder
+	text.WriteString("k,v\n")
+	for i := range 3000 {
+		value := float64(random.Int64N(2<<random.IntN(55))-1) / math.Pow10(random.IntN(11))
+		if i < 2*len(edges) {
+			value = edges[i/2] * float64(1-i%2*2)
+		}
+		rows = append(rows, row{fmt.Sprint(i % 700), value})
+		fmt.Fprintf(&text, "%d,%v\n", i%700, value)
+	}
+	var file bytes.Buffer
+	if err := parquet.Write(&file, append(rows, row{"0", math.NaN()})); err != nil {
+		t.Fatal(err)
+	}
+	job := Program{Keys: []string{"k"}, Value: "v"}
+	want := mapreducetest.Run(t, job, mapreducetest.File(t, text.String()))
+	if diff := cmp.Diff(want, mapreducetest.Run(t, job, mapreducetest.File(t, file.String()))); diff != "" {
+		t.Error(diff)
+	}
+}
