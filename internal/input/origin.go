@@ -124,7 +124,8 @@ func (p *Plan) FirstRevised(ctx context.Context, rank Rank) (string, error) {
 	names, err := gather(ctx, s, 0, len(p.Extents), func(r *fileReader, split int) ([]string, error) {
 		// The job itself meets any error, with the work saved.
 		_ = r.parts.Visit(p.Pieces(split)[:p.Extents[split].Count], func(part *source.Part) error {
-			if _, match := r.recognize(part); match.Revised {
+			f, match := r.recognize(part)
+			if match.Revised || f != nil && f.IsRevised != nil && part.First && f.IsRevised(part) {
 				r.parts.Revised = part.Name
 			}
 			return nil

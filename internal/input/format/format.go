@@ -32,6 +32,9 @@ type Format struct {
 	// agree. The best evidence wins, and among equals the first of the list.
 	Recognize func(*source.Part, *Request) Match
 
+	// IsRevised, if set, is Match.Revised for a format that must read a file to know.
+	IsRevised func(*source.Part) bool
+
 	// NewReader makes one thread's reader. Without it a file is one record, whose
 	// text is a stream of any length.
 	NewReader func(*memory.Budget) Reader

@@ -4,7 +4,11 @@ package parquet
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/columnar"
@@ -19,9 +23,10 @@ var Format = format.Format{
 	Signature: func(head []byte) bool {
 		return bytes.HasPrefix(head, []byte("PAR1")) && bytes.IndexByte(head, 0) >= 0 || isEncrypted(head)
 	},
-	Recognize: func(part *source.Part, _ *format.Request) format.Match {
-		return format.Match{Evidence: format.ByContent, Sharing: format.Anywhere, Revised: isEncrypted(part.Signature())}
+	Recognize: func(*source.Part, *format.Request) format.Match {
+		return format.Match{Evidence: format.ByContent, Sharing: format.Anywhere}
 	},
+	IsRevised: isRevised,
 	NewReader: func(*memory.Budget) format.Reader { return new(reader) },
 	Numbered:  true,
 }
@@ -29,6 +34,18 @@ var Format = format.Format{
 // isEncrypted tells the magic from a word such as PARENT by the bytes that no text has.
 func isEncrypted(head []byte) bool {
 	return bytes.HasPrefix(head, []byte(encryptedMagic)) && bytes.IndexByte(head[:min(len(head), 8)], 0) >= 0
+}
+
+// isRevised allows for any column whose cells may have had another text in release 1.0.0.
+func isRevised(part *source.Part) bool {
+	stored, err := part.Stored("Parquet")
+	if err != nil {
+		return false
+	}
+	found, err := readFooter(part.Name, stored, stored.Size())
+	return errors.Is(err, errEncrypted) || slices.ContainsFunc(found.columns, func(c *column) bool {
+		return isBinary(c.leaf.Type()) || c.leaf.Type().Kind() == parquet.Int96
+	})
 }
 
 // reader keeps the footer of a cut file for its next piece of it.

@@ -153,6 +153,7 @@ func evenCuts(size, pieceSize int64) (cuts []int64) {
 
 // IsMuch reports whether so many bytes of a cut file are over a quarter of the input.
 // It goes only by the file and its cuts, which a checkpoint keeps when other files come or go.
+// With the splits of release 1.0.0 nothing is, since that shared no row group.
 func (p *Part) IsMuch(size int64) bool {
 	const fewestPieces = 16
 	extents := p.reader.plan.Extents
@@ -161,5 +162,5 @@ func (p *Part) IsMuch(size int64) bool {
 	if piece > smallestPiece {
 		input = piece * wantedSplits
 	}
-	return size >= fewestPieces*piece && size > input/4
+	return p.reader.plan.Options.Threads > 0 && size >= fewestPieces*piece && size > input/4
 }
