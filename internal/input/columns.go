@@ -79,10 +79,6 @@ func (t *Table) arrange(f *file) error {
 	if f.Layout.Doubt != "" {
 		t.Warnings = append(t.Warnings, f.Layout.Doubt)
 	}
-	if f.Like != nil {
-		f.order, f.selected = t.survey.files[*f.Like].order, t.survey.files[*f.Like].selected
-		return nil
-	}
 	for column, at := range order {
 		if at != column {
 			f.order = order
@@ -97,7 +93,17 @@ func (t *Table) arrange(f *file) error {
 			t.Types[column] = t.Types[column].Or(f.Layout.Types[at])
 		}
 	}
+	if f.Like != nil {
+		f.shareWith(t.survey.files[*f.Like])
+	}
 	return nil
+}
+
+// shareWith keeps many files that are alike from taking memory for each column.
+func (f *file) shareWith(earlier *file) {
+	if slices.Equal(f.order, earlier.order) && slices.Equal(f.selected, earlier.selected) {
+		f.order, f.selected = earlier.order, earlier.selected
+	}
 }
 
 // explain says in which file a column was not found, and what may be the cause.

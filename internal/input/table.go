@@ -71,7 +71,7 @@ func (r *TableReader) Read(split int, each func(*record.Row) error) error {
 		if known == nil || formats[known.Format] != f {
 			return fmt.Errorf("%s has changed since the job started", in.Name)
 		}
-		loop := rowLoop{each: each, skipped: r.skipped, isTyped: r.IsTyped}
+		loop := rowLoop{each: each, skipped: r.skipped, isTyped: r.IsTyped && len(in.Request.Where) == 0}
 		loop.choose = func(*format.Layout) ([]int, error) { return known.selected, nil }
 		if known.order != nil {
 			loop.each = func(row *record.Row) error {
