@@ -26,9 +26,8 @@ import (
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
-// A lane is one message in flight each way. Too few leave a network idle while their
-// receivers answer.
-const leastLanes, mostLanes = 4, 8
+// A lane is one message in flight each way.
+const networkLanes, mostLanes = 4, 8
 
 // AnyRank receives from whichever rank sends first.
 const AnyRank = cluster.AnyRank
@@ -57,7 +56,7 @@ type Transport interface {
 func Exchange(
 	ctx context.Context, comm Transport, store *sortpartition.Store, slices []sortpartition.Runs, threads int,
 ) (own sortpartition.Runs, sent int64, err error) {
-	lanes := min(max(threads+1, leastLanes), mostLanes)
+	lanes := countLanes(comm, threads)
 	network := &link{threads: min(threads, lanes)}
 	group, ctx := errgroup.WithContext(ctx)
 	listening, stopListening := context.WithCancel(ctx)
@@ -93,6 +92,18 @@ func Exchange(
 		return nil, 0, err
 	}
 	return append(slices[comm.Rank()], assemble(received)...), sent, nil
+}
+
+// countLanes gives a network more than the threads need, or it would stand idle while
+// the receivers answer.
+func countLanes(comm Transport, threads int) int {
+	lanes := min(threads+1, mostLanes)
+	for rank := range comm.Size() {
+		if !comm.SharesHost(rank) {
+			return max(lanes, networkLanes)
+		}
+	}
+	return lanes
 }
 
 func send(ctx context.Context, comm Transport, outgoing []message, lanes int, network *link) (int64, error) {
