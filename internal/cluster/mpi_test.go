@@ -93,7 +93,8 @@ func checked(t *testing.T, shim string, ranks int, line ...string) (printed, log
 	finalized, unreceived := 0, 0
 	for counts := range strings.Lines(strings.ReplaceAll(string(content), "flipped\n", "")) {
 		var sent, received, allocated int
-		_, err := fmt.Sscanf(counts, "sent %d received %d unfinished 0 allocated %d funneled 1", &sent, &received, &allocated)
+		const form = "sent %d received %d unfinished 0 allocated %d funneled 1"
+		_, err := fmt.Sscanf(counts, form, &sent, &received, &allocated)
 		if err != nil || sent == 0 || allocated > 16<<20 {
 			t.Errorf("%q ended with: %s", line, counts)
 		}

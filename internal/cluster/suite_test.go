@@ -20,7 +20,9 @@ import (
 
 // suite is what every transport must pass, on every rank.
 func suite(ctx context.Context, c *Comm) error {
-	checks := []func(context.Context, *Comm) error{checkRing, checkCrowd, checkCollectives, checkStreams, checkCancelling}
+	checks := []func(context.Context, *Comm) error{
+		checkRing, checkCrowd, checkCollectives, checkStreams, checkCancelling,
+	}
 	for _, check := range checks {
 		if err := check(ctx, c); err != nil {
 			return err

@@ -33,8 +33,10 @@ func TestEveryCodingKeepsTheRecords(t *testing.T) {
 		values := rapid.SliceOfN(awkwardValues, 1, 4).Draw(t, "values")
 		records := drawRecords(t)
 		if rapid.Bool().Draw(t, "counts") {
-			values = []string{"\x01\x00\x00\x00\x00\x00\x00\x00", "\x00\x00\x00\x00\x00\x00\x01\x00", "12345678", values[0]}
-			for _, key := range rapid.SliceOfN(rapid.StringMatching(`(k{29})?[ab]{0,5}(k{29})?`), 60, 99).Draw(t, "more") {
+			zeros := string(make([]byte, 6))
+			values = []string{"\x01\x00" + zeros, zeros + "\x01\x00", "12345678", values[0]}
+			keys := rapid.StringMatching(`(k{29})?[ab]{0,5}(k{29})?`)
+			for _, key := range rapid.SliceOfN(keys, 60, 99).Draw(t, "more") {
 				records = append(records, record{key: key})
 			}
 		}
@@ -48,7 +50,8 @@ func TestEveryCodingKeepsTheRecords(t *testing.T) {
 		run := writeRun(store, records, rapid.IntRange(1, 200).Draw(t, "perBlock"))
 		for _, coding := range codings {
 			again := must(ReadFrames(store, must(AppendFrames(nil, run, coding))))
-			if got := read(t, List{again}, nil); again.Len() != run.Len() || !slices.Equal(got, read(t, List{run}, nil)) {
+			got := read(t, List{again}, nil)
+			if again.Len() != run.Len() || !slices.Equal(got, read(t, List{run}, nil)) {
 				t.Fatalf("coding %d gave %q", coding, got)
 			}
 		}
