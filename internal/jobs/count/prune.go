@@ -99,8 +99,12 @@ func (c counting) usefulBits(text, threads int64, largest int) int {
 	const bytesPerWord, cellsPerRow, smallSketch = 6, 1 << 11, 1 << 16
 	affordable := min(log2(max(text/threads/c.cellSize(), smallSketch)), largest)
 	if c.Top > 0 && c.Top < 1<<affordable/128 {
-		// A million cells stay in the processor's cache; more words make it worth more misses.
-		return min(log2(max(1<<20, text/128, c.Top*cellsPerRow)), affordable)
+		// The top n-grams of more words are rarer, and need less noise. Small sketches stay in the cache.
+		cells := max(1<<20, text/128, c.Top*cellsPerRow)
+		if c.Lengths.Shortest() > 4 {
+			cells = max(cells, min(text/16, 1<<23))
+		}
+		return min(log2(cells), affordable)
 	}
 	// A rare n-gram passes once its cell holds MinCount words, and should find a quarter of that.
 	wanted := max(log2(4*text/bytesPerWord/int64(min(c.MinCount, 1<<40)+1))+1, log2(smallSketch))

@@ -96,18 +96,33 @@ func (h histogram) highest(n int64) int {
 	return 0
 }
 
-// thresholdFor returns a count that the top n-grams very likely reach, and few others,
-// or 0 if they do not stand out from the noise. A wrong guess costs time, never a row.
+// thresholdFor returns a count that the top n-grams very likely reach, or 0 if that
+// would leave out too little. A wrong guess costs time, never a row.
 func (h histogram) thresholdFor(top int64) uint64 {
 	var cells int64
 	for _, n := range h {
 		cells += n
 	}
-	last, noise := lowestIn(h.highest(top)), lowestIn(h.highest(cells/100)+1)
-	if last < 3*noise {
+	// Most cells hold only rare n-grams, and show what those add to a frequent one's.
+	usual, noise := int64(lowestIn(h.highest(cells/2))), int64(lowestIn(h.highest(cells/100)+1))
+	last := int64(lowestIn(h.highest(top)))
+	// Noise that spreads more than chance would make it comes in lumps, of which a cell may hold several.
+	lumps := max(noise-usual-int64(3*math.Sqrt(float64(usual)))-1, 0)
+	likely := last - noise - lumps
+	// Above the noise little passes anyway, so the threshold keeps a wider margin there.
+	threshold := uint64(max(min(likely, max(noise, (last-noise)/2)), 0))
+	if 4*h.sumBelow(threshold) < h.sumBelow(math.MaxUint64) {
 		return 0
 	}
-	return max(noise, (last-noise)/2)
+	return threshold
+}
+
+// sumBelow estimates how many n-grams are in the cells below a value.
+func (h histogram) sumBelow(value uint64) (sum float64) {
+	for bin := 0; bin < len(h) && lowestIn(bin) < value; bin++ {
+		sum += float64(h[bin]) * float64(lowestIn(bin))
+	}
+	return sum
 }
 
 func (c counting) histogram(way wayIDs, sketch *engine.Dataset) (histogram, error) {
