@@ -49,6 +49,7 @@ type TableInput struct {
 // line up by the names of their columns. Every rank must call it.
 func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, error) {
 	job := d.state().Job
+	d.state().Input.AllColumns = !options.Only
 	plan, err := d.list(paths, reading{mayReread: true, seesSplits: true}, true) // a table is read more than once
 	if err != nil {
 		return nil, err
@@ -61,6 +62,7 @@ func OpenTable(d *Driver, paths []string, options TableOptions) (*TableInput, er
 		return nil, err
 	}
 	job.Uses([]string(data.Columns))
+	job.NoteTable(data)
 	for _, warning := range data.Warnings {
 		d.Warn(warning)
 	}

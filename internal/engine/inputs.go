@@ -57,6 +57,7 @@ func (j *Job) List(arguments []string, options input.Options) (*input.Plan, erro
 	if err != nil {
 		return nil, err
 	}
+	plan.Listing = j.listings
 	j.memory.Charge(plan.Memory())
 	j.report.InputBytes += plan.Bytes()
 	return plan, plan.Survey(j.ctx, j.inputRank())

@@ -91,6 +91,7 @@ type Job struct {
 
 	// What saved work may depend on.
 	listings       int
+	tables         tableFields
 	listed, used   uint64 // hashes of the plans so far, and of what Uses was given
 	usesAllInputs  atomic.Bool
 	otherArguments []string

@@ -50,6 +50,9 @@ func (m *mapping) run() (sortpartition.Runs, error) {
 		m.totalBytes += m.input.SplitBytes(split)
 	}
 	m.basis = j.basisOfMap(m.Dataset)
+	if err := j.checkFields(); err != nil {
+		return nil, err
+	}
 	j.progress.startPass(m.totalBytes)
 	defer j.progress.enter(report.PhaseMap)()
 	resumed, done, err := j.saver.resumeSplits(m)

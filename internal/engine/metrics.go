@@ -8,14 +8,16 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/rankfold/rankfold/internal/cluster"
+	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/sortpartition"
 )
 
 // metrics are what some work leaves besides its records. Checkpoints store them.
 type metrics struct {
-	InputBytes int64              `json:"input_bytes,omitempty"`
-	Counters   map[string]int64   `json:"counters,omitempty"`
-	Warnings   map[string]warning `json:"warnings,omitempty"` // by topic
+	InputBytes int64                `json:"input_bytes,omitempty"`
+	Counters   map[string]int64     `json:"counters,omitempty"`
+	Warnings   map[string]warning   `json:"warnings,omitempty"` // by topic
+	Inputs     map[int]*input.Tally `json:"inputs,omitempty"`   // by Plan.Listing
 
 	Skipped map[string]string `json:"skipped,omitempty"`  // the reasons, by path
 	Unread  int64             `json:"unread,omitempty"`   // how many pieces were skipped whole
@@ -73,6 +75,9 @@ func (m *metrics) add(other metrics) {
 	for topic, w := range other.Warnings {
 		m.warn(topic, w)
 	}
+	for plan, tally := range other.Inputs {
+		m.tally(plan).Add(tally)
+	}
 }
 
 // Count adds n to a named counter.
@@ -120,6 +125,9 @@ func (j *Job) finishStage(stage StageID, results []result) (sortpartition.Runs, 
 	}
 	whole, err := cluster.Decide(j.ctx, j.comm, total.metrics, sumMetrics)
 	j.metrics[stage] = whole
+	if err == nil {
+		err = j.checkFields()
+	}
 	return total.runs, err
 }
 

@@ -140,6 +140,6 @@ func logSummary(log *zerolog.Logger, r *report.Report, asked bool) {
 		event = log.Info()
 	}
 	event.Str("event", report.EventDone)
-	event.Msgf("done in %.2f s (input: %v, rows: %d, ranks: %d, threads on rank 0: %d)",
-		r.Seconds, memory.Size(r.InputBytes), r.OutputRecords, r.Ranks, r.PerRank[0].Threads)
+	event.Msgf("done in %.2f s (input: %v, %srows: %d, ranks: %d, threads on rank 0: %d)",
+		r.Seconds, memory.Size(r.InputBytes), describeInputs(r), r.OutputRecords, r.Ranks, r.PerRank[0].Threads)
 }

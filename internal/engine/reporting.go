@@ -34,6 +34,7 @@ func (j *Job) finishReport() (err error) {
 	r.ResumedBytes = min(r.ResumedBytes, r.InputBytes)
 	r.Ranks, r.Seconds, r.Counters = j.comm.Size(), time.Since(j.options.Started).Seconds(), j.Counters()
 	r.Skipped = j.metrics.sum().skippedFiles()
+	j.metrics.reportInputs(r)
 	j.metrics.logWarnings(j.Log())
 	logSummary(j.Log(), r, j.options.Progress)
 	if j.options.Report == "" {

@@ -106,5 +106,9 @@ func (j *Job) WriteRows(schema output.Schema, write func(*output.Rows) error) er
 func (j *Job) commit() (err error) {
 	defer j.progress.enter(report.PhaseWrite)()
 	j.report.OutputRecords, err = j.Output().Commit(j.ctx)
+	if cells := j.Output().Guarded(); err == nil && cells > 0 {
+		j.Log().Warn().Msgf("cells that a spreadsheet would run as formulas got a ' in front (%d in all); "+
+			"--raw-cells leaves them as they are", cells)
+	}
 	return err
 }

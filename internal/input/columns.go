@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/input/json"
+	"github.com/rankfold/rankfold/internal/input/record"
+	"github.com/rankfold/rankfold/internal/input/where"
 	"github.com/rankfold/rankfold/internal/value/celltype"
 )
 
@@ -34,6 +37,8 @@ func (t *Table) matchColumns(files []*file) error {
 			}
 		}
 	}
+	t.addPathColumns(filled)
+	t.chooseConditions(filled)
 	if err := t.findNeeded(filled[0]); err != nil {
 		return err
 	}
@@ -48,6 +53,48 @@ func (t *Table) matchColumns(files []*file) error {
 		t.Warnings = append(t.Warnings[:mostWarnings], fmt.Sprintf("and %d more warnings about headers", more))
 	}
 	return nil
+}
+
+// addPathColumns adds the fields of the files' paths after their own. The path
+// itself is a column only for a job that names it.
+func (t *Table) addPathColumns(files []*file) {
+	for _, f := range files {
+		for _, field := range f.Path {
+			isWholePath := field.Name == fileField && field.Value == printable(f.Name)
+			isNeeded := record.Columns(t.options.Need).Holds([]string{field.Name})
+			if (isNeeded || !isWholePath && !t.options.Only) && !t.Columns.Holds([]string{field.Name}) {
+				t.Columns = append(t.Columns, field.Name)
+				t.ofPaths++
+			}
+		}
+	}
+}
+
+// chooseConditions drops those of --where whose field no file has: they are meant for another table.
+func (t *Table) chooseConditions(files []*file) {
+	request := &t.survey.sniffer.Request
+	if len(request.Where) == 0 {
+		return
+	}
+	fields := slices.Clone(t.Columns)
+	for _, f := range files {
+		fields = append(fields, slices.DeleteFunc(f.Path.names(), func(name string) bool {
+			return fields.Holds([]string{name})
+		})...)
+	}
+	hasJSON := slices.ContainsFunc(files, func(f *file) bool { return f.Layout.Sparse })
+	request.Where = slices.DeleteFunc(request.Where, func(condition *where.Condition) bool {
+		if _, err := fields.Find(condition.Field); err == nil || fields.Holds([]string{condition.Field}) {
+			t.Fields.Find(condition.Field)
+			return false
+		}
+		if outer, _ := json.Within(fields, condition.Field); outer >= 0 && hasJSON {
+			t.Unsure = append(t.Unsure, condition.Field)
+			return false
+		}
+		t.Fields.Miss(whereField(condition), fields...)
+		return true
+	})
 }
 
 func (t *Table) findNeeded(first *file) error {
@@ -67,12 +114,26 @@ func (t *Table) findNeeded(first *file) error {
 func (t *Table) arrange(f *file) error {
 	own := f.Layout.Columns
 	order := t.Columns.Match(own)
+	isMissing := make([]bool, len(order))
+	for column, at := range order {
+		isMissing[column] = at < 0 && !f.Layout.Sparse
+		field, isInPath := f.Path.get(t.Columns[column])
+		isOwnFile := field.Name == fileField && column < len(t.Columns)-t.ofPaths // as in a table of files
+		if !isInPath || isOwnFile || at >= 0 && !f.Layout.Sparse {
+			continue
+		}
+		isMissing[column] = false
+		if !field.IsNull && (!t.options.Only || slices.Contains(t.Needed, column)) {
+			f.order, f.defaults = order, append(f.defaults, record.Default{Column: column, Text: field.Value})
+			t.Types[column] = t.Types[column].Or(celltype.Type{Kind: celltype.Untyped})
+		}
+	}
 	for _, column := range t.Needed {
-		if order[column] < 0 && !f.Layout.Sparse {
+		if isMissing[column] {
 			return f.explain(fault.Usagef("there is no column %q; the columns are %s", t.Columns[column], own))
 		}
 	}
-	if missing := slices.Index(order, -1); missing >= 0 && !t.options.Only && !f.Layout.Sparse {
+	if missing := slices.Index(isMissing, true); missing >= 0 && !t.options.Only {
 		t.Warnings = append(t.Warnings,
 			fmt.Sprintf("%s has no column %q, so its rows are empty there", f.Name, t.Columns[missing]))
 	}

@@ -1,7 +1,9 @@
 package input
 
 import (
+	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math/bits"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/source"
+	"github.com/rankfold/rankfold/internal/value/decimal"
 )
 
 // ID tells documents apart and orders them as the input does. The pieces of one
@@ -40,12 +43,16 @@ type Document struct {
 	// First and Last say whether this piece holds the document's start and end.
 	// A piece that is not both may be empty.
 	First, Last bool
-	Group       []byte // the value of Options.GroupField
+	Group       []byte       // the value of Options.GroupField, which the caller must not change
+	GroupMark   decimal.Mark // how its file writes numbers
 
 	part   *source.Part
-	record *projection    // nil unless the document is a record
-	text   []byte         // what is left of the record
-	long   *chunk.Chunker // in place of text, for a record that is a stream
+	record *projection // nil unless the document is a record
+	text   []byte      // what is left of the record
+
+	id               string         // the value of Options.IDField in the path of a text
+	hasWords, isRead bool           // of a piece of text
+	long             *chunk.Chunker // in place of text, for a record that is a stream
 }
 
 // Next returns the next chunk, or io.EOF after the last. A chunk is valid UTF-8
@@ -54,7 +61,9 @@ type Document struct {
 // overwrite it, and has it until the next call.
 func (d *Document) Next() ([]byte, error) {
 	if d.record == nil {
-		return d.part.Next()
+		text, err := d.part.Next()
+		d.hasWords, d.isRead = d.hasWords || hasWords(text), errors.Is(err, io.EOF)
+		return text, err
 	}
 	if d.long != nil {
 		return d.nextOfLong()
@@ -84,7 +93,7 @@ func (d *Document) Name() string {
 	if d.record != nil {
 		return d.record.name()
 	}
-	return printable(d.part.Name)
+	return cmp.Or(d.id, printable(d.part.Name))
 }
 
 // Where returns FILE:LINE for an offset in the current chunk, for a message. For

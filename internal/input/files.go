@@ -20,11 +20,13 @@ type file struct {
 	Format     int // an index into formats
 	Layout     *format.Layout
 	IsSurveyed bool
-	Like       *place // the earlier file whose Layout this one shares
+	Like       *place     // the earlier file whose Layout this one shares
+	Path       pathFields // for a table
 
 	cuts     map[int64]format.Cut // by the start of the piece
 	order    []int                // where each of a table's columns is in the file; nil if in the same place
 	selected []int                // the file's columns that a table looks at
+	defaults []record.Default     // the table's columns that the path fills
 }
 
 // place names a file, or an archive's member.
@@ -44,11 +46,22 @@ type fileReader struct {
 	budget    *memory.Budget
 	readers   map[*format.Format]format.Reader
 	input     format.Input
-	described *file // the last that has a Layout of its own
+	described *file      // the last that has a Layout of its own
+	path      pathFields // of the current part, if the request may need them
+	tally     func() *Tally
+	unused    Tally // of what is read only to number the records
 }
 
+// tallier is an Observer that keeps a tally for each plan. That may be a new one for each split.
+type tallier interface{ Tally(plan int) *Tally }
+
 func (s *survey) newReader(budget *memory.Budget, observer Observer) *fileReader {
+	tally := func() *Tally { return new(Tally) }
+	if keeper, ok := observer.(tallier); ok {
+		tally = func() *Tally { return keeper.Tally(s.plan.Listing) }
+	}
 	return &fileReader{
+		tally:   tally,
 		sniffer: s.sniffer, parts: s.plan.NewPartReader(budget, observer), known: s.files, budget: budget,
 		readers: map[*format.Format]format.Reader{},
 	}
@@ -68,12 +81,42 @@ func (r *fileReader) visit(pieces []source.Piece, each func(*format.Format, *for
 			}
 			part.Widen()
 		}
+		r.input.Tally = r.tally()
+		if r.IsTable || len(r.Fields) > 1 {
+			r.readPath(&r.input)
+		}
 		return each(f, &r.input)
 	})
 }
 
+// readPath finds the fields of a part's path, and tallies the wanted ones.
+func (r *fileReader) readPath(in *format.Input) {
+	r.path = fieldsOfPath(in.Part, r.pathPattern)
+	in.InPath = r.path.names()
+	note := func(field format.Field) {
+		if r.path.index(field.Name) >= 0 {
+			in.Tally.Find(field.Name)
+		} else if field.Optional {
+			in.Tally.Miss(field, in.InPath...)
+		}
+	}
+	for _, field := range r.Fields {
+		note(field)
+	}
+	for _, condition := range r.Where {
+		note(whereField(condition))
+	}
+}
+
+// countFile counts a part's file, once for all its pieces.
+func countFile(f *format.Format, in *format.Input) {
+	if in.First {
+		in.Tally.AddFiles(f.Name, 1)
+	}
+}
+
 func (r *fileReader) inputOf(part *source.Part, sharing format.Sharing) format.Input {
-	in := format.Input{Part: part, Request: &r.Request, Sharing: sharing}
+	in := format.Input{Part: part, Request: &r.Request, Sharing: sharing, Tally: &r.unused}
 	if known := r.known[placeOf(part)]; known != nil && known.Layout != nil {
 		in.Layout, in.Cut = known.Layout, format.Cut{Line: known.Layout.Above + 1}
 		if known.cuts != nil {
@@ -90,6 +133,9 @@ func (r *fileReader) readerOf(f *format.Format) format.Reader {
 	}
 	return r.readers[f]
 }
+
+// errRuledOut ends the reading of a file in which no record can pass --where.
+var errRuledOut = errors.New("ruled out")
 
 // rowLoop is the one loop over the records of a part.
 type rowLoop struct {
@@ -113,7 +159,9 @@ func (l rowLoop) run(from format.Reader, in *format.Input) error {
 		return nil
 	}
 	columns, err := l.choose(layout)
-	if err != nil {
+	if errors.Is(err, errRuledOut) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	from.Select(columns)
@@ -123,6 +171,8 @@ func (l rowLoop) run(from format.Reader, in *format.Input) error {
 			err = nil
 		} else if row, err = from.Next(); errors.Is(err, io.EOF) {
 			return nil
+		} else if err == nil {
+			in.Tally.Documents += int64(row.Ahead) + 1
 		}
 		if err == nil {
 			if !l.isTyped {

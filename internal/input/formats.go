@@ -1,10 +1,13 @@
 package input
 
 import (
+	"bytes"
+	"regexp"
 	"slices"
 	"sync/atomic"
 
 	"github.com/rankfold/rankfold/internal/input/arrow"
+	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/conllu"
 	"github.com/rankfold/rankfold/internal/input/csv"
 	"github.com/rankfold/rankfold/internal/input/format"
@@ -40,11 +43,13 @@ var formats = []*format.Format{
 type sniffer struct {
 	format.Request
 	candidates  []*format.Format
-	needsSurvey atomic.Bool // CanCut has allowed it for a Surveyed file
+	pathPattern *regexp.Regexp // of --path-fields
+	needsSurvey atomic.Bool    // CanCut has allowed it for a Surveyed file
 }
 
 // newSniffer goes by the name in the request, if there is one.
 func newSniffer(request format.Request, isAsWritten bool) *sniffer {
+	request.AsWritten = isAsWritten
 	isAsWritten = isAsWritten || request.Separator != 0 || request.NoHeader || request.StripMarkup == format.Off
 	isRuledOut := func(f *format.Format) bool {
 		if request.Format != "" {
@@ -53,6 +58,22 @@ func newSniffer(request format.Request, isAsWritten bool) *sniffer {
 		return f.Extracts && isAsWritten
 	}
 	return &sniffer{Request: request, candidates: slices.DeleteFunc(slices.Clone(formats), isRuledOut)}
+}
+
+// hasHole reports whether a text has zeros in it, for which release 1.0.0 may have skipped it.
+func hasHole(part *source.Part) bool {
+	if part.Binary || !charset.HasHole(part.Signature()) {
+		return false
+	}
+	return charset.HasHole(bytes.TrimRight(part.Head(), "\x00"))
+}
+
+func (s *sniffer) withPaths(pattern *regexp.Regexp) *sniffer {
+	s.pathPattern, s.OfEveryPath = pattern, []string{fileField}
+	if pattern != nil {
+		s.OfEveryPath = append(s.OfEveryPath, pattern.SubexpNames()...)
+	}
+	return s
 }
 
 // recognize gives every piece of a file the same answer, which is nil only if the
@@ -64,7 +85,7 @@ func (s *sniffer) recognize(part *source.Part) (best *format.Format, match forma
 		}
 		if next := f.Recognize(part, &s.Request); next.Evidence > match.Evidence {
 			best, match = f, next
-			match.Revised = match.Revised || f.Extracts
+			match.Revised = match.Revised || f.Extracts || hasHole(part)
 		}
 	}
 	if named := s.candidates[0]; best == nil && named.Signature == nil && (part.Named || !named.Extracts) {

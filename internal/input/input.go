@@ -23,6 +23,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/input/format"
 	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
@@ -34,6 +35,7 @@ type (
 	Skip     = source.Skip
 	Sizes    = source.Sizes
 	Boundary = chunk.Boundary
+	Tally    = format.Tally
 )
 
 // Slack is how many bytes after a chunk may be read, though not written.
@@ -54,6 +56,7 @@ type Plan struct {
 	source.Plan
 	Options     Options
 	NeedsSurvey bool
+	Listing     int // tells the plans of one job apart
 
 	origins  origins
 	cache    source.Cache
@@ -77,6 +80,9 @@ func ListWith(ctx context.Context, arguments []string, options Options, measure 
 	if err != nil {
 		return nil, err
 	}
+	if options.AllColumns && splits.Revised == "" {
+		splits.Revised = firstWithFolderFields(splits)
+	}
 	return &Plan{Plan: *splits, Options: options, NeedsSurvey: sniffer.needsSurvey.Load()}, nil
 }
 
@@ -85,7 +91,7 @@ func (p *Plan) WithAsWritten(isAsWritten bool) *Plan {
 	if p.Options.AsWritten == isAsWritten {
 		return p
 	}
-	other := &Plan{Plan: p.Plan, Options: p.Options, surveyed: p.surveyed}
+	other := &Plan{Plan: p.Plan, Options: p.Options, Listing: p.Listing, surveyed: p.surveyed}
 	other.Options.AsWritten = isAsWritten
 	return other
 }

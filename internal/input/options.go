@@ -31,12 +31,17 @@ type Options struct {
 	Format    FormatName
 	AsWritten bool // the job wants a file's own lines or rows, so no format extracts text unless it is named
 
-	Field       string // the field or column that holds a record's text
-	IDField     string // the one that names the record
-	GroupField  string // the one that holds its group
-	StripMarkup format.Switch
-	Table       format.Options // how CSV is read for Field; SkipBadRows covers JSON Lines too
+	Selection
 
+	Field      string // the field or column that holds a record's text
+	IDField    string // the one that names the record
+	GroupField string // the one that holds its group
+	// GroupIsOptional lets a file lack GroupField, as long as some input has it.
+	GroupIsOptional bool
+	StripMarkup     format.Switch
+	Table           format.Options // how CSV is read for Field; SkipBadRows covers JSON Lines too
+
+	AllColumns     bool // a table will be read with the fields of its folders
 	WholeDocuments bool // no document is cut between splits
 }
 
@@ -45,6 +50,7 @@ type Options struct {
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	o.AddEncodingFlag(flags)
 	o.Format.AddFlag(flags)
+	o.Selection.AddFlags(flags)
 	flags.StringVar(&o.Field, "field", o.Field,
 		"read the `FIELD` of each JSON Lines, CSV or Parquet record as a document (JSON Lines: text)")
 	flags.StringVar(&o.IDField, "id-field", o.IDField, "name each record by this `FIELD` instead of FILE:RECORD")
@@ -81,7 +87,8 @@ func (o *Options) ofBytes() source.Options {
 func (o *Options) documents() *sniffer {
 	text := cmp.Or(o.Field, "text")
 	fields := []format.Field{
-		{Name: text, Flag: "--field"}, {Name: o.IDField, Flag: idFlag}, {Name: o.GroupField, Flag: groupFlag},
+		{Name: text, Flag: "--field"}, {Name: o.IDField, Flag: idFlag},
+		{Name: o.GroupField, Flag: groupFlag, Optional: o.GroupIsOptional},
 	}
 	request := format.Request{
 		Options: o.Table, IsTextNamed: o.Field != "", StripMarkup: o.StripMarkup, WholeDocuments: o.WholeDocuments,
@@ -91,10 +98,17 @@ func (o *Options) documents() *sniffer {
 	if o.Raw {
 		request.Format = plain.Format.Name
 	}
-	return newSniffer(request, o.AsWritten)
+	request.Where = o.conditions()
+	for _, condition := range request.Where {
+		if field := whereField(condition); !slices.Contains(request.Fields, field) {
+			request.Fields = append(request.Fields, field)
+		}
+	}
+	return newSniffer(request, o.AsWritten).withPaths(o.pattern())
 }
 
 const (
 	idFlag    = "--id-field"
 	groupFlag = "--group-field"
+	whereFlag = "--where"
 )

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -28,14 +27,23 @@ type projection struct {
 	joins   bool // the texts of several records may be one document
 	deliver func() error
 
-	textColumn, idColumn, groupColumn int // -1 where none is asked for
-	isSparse                          bool
+	textColumn         int
+	id, group          labelSource
+	filter             *filter
+	isSparse, isChosen bool
+	hasWords           bool
 
 	row           *record.Row
 	number        int64 // of the record in the piece, from 1, counting bad ones
 	before        int64 // the records of the earlier pieces, once isBeforeKnown
 	isBeforeKnown bool
 	failure       error // of name
+}
+
+// labelSource is where a record's name or group comes from.
+type labelSource struct {
+	column   int    // -1 if the records do not have it
+	fromPath []byte // for those that do not
 }
 
 func (p *projection) read() error {
@@ -51,27 +59,40 @@ func (p *projection) read() error {
 	if err := loop.run(p.files.readerOf(p.format), p.in); err != nil {
 		return err
 	}
-	return p.flush()
+	if err := p.flush(); err != nil || !p.isChosen {
+		return err
+	}
+	p.noteWords(p.in, p.hasWords || p.filter != nil)
+	return nil
 }
 
 func (p *projection) choose(layout *format.Layout) (columns []int, err error) {
-	p.idColumn, p.groupColumn, p.isSparse = -1, -1, layout.Sparse
-	for column, field := range p.in.Request.Fields {
-		if !layout.Sparse {
-			if column, err = layout.Columns.Find(field.Name); err != nil {
-				return nil, fmt.Errorf("%s: %w; name the right one with %s", p.in.Name, err, field.Flag)
-			}
+	p.id.column, p.group.column, p.isSparse = -1, -1, layout.Sparse
+	for _, field := range p.in.Request.Fields {
+		column, err := findColumn(p.in, layout, field)
+		if err != nil {
+			return nil, err
 		}
+		inPath, _ := p.files.path.get(field.Name)
 		switch field.Flag {
 		case idFlag:
-			p.idColumn = column
+			p.id = labelSource{column, []byte(inPath.Value)}
 		case groupFlag:
-			p.groupColumn = column
+			p.group = labelSource{column, []byte(inPath.Value)}
 		}
-		columns = append(columns, column)
+		if column >= 0 {
+			columns = append(columns, column)
+		}
 	}
 	p.textColumn = columns[0]
-	return columns, nil
+	if p.filter, err = newFilter(p.in, layout, p.files.path); err != nil {
+		return nil, err
+	}
+	if columns, err = p.filter.selecting(columns); err == nil {
+		p.isChosen = true
+		countFile(p.format, p.in)
+	}
+	return columns, err
 }
 
 func (p *projection) take(row *record.Row) error {
@@ -80,18 +101,22 @@ func (p *projection) take(row *record.Row) error {
 	if p.format.Numbered {
 		p.number = row.Line
 	}
+	if p.filter != nil && !p.filter.passes(row) {
+		p.in.Tally.Documents--
+		return nil
+	}
 	strips := p.in.Request.StripMarkup == format.On
 	cell := row.Cells[p.textColumn]
 	text := p.valid(row.Data[cell.Start:cell.End])
 	if row.Rest != nil {
 		return p.yieldLong(text, row.Rest)
 	}
-	if p.joins && row.IsText && !strips {
+	if p.joins && row.IsText && !strips && p.filter == nil {
 		text = row.Data
 		row.Skip(row.Ahead)
 	}
 	// The caller may overwrite the text, and read past it.
-	canLend := p.textColumn != p.idColumn && p.textColumn != p.groupColumn && cap(text)-len(text) >= Slack
+	canLend := p.textColumn != p.id.column && p.textColumn != p.group.column && cap(text)-len(text) >= Slack
 	switch {
 	case strips:
 		p.text.Data = markup.Append(p.text.Reserve(p.text.Data, len(text)), text)
@@ -129,8 +154,12 @@ func (p *projection) yield(text []byte) error {
 	if !p.format.Numbered {
 		p.document.ID.Record += p.in.Piece.Start
 	}
+	p.hasWords = p.hasWords || p.document.long != nil || hasWords(text)
 	if !p.joins {
-		p.document.Group = p.label(p.groupColumn)
+		p.document.Group = p.label(p.group)
+		if p.group.column >= 0 {
+			p.document.GroupMark = markOf(p.row, p.group.column)
+		}
 	}
 	if err := p.deliver(); err != nil {
 		return err
@@ -139,14 +168,14 @@ func (p *projection) yield(text []byte) error {
 }
 
 // label returns the cell of a name or a group. Only a value of JSON keeps the spaces around it.
-func (p *projection) label(column int) []byte {
+func (p *projection) label(from labelSource) []byte {
 	switch {
-	case column < 0:
-		return nil
+	case from.column < 0, p.isSparse && p.row.IsNull(from.column):
+		return from.fromPath
 	case p.isSparse:
-		return p.row.Cell(column)
+		return p.row.Cell(from.column)
 	}
-	return p.valid(p.row.Trimmed(column))
+	return p.valid(p.row.Trimmed(from.column))
 }
 
 // valid repairs a cell of a binary format, whose strings may hold any bytes.
@@ -158,7 +187,7 @@ func (p *projection) valid(cell []byte) []byte {
 }
 
 func (p *projection) name() string {
-	if name := p.label(p.idColumn); len(name) > 0 {
+	if name := p.label(p.id); len(name) > 0 {
 		return string(name)
 	}
 	if !p.isBeforeKnown && !p.format.Numbered {

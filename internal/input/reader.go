@@ -91,14 +91,39 @@ func (r *Reader) read(pieces []source.Piece, joins bool) iter.Seq2[*Document, er
 				records := &projection{Reader: r, format: f, in: in, joins: joins, deliver: deliver}
 				return records.read()
 			}
-			r.beginText(f, in.Part)
-			return deliver()
+			return r.readText(f, in, deliver)
 		})
 		if err != nil && !errors.Is(err, errStopped) {
 			yield(nil, err)
 		}
 	}
 }
+
+// readText delivers a part whose file is one document, with the fields of its path.
+func (r *Reader) readText(f *format.Format, in *format.Input, deliver func() error) error {
+	if filter, err := newFilter(in, &noColumns, r.files.path); filter != nil || err != nil {
+		return err
+	}
+	countFile(f, in)
+	if in.First {
+		in.Tally.Documents++
+		doubtText(in)
+	}
+	if name := r.plan.Options.GroupField; name != "" {
+		group, _ := r.files.path.get(name)
+		r.document.Group = []byte(group.Value)
+	}
+	if name := r.plan.Options.IDField; name != "" {
+		id, _ := r.files.path.get(name)
+		r.document.id = id.Value
+	}
+	r.beginText(f, in.Part)
+	err := deliver()
+	r.noteWords(in, r.document.hasWords || !r.document.isRead)
+	return err
+}
+
+var noColumns format.Layout
 
 // beginText makes the document of a part whose file is one.
 func (r *Reader) beginText(f *format.Format, part *source.Part) {

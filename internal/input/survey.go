@@ -84,7 +84,7 @@ func describe(r *fileReader, f *format.Format, in *format.Input) ([]*file, error
 	reader.Close()
 	found := &file{
 		Place: placeOf(in.Part), Name: in.Name, Format: slices.Index(formats, f),
-		Layout: layout, IsSurveyed: isSurveyed && layout != nil,
+		Layout: layout, IsSurveyed: isSurveyed && layout != nil, Path: r.path,
 	}
 	switch last := r.described; {
 	case found.IsSurveyed: // its layout may yet grow

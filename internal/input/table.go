@@ -24,7 +24,12 @@ type Table struct {
 	// Needed has the index of each column in Options.Need.
 	Needed   []int
 	Warnings []string
+	// Fields says which fields of --where the table has. Those that are Unsure may lie
+	// inside its JSON, which only reading shows.
+	Fields Tally
+	Unsure []string
 
+	ofPaths int // how many of the columns, at their end, only paths have
 	options format.Options
 	survey  survey
 }
@@ -32,7 +37,9 @@ type Table struct {
 // OpenTable is collective. Streams in the plan must be spooled.
 func OpenTable(ctx context.Context, rank Rank, plan *Plan, options format.Options) (*Table, error) {
 	request := format.Request{Options: options, IsTable: true, Format: string(plan.Options.Format)}
-	t := &Table{options: options, survey: survey{rank: rank, plan: plan, sniffer: newSniffer(request, true)}}
+	request.Where = plan.Options.conditions()
+	sniffer := newSniffer(request, true).withPaths(plan.Options.pattern())
+	t := &Table{options: options, survey: survey{rank: rank, plan: plan, sniffer: sniffer}}
 	if named := t.survey.sniffer.candidates[0]; named.NewReader == nil {
 		return nil, fault.Usagef("--input-format %s has no rows, so it is no table", named.Name)
 	}
@@ -52,6 +59,7 @@ type TableReader struct {
 	files    *fileReader
 	skipped  func(error)
 	arranged record.Row
+	filled   []byte // the data of a row with defaults
 }
 
 // NewReader returns a reader, which must be closed. It hands bad rows to skipped
@@ -71,13 +79,27 @@ func (r *TableReader) Read(split int, each func(*record.Row) error) error {
 		if known == nil || formats[known.Format] != f {
 			return fmt.Errorf("%s has changed since the job started", in.Name)
 		}
-		loop := rowLoop{each: each, skipped: r.skipped, isTyped: r.IsTyped && len(in.Request.Where) == 0}
-		loop.choose = func(*format.Layout) ([]int, error) { return known.selected, nil }
+		if known.Layout == nil {
+			return nil
+		}
+		filter, err := newFilter(in, known.Layout, known.Path)
+		if err != nil || filter != nil && filter.rulesOut {
+			return err
+		}
+		countFile(f, in)
+		loop := rowLoop{each: each, skipped: r.skipped, isTyped: r.IsTyped && filter == nil && known.defaults == nil}
+		loop.choose = func(*format.Layout) ([]int, error) { return filter.selecting(known.selected) }
 		if known.order != nil {
 			loop.each = func(row *record.Row) error {
 				r.arranged.Arrange(row, known.order)
+				if known.defaults != nil {
+					r.filled = r.arranged.Fill(r.filled[:0], known.defaults)
+				}
 				return each(&r.arranged)
 			}
+		}
+		if filter != nil {
+			loop.each = filter.before(loop.each)
 		}
 		return loop.run(r.files.readerOf(f), in)
 	})

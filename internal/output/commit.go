@@ -56,6 +56,9 @@ func (d *Destination) Commit(ctx context.Context) (rows int64, err error) {
 	return total[0], nil
 }
 
+// Guarded returns, on rank 0 after Commit, how many cells of CSV got a ' in front.
+func (d *Destination) Guarded() int64 { return d.guarded }
+
 // gatherPlan returns the plan on rank 0, and an empty one on the others.
 func (d *Destination) gatherPlan(ctx context.Context, pieces []*piece) (plan, error) {
 	held := inventory{make([]pieceInfo, len(pieces)), d.stage.shared}
@@ -65,6 +68,11 @@ func (d *Destination) gatherPlan(ctx context.Context, pieces []*piece) (plan, er
 	inventories, err := cluster.GatherValues(ctx, d.comm, held)
 	if err != nil || d.comm.Rank() != 0 {
 		return plan{}, err
+	}
+	for _, theirs := range inventories {
+		for _, piece := range theirs.Pieces {
+			d.guarded += piece.Guarded
+		}
 	}
 	return newPlan(d.target, &d.encoder, inventories)
 }

@@ -80,6 +80,7 @@ type Destination struct {
 	target    target
 	sideFiles []claimedFile
 	digest    digest
+	guarded   int64
 
 	stream   io.Writer // on rank 0, if the target is a stream
 	device   *os.File  // the stream, if it was opened here

@@ -23,6 +23,7 @@ type pieceInfo struct {
 	Order   int64
 	Size    int64
 	Rows    int64
+	Guarded int64 // cells of CSV that got a ' in front
 	Digest  digest
 	Drafted bool       // its bytes are in its draft, not in a spool
 	Groups  []rowGroup // in Parquet

@@ -82,7 +82,11 @@ func (r *Rows) Text(text []byte) {
 	case tsvStyle:
 		r.buffer = append(appendTSV(r.buffer, text), r.separator)
 	case csvStyle:
-		r.buffer = append(appendCSV(r.buffer, text, !r.encoder.rawCells), ',')
+		isGuarded := !r.encoder.rawCells && isFormula(text)
+		if isGuarded {
+			r.piece.Guarded++
+		}
+		r.buffer = append(appendCSV(r.buffer, text, isGuarded), ',')
 	case jsonStyle:
 		r.addJSONText(text)
 	case parquetStyle:

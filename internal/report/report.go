@@ -21,6 +21,8 @@ type Report struct {
 	Seconds       float64          `json:"seconds"`
 	InputBytes    int64            `json:"input_bytes"`
 	ResumedBytes  int64            `json:"resumed_bytes"`
+	Documents     int64            `json:"documents"` // or rows of tables
+	Files         map[string]int64 `json:"files"`     // by format
 	OutputRecords int64            `json:"output_records"`
 	OutputDigest  string           `json:"output_digest,omitempty"` // release 1.0.0 wrote none
 	BoundaryKeys  []string         `json:"boundary_keys"`

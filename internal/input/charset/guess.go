@@ -43,11 +43,17 @@ func looksBinary(head []byte) bool {
 		head = trimmed
 	}
 	controls := countControls(head)
+	if HasHole(head) && controls == bytes.Count(head, []byte{0}) && isUTF8(head) {
+		return false
+	}
 	if isUTF8(head) {
 		return controls >= 3 && controls > len(head)/3
 	}
 	return controls >= 3 && controls > len(head)/25
 }
+
+// HasHole reports whether whole lines are followed by zeros, as a crash leaves them in a log.
+func HasHole(head []byte) bool { return bytes.Contains(head, []byte("\n\x00\x00\x00\x00")) }
 
 func isUTF8(head []byte) bool { return utf8.Valid(head[:wholeRunes(head)]) }
 

@@ -24,9 +24,19 @@ var Format = format.Format{
 	Settle:    settle,
 }
 
+var extensions = []string{".csv", ".tsv", ".tab", ".psv"}
+
+// SeparatorOf returns the separator of a header, or 0 if its file is not named as a table.
+func SeparatorOf(extension string, header []byte) byte {
+	if !slices.Contains(extensions, extension) {
+		return 0
+	}
+	return findSeparator(header, format.Layout{}, nil)
+}
+
 func recognize(part *source.Part, request *format.Request) format.Match {
 	switch {
-	case request.WantsRecords() && slices.Contains([]string{".csv", ".tsv", ".tab", ".psv"}, part.Extension):
+	case request.WantsRecords() && slices.Contains(extensions, part.Extension):
 		return format.Match{Evidence: format.ByName, Sharing: format.Surveyed}
 	case request.IsTable, request.IsTextNamed && (part.Named || part.Extension == ""):
 		return format.Match{Evidence: format.Fallback, Sharing: format.Surveyed}
@@ -39,16 +49,20 @@ type reader struct {
 	scanner
 	layout *format.Layout
 	batch  []record.Span
+	part   *source.Part // to warn through; nil once that is done
 }
 
 const batchRows = 128
 
 func (r *reader) Open(in *format.Input) (*format.Layout, error) {
+	r.part = in.Part
 	if in.Layout == nil {
 		if in.IsHeadWhole() && len(bytes.TrimSpace(in.Head())) == 0 {
 			return nil, nil
 		}
-		return r.openWhole(in.Name, in.Part, in.Request.Options)
+		options := in.Request.Options
+		options.Need = in.Need()
+		return r.openWhole(in.Name, in.Part, options)
 	}
 	text := io.MultiReader(in.Part, io.LimitReader(in.Beyond(), in.Cut.Extra))
 	if _, err := io.CopyN(io.Discard, text, in.Cut.Skip); err != nil {
@@ -101,6 +115,7 @@ func (r *reader) Next() (*record.Row, error) {
 
 func (r *reader) nextOther() (*record.Row, error) {
 	for {
+		verbatim := r.verbatim
 		if err := r.scan(); err != nil {
 			return nil, r.explain(err)
 		}
@@ -113,6 +128,7 @@ func (r *reader) nextOther() (*record.Row, error) {
 			return nil, r.wrongWidth()
 		}
 		r.row.Cells = cells[:width]
+		r.doubt(r.verbatim > verbatim)
 		return &r.row, nil
 	}
 }
@@ -124,6 +140,9 @@ const (
 
 func (r *reader) wrongWidth() error {
 	cells, width := r.row.Len(), len(r.layout.Columns)
+	if r.hasEscapedQuote() {
+		return r.row.Errorf("the row has %d cells but the table has %d columns; %s", cells, width, backslashCause)
+	}
 	if cells > width {
 		return r.row.Errorf("the row has %d cells but the table has %d columns; a cell that holds %q must be in quotes",
 			cells, width, r.separator)
@@ -134,11 +153,15 @@ func (r *reader) wrongWidth() error {
 // explain adds the place to a fault in the text. One that covers several lines
 // is no BadRow: skipping it would lose good rows uncounted.
 func (r *reader) explain(err error) error {
+	cure := quoteCure
+	if (errors.Is(err, errUnclosed) || errors.Is(err, errRunaway)) && r.hasEscapedQuote() {
+		cure = "; " + backslashCause
+	}
 	switch {
 	case errors.Is(err, errUnclosed) && r.line == r.row.Line+1:
-		return r.row.Errorf("%w%s", err, quoteCure)
+		return r.row.Errorf("%w%s", err, cure)
 	case errors.Is(err, errUnclosed), errors.Is(err, errRunaway):
-		return fmt.Errorf("%s:%d: %w%s", r.row.File, r.row.Line, err, quoteCure)
+		return fmt.Errorf("%s:%d: %w%s", r.row.File, r.row.Line, err, cure)
 	case errors.Is(err, errLongRow):
 		return fmt.Errorf("%s:%d: %w; is a quote left open?", r.row.File, r.row.Line, err)
 	}

@@ -30,6 +30,7 @@ type scanner struct {
 	row       record.Row
 	cells     []record.Span // storage for the row
 	escaped   []int         // the row's cells that hold doubled quotes
+	rowStart  int           // in data
 	verbatim  int           // how many cells so far were taken as written
 }
 
@@ -45,7 +46,7 @@ func (s *scanner) reset(source io.Reader, separator byte, quotes bool, line int6
 // scan reads the next row, blank or not, into s.row.
 func (s *scanner) scan() error {
 	for {
-		s.row.Line = s.line
+		s.row.Line, s.rowStart = s.line, s.at
 		if whole, err := s.scanRow(); whole {
 			return err
 		}

@@ -7,6 +7,7 @@ package format
 
 import (
 	"io"
+	"slices"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/record"
@@ -109,24 +110,33 @@ const (
 // Request is what a job wants of its files: a table, or documents.
 type Request struct {
 	Options
-	IsTable bool
-	Format  string // the name that the user chose, or ""
+	IsTable   bool
+	AsWritten bool   // the job wants a file's own lines or rows
+	Format    string // the name that the user chose, or ""
 	// Where holds what a record must meet. The stack tests every record, but a reader may
 	// pass over those that its own columns rule out, as long as the others keep their numbers.
 	Where []*where.Condition
 
-	Fields         []Field // of a document: its text, then its name and group if they are wanted
-	IsTextNamed    bool    // the user chose the field of the text
+	Fields         []Field        // of a document: its text, then its name, its group and those of Where
+	IsTextNamed    bool           // the user chose the field of the text
+	OfEveryPath    record.Columns // the fields that need no records: file, and those of --path-fields
 	StripMarkup    Switch
 	WholeDocuments bool // no document is cut between splits
 }
 
 // Field is a column or a dotted path, and the flag that names it.
-type Field struct{ Name, Flag string }
+type Field struct {
+	Name, Flag string
+	Optional   bool // a file may lack it, as long as some input has it
+}
 
 // WantsRecords reports whether the job would rather have a file's records than its text.
 func (r *Request) WantsRecords() bool {
-	return r.IsTable || r.IsTextNamed || len(r.Fields) > 1 || r.Format != ""
+	if r.IsTable || r.IsTextNamed || r.Format != "" {
+		return true
+	}
+	isOfRecords := func(field Field) bool { return !r.OfEveryPath.Holds([]string{field.Name}) }
+	return len(r.Fields) > 1 && slices.ContainsFunc(r.Fields[1:], isOfRecords)
 }
 
 // Input is a part, and all that is known of its file.
@@ -138,4 +148,21 @@ type Input struct {
 	// is set for the files of a table and for Surveyed pieces, and so is Cut.
 	Layout *Layout
 	Cut    Cut
+
+	InPath record.Columns // the fields that the file's path has, if the request may need them
+	Tally  *Tally
+}
+
+// MayLack reports whether the file's records can do without a field.
+func (in *Input) MayLack(field Field) bool {
+	return field.Optional || field != in.Request.Fields[0] && in.InPath.Holds([]string{field.Name})
+}
+
+// Need returns the columns of Request.Need that the file itself must have.
+func (in *Input) Need() []string {
+	if !in.Request.IsTable {
+		return in.Request.Need
+	}
+	isInPath := func(name string) bool { return in.InPath.Holds([]string{name}) }
+	return slices.DeleteFunc(slices.Clone(in.Request.Need), isInPath)
 }

@@ -42,16 +42,21 @@ func pathsAmong(names []string) (paths []field) {
 }
 
 // suffice reports whether further records can add nothing that a job looks at.
-func suffice(columns record.Columns, options format.Options) bool {
-	return options.Only && !options.Types && columns.Holds(options.Need)
+func suffice(columns record.Columns, request *format.Request) bool {
+	for _, condition := range request.Where {
+		if outer, _ := Within(columns, condition.Field); outer < 0 && !columns.Holds([]string{condition.Field}) {
+			return false
+		}
+	}
+	return request.Only && !request.Types && columns.Holds(request.Need)
 }
 
 // describe gathers the columns of a file. Those of a cut file are left to the survey.
 func (r *reader) describe() (*format.Layout, error) {
 	const sampleSize = 128 << 10
-	options, found := r.in.Request.Options, newSchema(r.in.Request.Options)
+	request, found := r.in.Request, newSchema(r.in.Request.Options)
 	isSurveyed := r.in.IsCut() && !r.isRelined
-	for size := 0; size < sampleSize || !isSurveyed && !suffice(found.names, options); size += len(r.scanner.text) {
+	for size := 0; size < sampleSize || !isSurveyed && !suffice(found.names, request); size += len(r.scanner.text) {
 		if err := r.seek(); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
@@ -68,7 +73,7 @@ func (r *reader) describe() (*format.Layout, error) {
 func survey(in *format.Input) (format.Survey, error) {
 	var lines int64
 	var scanner Scanner
-	found, isKnown := newSchema(in.Request.Options), suffice(in.Layout.Columns, in.Request.Options)
+	found, isKnown := newSchema(in.Request.Options), suffice(in.Layout.Columns, in.Request)
 	for text, err := range in.Chunks() {
 		if err != nil {
 			return format.Survey{}, err

@@ -26,17 +26,22 @@ const (
 // turns.say is the lines a and b as text, and ["a","b"] as JSON.
 type field struct {
 	format.Field
-	asJSON bool
-	value  []byte
-	start  int // where the field starts in value
-	match  match
+	asJSON  bool
+	value   []byte
+	start   int // where the field starts in value
+	match   match
+	hasNull bool // the value that was taken last is a null
 
-	wasFound  bool
-	firstMiss string
+	wasFound, wasMissed bool
+	metString           bool // where the path goes on, in some record
+	firstMiss           string
 }
 
 // reset has the next value appended to dst.
 func (f *field) reset(dst []byte) { f.value, f.start, f.match = dst, len(dst), noMatch }
+
+// isNull reports whether the record has no value for the field.
+func (f *field) isNull() bool { return f.match == noMatch || f.hasNull && len(f.value) == f.start }
 
 // lookUp returns the JSON that a dotted path leads to inside a record's members, or nil.
 func (f *field) lookUp(record []byte) []byte {
@@ -69,6 +74,10 @@ func (f *field) offer(path string, name, value []byte) error {
 	return nil
 }
 
+// textOfPart is where a chat's message has its text if its content is a list of parts.
+// Content that is a string stands for one such part.
+const textOfPart = "text"
+
 // lookInside reads the path in an object, or in each object of an array.
 func (f *field) lookInside(path string, value []byte) error {
 	switch value[0] {
@@ -82,6 +91,11 @@ func (f *field) lookInside(path string, value []byte) error {
 		}
 	case '[':
 		return f.lookInEach(path, value)
+	case '"':
+		if !f.asJSON && strings.EqualFold(path, textOfPart) {
+			return f.take(value, exactMatch)
+		}
+		f.metString = true
 	}
 	return nil
 }
@@ -109,7 +123,7 @@ func (f *field) lookInEach(path string, array []byte) error {
 }
 
 func (f *field) take(value []byte, match match) error {
-	f.value, f.match = f.value[:f.start], match
+	f.value, f.match, f.hasNull = f.value[:f.start], match, value[0] == 'n' || value[0] == 'N'
 	if f.asJSON {
 		f.value = append(f.value, value...)
 		return nil
@@ -133,6 +147,10 @@ func (f *field) appendScalar(value []byte) (err error) {
 	case '"':
 		f.value, err = AppendString(f.value, value)
 	case '{':
+		if names := Names(value); len(names) > 0 && strings.Trim(names[0], "0123456789") == "" {
+			return fmt.Errorf("the field %q holds an object of numbered rows, as pandas writes by default; "+
+				"save the table with to_json(orient=\"records\", lines=True)", f.Name)
+		}
 		return fmt.Errorf("the field %q holds an object, so %s must name a field inside it, as %s.NAME",
 			f.Name, f.Flag, f.Name)
 	case 'n', 'N': // null, or the NaN that pandas has for it

@@ -5,6 +5,8 @@ package json
 import (
 	"bytes"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/chunk"
@@ -40,15 +42,41 @@ func recognize(part *source.Part, request *format.Request) format.Match {
 			evidence = format.Fallback // it has not shown the field
 		}
 	}
+	isRevised := !request.IsTable && strings.HasSuffix(strings.ToLower(request.Fields[0].Name), "."+textOfPart)
 	switch {
+	case found == notJSON && lacksOnlyTheField(part, request):
+		return format.Match{Evidence: format.ByContent, Sharing: format.Anywhere, Revised: true}
 	case found == notJSON:
 		return format.Match{}
 	case found == other:
-		return format.Match{Evidence: evidence, Sharing: format.Unshared}
+		return format.Match{Evidence: evidence, Sharing: format.Unshared, Revised: isRevised}
 	case request.IsTable: // for its columns, and the lines of its bad rows
 		return format.Match{Evidence: evidence, Sharing: format.Surveyed}
 	}
-	return format.Match{Evidence: evidence, Sharing: format.Anywhere}
+	return format.Match{Evidence: evidence, Sharing: format.Anywhere, Revised: isRevised}
+}
+
+// lacksOnlyTheField reports whether a file is plainly JSON Lines, and not named as a
+// text, so that it had better be refused than have its syntax counted as words.
+func lacksOnlyTheField(part *source.Part, request *format.Request) bool {
+	if request.AsWritten || slices.Contains([]string{".txt", ".log", ".md"}, part.Extension) || !Resembles(part) {
+		return false
+	}
+	first, rest := chunk.CutLine(bytes.TrimSpace(part.Head()))
+	var scanner Scanner
+	scanner.Reset(first)
+	for scanner.NextRecord(); scanner.NextMember(); {
+		scanner.Value()
+	}
+	return scanner.Err() == nil && (firstMember.Match(rest) || len(rest) == 0 && part.Named)
+}
+
+var firstMember = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:`)
+
+// Resembles reports whether a file starts as records of JSON do.
+func Resembles(part *source.Part) bool {
+	start := part.Signature()
+	return bytes.ContainsRune(start[:min(len(start), 64)], '{') && firstMember.Match(part.Head())
 }
 
 func shapeByName(part *source.Part, request *format.Request) shape {

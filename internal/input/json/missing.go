@@ -17,7 +17,15 @@ func (r *reader) checkFields() error {
 	for i := range r.fields {
 		switch field := &r.fields[i]; {
 		case field.match != noMatch:
-			field.wasFound = true
+			if !field.wasFound {
+				field.wasFound = true
+				r.in.Tally.Find(field.Name)
+			}
+		case r.in.MayLack(field.Field):
+			if !field.wasMissed {
+				field.wasMissed = true
+				r.in.Tally.Miss(field.Field, r.names()...)
+			}
 		case field.firstMiss == "":
 			field.firstMiss = r.describeMiss(field)
 		}
@@ -33,6 +41,12 @@ func (r *reader) checkFields() error {
 func (r *reader) checkNames() error {
 	for _, field := range r.fields {
 		switch {
+		case field.firstMiss == "" && field.metString && !field.Optional && !r.warned:
+			r.warned = true
+			r.in.Warn("string for object", func() string {
+				return fmt.Sprintf("%s: some records have a string where %q needs an object, and that text is not read",
+					r.in.Name, field.Name)
+			})
 		case field.firstMiss == "":
 		case !field.wasFound && r.in.First:
 			return fault.Usagef("%s; name the right one with %s", field.firstMiss, field.Flag)
@@ -44,16 +58,13 @@ func (r *reader) checkNames() error {
 	return nil
 }
 
+// names returns the fields of the current record.
+func (r *reader) names() record.Columns { return Names(r.scanner.text[r.scanner.start:]) }
+
 func (r *reader) describeMiss(field *field) string {
 	if !r.in.First { // finding the line would mean reading the earlier pieces
 		return fmt.Sprintf("%s: a record after byte %d has no field %q", r.in.Name, r.in.Piece.Start, field.Name)
 	}
-	var names record.Columns
-	var members Scanner
-	members.Reset(r.scanner.text[r.scanner.start:])
-	for members.NextRecord(); members.NextMember(); members.Value() {
-		names = append(names, string(members.Name()))
-	}
-	has := cmp.Or(names.String(), "none")
+	has := cmp.Or(r.names().String(), "none")
 	return fmt.Sprintf("%s: the record has no field %q (it has %s)", r.row.Locate(r.line), field.Name, has)
 }

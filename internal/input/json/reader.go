@@ -68,13 +68,13 @@ func (r *reader) Open(in *format.Input) (*format.Layout, error) {
 func (r *reader) reline() (isWanted bool, _ error) {
 	r.in.Begin(source.Reading{Boundary: chunk.Lines, Filter: oneALine})
 	r.row.Locate = func(number int64) string { return fmt.Sprintf("%s, record %d", r.row.File, number) }
-	request := r.in.Request
-	if r.in.Named || len(request.Need) == 0 {
+	request, need := r.in.Request, r.in.Need()
+	if r.in.Named || len(need) == 0 {
 		return true, nil
 	}
-	reason := fmt.Sprintf("it is JSON, but does not start with a record that has the field %q", request.Need[0])
+	reason := fmt.Sprintf("it is JSON, but does not start with a record that has the field %q", need[0])
 	if request.IsTable {
-		r.fields = append(r.fields, field{Field: format.Field{Name: request.Need[0]}, asJSON: true})
+		r.fields = append(r.fields, field{Field: format.Field{Name: need[0]}, asJSON: true})
 	} else {
 		reason += "; --field names another"
 	}
@@ -171,7 +171,7 @@ func (r *reader) Next() (*record.Row, error) {
 	}
 	r.data.Data = slices.Grow(data, chunk.Slack)
 	r.row.Data, r.row.Cells, r.row.Ahead = r.data.Data, r.cells[:width], rows-1
-	if r.in.Request.IsTable {
+	if r.in.Request.IsTable || len(r.fields) > 1 {
 		r.row.Nulls = r.nulls[:width]
 	}
 	return &r.row, nil
@@ -192,6 +192,9 @@ func (r *reader) readRecord(data []byte) ([]byte, error) {
 	for i := range r.fields {
 		if i > 0 {
 			data = append(data, r.fields[i].value...)
+		}
+		if len(r.fields) > 1 {
+			r.nulls = append(r.nulls, r.fields[i].isNull())
 		}
 		r.cells = append(r.cells, record.Span{Start: uint32(start), End: uint32(len(data))})
 		data = append(data, '\n')

@@ -126,6 +126,31 @@ func (r *Row) Arrange(from *Row, order []int) {
 	}
 }
 
+// Default is the text of a column's null cells.
+type Default struct {
+	Column int
+	Text   string
+}
+
+// Fill gives an arranged row's nulls their defaults. For that it moves the row's
+// cells to the end of data, which it returns.
+func (r *Row) Fill(data []byte, defaults []Default) []byte {
+	for column := range r.Cells {
+		start := uint32(len(data))
+		data = append(data, r.Cell(column)...)
+		r.Cells[column] = Span{Start: start, End: uint32(len(data))}
+	}
+	for _, value := range defaults {
+		if r.Nulls[value.Column] {
+			start := uint32(len(data))
+			data = append(data, value.Text...)
+			r.Cells[value.Column], r.Nulls[value.Column] = Span{Start: start, End: uint32(len(data))}, false
+		}
+	}
+	r.Data = data
+	return data
+}
+
 // BadRow is a fault in one row, which leaves the others readable.
 type BadRow struct {
 	place Row

@@ -163,6 +163,9 @@ func (p *Part) findCharset(options *Options, formats Formats) Unreadable {
 	}
 	var isText bool
 	p.charset, isText = charset.Detect(p.head, options.Encoding)
+	if !isText && options.Encoding != "" {
+		return Unreadable("it is binary data, not text in " + options.Encoding)
+	}
 	if !isText {
 		return binaryData
 	}

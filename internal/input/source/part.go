@@ -59,6 +59,9 @@ type progress struct {
 // Below returns the end of the part's name that lies below what the user named.
 func (p *Part) Below() string { return p.reader.file.Below(p.Name) }
 
+// IsMember reports whether the part lies in an archive.
+func (p *Part) IsMember() bool { return len(p.Name) > len(p.reader.file.Name()) }
+
 // Signature returns the first few KiB of the part's file as they are.
 func (p *Part) Signature() []byte { return p.head }
 

@@ -39,6 +39,7 @@ Each row has a word and its count, in the order of the words.`,
 	flags.BoolVar(&f.ByDocument, "by-document", false, "write word, document and count, or with --format mtx a matrix")
 	flags.Var(&f.Lengths, "ngram", "count runs of `N` words, joined by spaces; 1-3 counts all those lengths")
 	flags.Var(&f.Context, "context", "with --ngram, what a run stays within: document, paragraph, sentence, line or phrase")
+	f.Groups.AddFlags(flags)
 	f.rule.AddFlags(flags)
 	f.Input.AddFlags(flags)
 	return cli.GPUJob(f.command, f.prepare)
@@ -47,6 +48,9 @@ Each row has a word and its count, in the order of the words.`,
 func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
 	settings.Output.JobFormats = []string{output.MatrixMarket}
 	if err := f.check(settings); err != nil {
+		return nil, err
+	}
+	if err := f.Groups.Prepare(&f.Input); err != nil {
 		return nil, err
 	}
 	f.GPU = offload.Prepare(offload.Mode(settings.GPU), settings.Threads, func() offload.Work {
@@ -76,6 +80,8 @@ func (f *ownFlags) check(settings *cli.Settings) error {
 	case f.ByDocument && (f.Top > 0 || f.sort == "count" || f.Documents):
 		return fault.Usagef("--by-document goes with neither --top, --sort count nor --documents; " +
 			"--min-count leaves out rare words")
+	case f.ByDocument && f.Groups.IsSet():
+		return fault.Usagef("--group-field goes with --documents, but not --by-document; --id-field names the documents")
 	case format == output.MatrixMarket && !f.ByDocument:
 		return fault.Usagef("the mtx format is a matrix of documents by words; add --by-document")
 	}

@@ -4,6 +4,7 @@ package count
 import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
@@ -20,6 +21,7 @@ type Options struct {
 	ByCount    bool  // the most frequent first, as with Top
 	Documents  bool
 	ByDocument bool
+	Groups     groups.ByField
 
 	GPU offload.Request
 }
@@ -45,6 +47,9 @@ type counting struct {
 }
 
 func (c counting) run() error {
+	if c.Groups.IsSet() {
+		return c.writeByGroup()
+	}
 	if c.ByDocument {
 		return c.writeByDocument()
 	}

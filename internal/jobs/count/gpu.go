@@ -18,6 +18,8 @@ func (c counting) withGPU(run func(counting) error) error {
 		c.GPU = c.GPU.Decline(c.job, "--ngram")
 	case !c.ArePlainWords():
 		c.GPU = c.GPU.Decline(c.job, "this --context")
+	case c.Groups.IsSet():
+		c.GPU = c.GPU.Decline(c.job, "--group-field")
 	case c.Documents:
 		c.GPU = c.GPU.Decline(c.job, "--documents")
 	case c.ByDocument:

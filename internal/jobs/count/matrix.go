@@ -1,10 +1,12 @@
 package count
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/rankfold/rankfold/internal/engine"
@@ -105,7 +107,7 @@ func (c counting) label(
 	err := data.Each(stage, func(_ *engine.Task, in *engine.Records) error {
 		out, size := c.job.Output().Companion(suffix, rank, int64(in.Index())), int64(0)
 		for text, found := next(in); found; text, found = next(in) {
-			writeRow(out, text, nil)
+			writeRow(out, oneLine(text), nil)
 			size++
 		}
 		mutex.Lock()
@@ -117,6 +119,14 @@ func (c counting) label(
 		return numbering{}, err
 	}
 	return c.number(sizes)
+}
+
+// oneLine writes the line ends in a label as \n and \r, since its line says which row it names.
+func oneLine(label []byte) []byte {
+	if !bytes.ContainsAny(label, "\n\r") {
+		return label
+	}
+	return []byte(strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(string(label)))
 }
 
 // number places this rank's ranges, which have so many labels each, among all.

@@ -18,6 +18,10 @@ const (
 	transposedStage   engine.StageID = 3
 	rowLabelsStage    engine.StageID = 4
 
+	// With --group-field.
+	groupCellsStage engine.StageID = 41
+	byGroupStage    engine.StageID = 42
+
 	// For a matrix that is made row by row, with the two above that write labels.
 	vocabularyStage     engine.StageID = 5
 	vocabularySizeStage engine.StageID = 6

@@ -14,6 +14,7 @@ type Arguments struct {
 	values     map[string][]string // by flag
 	properties properties
 	format     input.FormatName // from --input-format
+	selection  input.Selection
 }
 
 // arity says what follows one of Hadoop's flags.

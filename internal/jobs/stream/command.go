@@ -13,6 +13,7 @@ import (
 func Command() *cobra.Command {
 	var hadoop *Arguments
 	var inputFormat input.FormatName
+	var selection input.Selection
 	command := cli.Job(&cobra.Command{
 		Use:   "stream -input PATH -output DIR -mapper CMD [-reducer CMD]",
 		Short: "Run a Hadoop Streaming job",
@@ -42,10 +43,11 @@ Hadoop's flags:
 		if len(arguments) > 0 {
 			return nil, fault.Usagef("unexpected argument %q; put quotes around a command that has arguments", arguments[0])
 		}
-		hadoop.format = inputFormat
+		hadoop.format, hadoop.selection = inputFormat, selection
 		return hadoop.Prepare(&settings.Options)
 	})
 	inputFormat.AddFlag(command.Flags())
+	selection.AddFlags(command.Flags())
 	runJob := command.RunE
 	command.RunE = func(command *cobra.Command, words []string) (err error) {
 		if hadoop, words, err = SplitArguments(words); err != nil {

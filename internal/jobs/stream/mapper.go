@@ -16,8 +16,7 @@ import (
 // through the combiner if there is one, and to the engine.
 type mapper struct {
 	thread
-	reader   *source.Reader
-	texts    *input.Reader // in its place, for a named format
+	reader   *input.Reader
 	lines    lineReader
 	keyed    rejoiner
 	task     task
@@ -30,8 +29,7 @@ type mapper struct {
 
 func (j *job) newMapper(t *engine.Task) (engine.Mapper, error) {
 	m := &mapper{thread: thread{Task: t, job: j}}
-	m.reader = j.plan.NewPartReader(t.Memory(), &m.thread)
-	m.texts = input.NewReader(j.plan, input.Lines, t.Memory(), &m.thread)
+	m.reader = input.NewReader(j.plan, input.Lines, t.Memory(), &m.thread)
 	if j.keyedInput != nil {
 		m.keyed = rejoiner{splitter: *j.keyedInput, joiner: j.inputJoiner}
 	}
@@ -60,24 +58,24 @@ func (m *mapper) Map(split int) error {
 
 func (m *mapper) mapPieces(pieces []source.Piece) error {
 	if m.job.plan.Options.Raw {
-		return m.reader.Visit(pieces, m.mapPart)
+		return m.reader.VisitRaw(pieces, m.mapPart)
 	}
 	for _, piece := range pieces {
 		file := m.job.plan.File(piece.File)
-		if err := m.mapChunks(file.Name(), piece, m.texts.ChunksOf(piece)); err != nil {
+		if err := m.mapChunks(file.Name(), piece, m.reader.ChunksOf(piece)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m *mapper) mapPart(part *source.Part) error {
+func (m *mapper) mapPart(part *source.Part, chunks iter.Seq2[[]byte, error]) error {
 	head := part.Head()
 	if part.First && (bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))) {
 		m.Warn("UTF-16",
 			part.Name+" looks like UTF-16, but its bytes reach the mapper unchanged; convert it with iconv -f UTF-16 -t UTF-8")
 	}
-	return m.mapChunks(part.Name, part.Piece, part.Chunks())
+	return m.mapChunks(part.Name, part.Piece, chunks)
 }
 
 // mapChunks runs one task.
@@ -170,7 +168,6 @@ func (m *mapper) Flush() error { return nil }
 // Close frees the buffers.
 func (m *mapper) Close() {
 	m.reader.Close()
-	m.texts.Close()
 	memory.Free(m.Memory(), m.repeats.slots)
 	if m.combiner != nil {
 		m.combiner.close()

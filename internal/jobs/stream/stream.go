@@ -61,6 +61,7 @@ func (a *Arguments) Prepare(options *engine.Options) (engine.Work, error) {
 	if a.format != "" && a.format != "text" {
 		reading = input.Options{Format: a.format}
 	}
+	reading.Selection = a.selection
 	return func(engineJob *engine.Job) error {
 		return (&job{config: *c, Job: engineJob}).run(reading, outputPath)
 	}, nil

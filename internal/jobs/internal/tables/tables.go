@@ -48,6 +48,7 @@ func Command(command *cobra.Command, prepare func(inputs []string) (mapreduce.Pr
 	reading.Table.AddFlags(command.Flags())
 	reading.AddEncodingFlag(command.Flags())
 	reading.Format.AddFlag(command.Flags())
+	reading.Selection.AddFlags(command.Flags())
 	command.Long += `
 
 Tables are CSV, TSV, JSON Lines or Parquet. Columns go by name, in any letter
