@@ -62,7 +62,8 @@ func (p *projection) read() error {
 	if err := p.flush(); err != nil || !p.isChosen {
 		return err
 	}
-	p.noteWords(p.in, p.hasWords || p.filter != nil)
+	isEmptyTable := p.number == 0 && p.in.First && p.in.Last && !p.format.Extracts
+	p.noteWords(p.in, p.hasWords || p.filter != nil || isEmptyTable)
 	return nil
 }
 

@@ -2,7 +2,6 @@ package input
 
 import (
 	"bytes"
-	"path"
 	"unicode"
 
 	"github.com/rankfold/rankfold/internal/input/format"
@@ -23,13 +22,13 @@ func hasWords(text []byte) bool {
 	return bytes.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) })
 }
 
-// noteWords warns of a file without words. That of a cut file is left to the tally.
+// noteWords warns of a file without words, unless it is blank. That of a cut file is left to the tally.
 func (r *Reader) noteWords(in *format.Input, hasWords bool) {
 	switch {
 	case r.plan.Options.AsWritten || r.plan.Options.Raw:
 	case !in.First || !in.Last:
 		in.Tally.NoteWords(in.Name, hasWords)
-	case !hasWords && path.Base(in.Name) != list.SuccessMark:
+	case !hasWords && (!in.IsHeadWhole() || len(bytes.TrimSpace(in.Head())) > 0):
 		in.Warn(NoWords, func() string { return NoWordsIn(in.Name) })
 	}
 }
