@@ -35,7 +35,7 @@ func (j *Job) newTasks(order *Order) []*Task {
 	tasks := make([]*Task, j.Threads())
 	share := max(j.memory.Available(), j.memory.Limit()/8) / int64(len(tasks))
 	for thread := range tasks {
-		t := &Task{job: j, budget: j.memory.ForThread(share), order: order}
+		t := &Task{job: j, budget: memory.ForThread(j.memory, share), order: order}
 		if order != nil && order.Cut == CutBySplit {
 			t.inOrder = t.NewRun()
 		} else if order != nil {

@@ -150,7 +150,7 @@ func gather[T any](ctx context.Context, s *survey, first, end int,
 	}
 	readers := make([]*fileReader, min(s.rank.Threads, len(mine)))
 	for i := range readers {
-		readers[i] = s.newReader(s.rank.Budget.ForThread(s.rank.Budget.Limit()), nil)
+		readers[i] = s.newReader(memory.ForThread(s.rank.Budget, s.rank.Budget.Limit()), nil)
 		defer readers[i].parts.Close()
 	}
 	results := make([][]T, len(mine))

@@ -12,7 +12,7 @@ import (
 const smallest = 32 << 10
 
 // Budget counts the bytes handed out against a limit. It is safe for
-// concurrent use.
+// concurrent use. Package sortpartition makes its methods public.
 type Budget struct {
 	limit int64
 	used  atomic.Int64

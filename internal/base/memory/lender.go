@@ -24,11 +24,11 @@ func NewLender(from *Budget) *Lender {
 func (l *Lender) NewBudget(limit int64) *Budget { return &Budget{limit: limit, lender: l} }
 
 // ForThread returns a separate budget with the same lender. Threads that borrow need one each.
-func (b *Budget) ForThread(limit int64) *Budget { return &Budget{limit: limit, lender: b.lender} }
+func ForThread(b *Budget, limit int64) *Budget { return &Budget{limit: limit, lender: b.lender} }
 
 // Borrow waits until size bytes are free, or all that its lender has, and returns
 // how many it got. A budget without a lender gets any size.
-func (b *Budget) Borrow(size int64) int64 {
+func Borrow(b *Budget, size int64) int64 {
 	l := b.lender
 	if l == nil {
 		return size
@@ -50,7 +50,7 @@ func (b *Budget) Borrow(size int64) int64 {
 }
 
 // Repay gives back what Borrow returned.
-func (b *Budget) Repay(size int64) {
+func Repay(b *Budget, size int64) {
 	l := b.lender
 	if l == nil {
 		return

@@ -77,7 +77,7 @@ func (z *zstdReader) startFrame() error {
 
 func (z *zstdReader) borrowWindow(header zstd.Header) (err error) {
 	window := z.window
-	z.borrowed = z.budget.Borrow(window)
+	z.borrowed = memory.Borrow(z.budget, window)
 	if z.borrowed < window {
 		if header.HasFCS && header.FrameContentSize > uint64(z.borrowed) {
 			return overBudget(window)
@@ -94,7 +94,7 @@ func (z *zstdReader) endFrame() {
 		z.long.putBack()
 	}
 	if z.borrowed > 0 {
-		z.budget.Repay(z.borrowed)
+		memory.Repay(z.budget, z.borrowed)
 	}
 	z.decoder, z.long, z.borrowed = nil, longDecoder{}, 0
 }
