@@ -12,6 +12,9 @@ func sqlTable(path, columns string) string {
 	return fmt.Sprintf("read_csv(%s, header = true, auto_detect = false, columns = {%s})", sqlString(path), columns)
 }
 
+const statsQuery = `SELECT station, count(t) AS count, sum(t) AS sum, avg(t) AS mean, min(t) AS min, max(t) AS max
+	FROM %s GROUP BY station ORDER BY station`
+
 func tablesSuite(b *bench) {
 	ours, theirs := b.path("tables-rankfold.tsv"), b.path("tables-duckdb.tsv")
 	worker := func(args ...string) command { return b.worker(cores, append(args, "-o", ours)...) }
@@ -25,10 +28,17 @@ func tablesSuite(b *bench) {
 		if row := "stats, 30 million rows, " + size.name + " keys"; b.wants(row) {
 			input := b.temperatures(30_000_000, size.keys)
 			b.compare(row, worker("stats", "--key", "station", "--value", "temperature", input),
-				duckdb(`SELECT station, count(t) AS count, sum(t) AS sum, avg(t) AS mean, min(t) AS min, max(t) AS max
-					FROM %s GROUP BY station ORDER BY station`, sqlTable(input, "'station': 'VARCHAR', 't': 'DOUBLE'")),
+				duckdb(statsQuery, sqlTable(input, "'station': 'VARCHAR', 't': 'DOUBLE'")),
 				func() { b.sameStats(ours, theirs) })
 		}
+	}
+	if row := "stats, 30 million Parquet rows, 413 keys"; b.wants(row) {
+		input := b.cached("temperatures.parquet", func(path string) {
+			table := sqlTable(b.temperatures(30_000_000, 413), "'station': 'VARCHAR', 't': 'DOUBLE'")
+			b.duckdb("COPY (FROM %s) TO %s (FORMAT parquet)", table, sqlString(path)).run()
+		})
+		b.compare(row, worker("stats", "--key", "station", "--value", "t", input),
+			duckdb(statsQuery, "read_parquet("+sqlString(input)+")"), func() { b.sameStats(ours, theirs) })
 	}
 	if row := "series, 20 million rows"; b.wants(row) {
 		input := b.readings(20_000_000)

@@ -22,6 +22,7 @@ func textSuite(b *bench) {
 	for _, as := range []storage{asText, asJSONLines, asParquet, asZstd} {
 		row("words of grown, as "+as.name, func(name string) []string { return b.wordsOfGrown(name, as) })
 	}
+	row("words of mixed, as one bzip2 file", b.wordsOfBzip2)
 	ngrams := func(n, top int) func(string) []string {
 		return func(name string) []string { return b.againstDatabases(name, counting{b.mixed(), n, top}) }
 	}
@@ -112,6 +113,20 @@ func (b *bench) againstDatabases(row string, job counting) []string {
 			job.duckdbQuery(), sqlString(b.path("text-duckdb.tsv"))))
 	}
 	return b.race(row, b.count("text.tsv", job.workerArguments()...), peers)
+}
+
+func (b *bench) wordsOfBzip2(row string) []string {
+	packed := b.cached("mixed.jsonl.bz2", func(path string) {
+		pipeline := []string{"sh", "-c", `cat "$@" | bzip2`, "sh"}
+		command{args: append(pipeline, b.mixed().files()...), stdout: path}.run()
+	})
+	unpacked := b.path("text-bzcat.jsonl")
+	bzcat := command{name: "`bzcat`", args: []string{"bzcat", packed}, stdout: unpacked, result: unpacked}
+	cells := b.race(row, b.count("text.tsv", packed), []command{bzcat})
+	plain := b.count("text-plain.tsv", unpacked)
+	plain.run()
+	sameBytes(b.path("text.tsv"), plain.result)
+	return cells
 }
 
 func (b *bench) wordsOfGrown(row string, as storage) []string {

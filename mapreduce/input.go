@@ -86,8 +86,8 @@ func Lines() Files { return Files{unit: aLine} }
 // JSON Lines, CSV or Parquet records. Each must fit in a thread's memory.
 func Documents() Files { return Files{unit: aDocument} }
 
-// Table reads rows of CSV, TSV, JSON Lines or Parquet. [Record.Row] has the given
-// columns, in that order, or all of them if none is given. Columns go by name, in
+// Table reads rows of CSV, TSV, JSON Lines, Parquet or Arrow. [Record.Row] has the
+// given columns, in that order, or all of them if none is given. Columns go by name, in
 // any letter case, or by number from 1.
 func Table(columns ...string) Files { return Files{unit: aRow, columns: slices.Clone(columns)} }
 
