@@ -1,11 +1,10 @@
 package arrow
 
 import (
+	"errors"
 	"io"
 	"math"
 	"sync"
-
-	"github.com/pierrec/lz4/v4"
 
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
@@ -21,21 +20,22 @@ type buffer struct {
 	isCompressed, isLZ4 bool
 	mayGoBack           bool
 
-	from   io.Reader // what follows the window; nil until the first read, and after close
-	length int64     // once unpacked
-	window []byte
-	start  int64 // of the window
-	spare  *spare
+	from      io.Reader // what follows the window; nil until the first read, and after close
+	length    int64     // once unpacked
+	window    []byte
+	start     int64 // of the window
+	spare     *spare
+	isChecked bool
 }
 
 // spare is what costs more to make than a small buffer does to read.
 type spare struct {
 	window [windowSize]byte
-	lz4    *lz4.Reader
+	lz4    lz4Frames
 	zstd   unpack.Decompressor
 }
 
-var spares = sync.Pool{New: func() any { return &spare{lz4: lz4.NewReader(nil)} }}
+var spares = sync.Pool{New: func() any { return new(spare) }}
 
 // at returns some bytes until the next call.
 func (b *buffer) at(offset, size int64) []byte {
@@ -78,6 +78,21 @@ func (b *buffer) move(offset, size int64) {
 	}
 	b.start = offset
 	b.window = readAll(b.from, min(max(size, ahead), b.length-offset)-int64(len(b.window)), b.window)
+	if b.start+int64(len(b.window)) == b.length && !b.isChecked {
+		b.checkEnd()
+	}
+}
+
+// checkEnd lets a decompressor come to its checksum.
+func (b *buffer) checkEnd() {
+	b.isChecked = true
+	if b.length == 0 {
+		return
+	}
+	if _, err := io.CopyN(io.Discard, b.from, 1); !errors.Is(err, io.EOF) {
+		check(err)
+		panic(errMalformed)
+	}
 }
 
 // open goes to the buffer's start.
@@ -98,8 +113,7 @@ func (b *buffer) open() {
 	case b.length == leftAsItIs:
 		b.length = b.size - 8
 	case b.isLZ4:
-		b.spare.lz4.Reset(b.from)
-		b.from = b.spare.lz4
+		b.from = b.spare.lz4.open(b.from)
 	default:
 		var err error
 		b.from, err = b.spare.zstd.Open(unpack.Zstd, b.from)
@@ -117,6 +131,7 @@ func (b *buffer) hold() {
 		b.open()
 	}
 	all := readAll(b.from, b.length, nil)
+	b.checkEnd()
 	b.close()
 	b.window, b.stored, b.stream, b.size = all, nil, nil, 0 // nothing is left to read
 }

@@ -51,8 +51,8 @@ func Command(command *cobra.Command, prepare func(inputs []string) (mapreduce.Pr
 	reading.Selection.AddFlags(command.Flags())
 	command.Long += `
 
-Tables are CSV, TSV, JSON Lines or Parquet. Columns go by name, in any letter
-case, or by number from 1.`
+Tables are CSV, TSV, JSON Lines, Parquet or Arrow. Columns go by name, in any
+letter case, or by number from 1.`
 	return cli.Job(command, func(_ *cli.Settings, inputs []string) (engine.Work, error) {
 		program, err := prepare(inputs)
 		if err == nil && len(inputs) == 0 {
