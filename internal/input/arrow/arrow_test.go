@@ -70,7 +70,8 @@ func cells(t *testing.T, listed *input.Plan, columns []string) (map[string][]str
 	for split := 0; split < listed.Splits() && err == nil && columns != nil; split++ {
 		err = reader.Read(split, func(row *record.Row) error {
 			for i, column := range table.Needed {
-				found[columns[i]] = append(found[columns[i]], fmt.Sprint(row.Line, row.IsNull(column), string(row.Cell(column))))
+				cell := fmt.Sprint(row.Line, row.IsNull(column), string(row.Cell(column)))
+				found[columns[i]] = append(found[columns[i]], cell)
 			}
 			if row.Line > 1000 { // a few damaged bytes may stand for billions of nulls
 				return errEnough

@@ -59,7 +59,8 @@ func openStored(stored io.ReaderAt, size int64) *messages {
 	footer := rootOf(readAll(m.from(size-tailSize-signed(tail[:4])), signed(tail[:4]), nil))
 	m.schema, m.isListed = footer.child(1), true
 	const blockSize = 24
-	for block := range slices.Chunk(slices.Concat(footer.structs(2, blockSize), footer.structs(3, blockSize)), blockSize) {
+	dictionaries, batches := footer.structs(2, blockSize), footer.structs(3, blockSize)
+	for block := range slices.Chunk(slices.Concat(dictionaries, batches), blockSize) {
 		m.listed = append(m.listed, signed(block[:8]))
 	}
 	return m

@@ -71,7 +71,7 @@ func newField(stored table) *field {
 	f, t := &field{name: stored.text(0), kind: kind(stored.number(2, 1, 0))}, stored.child(3)
 	usual, isKnown := storage[f.kind]
 	if !isKnown {
-		panic(refusal("the column " + strconv.Quote(f.name) + " has a type that is not known; save the table without it"))
+		panic(refusal("the column " + strconv.Quote(f.name) + " has an unknown type; save the table without it"))
 	}
 	f.layout, f.width, f.buffers = usual.layout, usual.width, usual.buffers
 	switch f.kind {
@@ -81,7 +81,8 @@ func newField(stored table) *field {
 	case floatKind:
 		f.width = [...]int64{2, 4, 8}[t.number(0, 2, 0)]
 	case decimalKind:
-		f.about.precision, f.about.scale, f.width = int(t.number(0, 4, 0)), int(t.number(1, 4, 0)), t.number(2, 4, 128)/8
+		f.about.precision, f.about.scale = int(t.number(0, 4, 0)), int(t.number(1, 4, 0))
+		f.width = t.number(2, 4, 128) / 8
 		expect(f.width >= 4 && f.width <= 32 && max(f.about.precision, f.about.scale, -f.about.scale) <= 100)
 	case dateKind:
 		f.width = [...]int64{4, 8}[t.number(0, 2, 1)]

@@ -74,7 +74,7 @@ func (l *listing) leaveOutArrowMetadata(arguments int) {
 		case slices.Contains(metadata, name):
 			l.revised = file.Path
 		case strings.HasPrefix(name, "cache-") && strings.HasSuffix(name, ".arrow"):
-			l.warn(skipping(file.Path, "it holds a dataset's rows again, as a map or filter left them; name it to read it"))
+			l.warn(skipping(file.Path, "it holds a dataset's rows again, mapped or filtered; name it to read it"))
 			l.revised = file.Path
 		default:
 			kept.add(file)
