@@ -121,7 +121,8 @@ func (b *bench) wordsOfBzip2(row string) []string {
 		command{args: append(pipeline, b.mixed().files()...), stdout: path}.run()
 	})
 	unpacked := b.path("text-bzcat.jsonl")
-	bzcat := command{name: "`bzcat`", args: []string{"bzcat", packed}, stdout: unpacked, result: unpacked}
+	line := []string{"sh", "-c", `bzcat "$0" >"$1"`, packed, unpacked}
+	bzcat := command{name: "`bzcat`", args: line, inputs: []string{packed}, result: unpacked}
 	cells := b.race(row, b.count("text.tsv", packed), []command{bzcat})
 	plain := b.count("text-plain.tsv", unpacked)
 	plain.run()
