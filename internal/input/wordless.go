@@ -43,7 +43,9 @@ func doubtText(in *format.Input) {
 		})
 	case in.Named:
 	case in.Request.IsTextNamed:
-		in.Warn("no records", func() string { return in.Name + " has no records, so all its text is read despite --field" })
+		in.Warn("no records", func() string {
+			return in.Name + " has no records, so all its text is read despite --field"
+		})
 	case in.IsMember() && in.Tally.Card == "" && list.IsCard(in.Name):
 		in.Tally.Card = in.Name
 	}

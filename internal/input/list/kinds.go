@@ -97,8 +97,9 @@ func (l *listing) checkTwins() {
 		stem := strings.ToLower(file.Path)
 		stem = stem[:strings.LastIndex(stem, extension)]
 		if stem == earlierStem && !strings.EqualFold(file.Path, earlier) {
-			l.warn(warning{"twins", fmt.Sprintf("%s and %s have the same name in two formats, so their text may be "+
-				"read twice; a pattern such as '%s' reads one kind", earlier, file.Path, sameKind(file.Path, extension)), 1})
+			message := fmt.Sprintf("%s and %s have the same name in two formats, so their text may be read twice; "+
+				"a pattern such as '%s' reads one kind", earlier, file.Path, sameKind(file.Path, extension))
+			l.warn(warning{"twins", message, 1})
 		}
 		earlier, earlierStem = file.Path, stem
 	}

@@ -81,7 +81,7 @@ func (f *ownFlags) check(settings *cli.Settings) error {
 		return fault.Usagef("--by-document goes with neither --top, --sort count nor --documents; " +
 			"--min-count leaves out rare words")
 	case f.ByDocument && f.Groups.IsSet():
-		return fault.Usagef("--group-field goes with --documents, but not --by-document; --id-field names the documents")
+		return fault.Usagef("--group-field goes with --documents, but not with --by-document")
 	case format == output.MatrixMarket && !f.ByDocument:
 		return fault.Usagef("the mtx format is a matrix of documents by words; add --by-document")
 	}
