@@ -13,7 +13,7 @@ import (
 // indexedBytes bounds the text of a batch that repeats long entries of a dictionary.
 const indexedBytes = 1 << 20
 
-var errShortPage = errors.New("a page lacks values that its levels or indexes promise")
+var errShortPage = errors.New("a page lacks values that its levels promise")
 
 // flat is the columnar.Column of numbers or strings that are in no list. It works on
 // a page's arrays, and converts each entry of a dictionary only once.
@@ -29,7 +29,7 @@ type flat struct {
 	rows      int
 	levels    []byte // nil if it has no nulls
 	isIndexed bool
-	indexes   []int32
+	indexes   []int32 // the library has checked them
 	nextPlain int
 
 	// The batch:
@@ -92,13 +92,6 @@ func (f *flat) startPage(page parquet.Page) error {
 		f.hasDictionary = true
 	}
 	f.indexes, f.most = data.Int32()[:filled], max(indexedBytes/f.dictionary.longest, 1)
-	var highest uint32
-	for _, index := range f.indexes {
-		highest = max(highest, uint32(index))
-	}
-	if int(highest) >= f.dictionary.end {
-		return errShortPage
-	}
 	return nil
 }
 
