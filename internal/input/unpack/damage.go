@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/mikelolasagasti/xz"
 )
 
 // Explained marks an error that already names its file and cause, such as a
@@ -24,7 +26,7 @@ func Damaged(name string, format Kind, err error) error {
 	if _, ok := errors.AsType[windowError](err); ok {
 		return Explained{fmt.Errorf("cannot read %s: %w", name, err)}
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, xz.ErrBuf) {
 		return Explained{fmt.Errorf("cannot read %s: the %s data is %w; copy or make the file again, "+
 			"or keep its whole records with --skip-bad-files", name, format, ErrTruncated)}
 	}

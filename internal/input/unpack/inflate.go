@@ -43,7 +43,7 @@ func (f *inflater) decode() error {
 	case err != nil:
 		return err
 	case f.inCodes:
-		err = f.decodeCodes(limit)
+		err = f.decodeCodes(f.beforePadding(limit))
 	case f.stored > 0:
 		f.stored, err = f.pass(f.stored)
 	case f.isLast:
@@ -59,6 +59,16 @@ func (f *inflater) decode() error {
 		return overrun
 	}
 	return err
+}
+
+// beforePadding has the input's last bytes decoded a symbol at a time, so that a
+// truncated stream gives all that it holds before its error.
+func (f *inflater) beforePadding(limit uint) uint {
+	const longestStep = 16
+	if !f.ended {
+		return limit
+	}
+	return max(f.at+longestStep, f.end) - longestStep
 }
 
 // topUp brings the bit buffer to at least 56 bits.
