@@ -282,13 +282,22 @@ func (s *supervisor) conclude(failure *Failure) *Failure {
 	var sending sync.WaitGroup
 	for rank := 1; rank < len(s.peers); rank++ {
 		// Twice, since nobody would be left to hear that the one had arrived damaged.
-		for range 2 {
-			sending.Go(func() { s.tell(ctx, rank, notice{Ended: true, Failure: failure}) })
-		}
+		sending.Go(func() {
+			s.tell(ctx, rank, notice{Ended: true, Failure: failure})
+			s.tell(ctx, rank, notice{Ended: true, Failure: failure.brief()})
+		})
 	}
 	sending.Wait()
 	s.comm.lost = ctx.Err() != nil
 	return failure
+}
+
+// brief returns a failure that is short enough to be sent without a receiver, or nil for nil.
+func (f *Failure) brief() *Failure {
+	if f == nil {
+		return nil
+	}
+	return &Failure{Rank: f.Rank, Message: "the job failed", Kind: f.Kind, Lost: f.Lost, Signal: f.Signal}
 }
 
 // tell ignores errors: a rank that cannot be told is found by its silence.
