@@ -50,8 +50,8 @@ func TestEveryCodingKeepsTheRecords(t *testing.T) {
 		run := writeRun(store, records, rapid.IntRange(1, 200).Draw(t, "perBlock"))
 		for _, coding := range codings {
 			again := must(ReadFrames(store, must(AppendFrames(nil, run, coding))))
-			got := read(t, List{again}, nil)
-			if again.Len() != run.Len() || !slices.Equal(got, read(t, List{run}, nil)) {
+			got := read(t, List{again})
+			if again.Len() != run.Len() || !slices.Equal(got, read(t, List{run})) {
 				t.Fatalf("coding %d gave %q", coding, got)
 			}
 		}
@@ -104,10 +104,10 @@ func FuzzReadFrames(f *testing.F) {
 		if err != nil {
 			return
 		}
-		records := read(t, List{run}, nil)
+		records := read(t, List{run})
 		for _, coding := range codings {
 			again := must(ReadFrames(store, must(AppendFrames(nil, run, coding))))
-			if int64(len(records)) != run.Len() || !slices.Equal(records, read(t, List{again}, nil)) {
+			if int64(len(records)) != run.Len() || !slices.Equal(records, read(t, List{again})) {
 				t.Errorf("%q do not survive coding %d", records, coding)
 			}
 		}

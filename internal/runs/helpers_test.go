@@ -45,9 +45,9 @@ func writeRun(store *Store, records []record, perBlock int) Run {
 	return must(writer.Finish())
 }
 
-func read(t testingT, runs List, combine Combine) (records []record) {
+func read(t testingT, runs List) (records []record) {
 	t.Helper()
-	merger := NewMerger(context.Background(), runs.Share(), combine)
+	merger := NewMerger(context.Background(), runs.Share(), nil)
 	for merger.Next() {
 		records = append(records, record{string(merger.Key), string(merger.Value)})
 	}

@@ -54,7 +54,7 @@ func TestRunsAreSearchedAndCut(t *testing.T) {
 			parts := must(Between(run, want...))
 			run.Release()
 			for i, part := range parts {
-				if got := read(t, List{part}, nil); !slices.Equal(got, records[want[i]:want[i+1]]) {
+				if got := read(t, List{part}); !slices.Equal(got, records[want[i]:want[i+1]]) {
 					t.Fatalf("part %d is %q", i, got)
 				}
 			}
@@ -75,7 +75,7 @@ func TestMergeGivesEveryRecordInOrder(t *testing.T) {
 			records := drawRecords(t)
 			runs, all = append(runs, writeRun(store, records, 5)), append(all, records...)
 		}
-		if got, want := keysOf(read(t, runs, nil)), slices.Sorted(slices.Values(keysOf(all))); !slices.Equal(got, want) {
+		if got, want := keysOf(read(t, runs)), slices.Sorted(slices.Values(keysOf(all))); !slices.Equal(got, want) {
 			t.Fatalf("merged %q, want %q", got, want)
 		}
 	})
@@ -125,7 +125,7 @@ func TestDiscardingSpillsSparesWhatIsStillNeeded(t *testing.T) {
 	straddling := 2*region/len(noise) - 1 // the second and third regions
 	slices.Delete(slices.Clone(runs), straddling, straddling+1).Release()
 	store.spill.punching.Wait()
-	if got := read(t, runs[straddling:straddling+1], nil); got[0].value != string(noise) {
+	if got := read(t, runs[straddling:straddling+1]); got[0].value != string(noise) {
 		t.Error("the run that is left has changed")
 	}
 	if emptied := store.spill.discarded; emptied[0] != region || emptied[region] == region {

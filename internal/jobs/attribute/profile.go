@@ -55,23 +55,26 @@ func merged(a, b []wordCount) (sums []wordCount) {
 func (a *attribution) profiles(
 	stage engine.StageID, plan *input.Plan, words []string, authorOf func(*input.Document) string,
 ) *engine.Dataset {
-	ranks := make(map[string]uint32, len(words))
+	ranks := make(ranking, len(words))
 	for rank, word := range words {
 		ranks[word] = uint32(rank)
-	}
-	// All other words share the rank after the last.
-	rankOf := func(word []byte) (uint32, bool) {
-		if rank, found := ranks[string(word)]; found {
-			return rank, true
-		}
-		return uint32(len(words)), true
 	}
 	return a.job.Map(stage, plan, engine.Order{}, func(t *engine.Task) (engine.Mapper, error) {
 		m := &profileMapper{task: t, authorOf: authorOf, byRank: make([]uint64, len(words)+1)}
 		text := numbers.Text{Plan: plan, Rule: a.Rule}
-		m.Scanner = numbers.NewScanner(text, t, numbers.Sink{Number: rankOf, Begin: m.begin, Add: m.add})
+		m.Scanner = numbers.NewScanner(text, t, numbers.Sink{Number: ranks.Number, Begin: m.begin, Add: m.add})
 		return m, nil
 	})
+}
+
+type ranking map[string]uint32
+
+// Number keeps every word. All but the ranked ones share the rank after the last.
+func (r ranking) Number(word []byte) (rank uint32, kept bool) {
+	if rank, found := r[string(word)]; found {
+		return rank, true
+	}
+	return uint32(len(r)), true
 }
 
 type profileMapper struct {

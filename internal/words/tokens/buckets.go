@@ -37,10 +37,6 @@ type bucket struct {
 	counts [lanes]uint32 // 0 in an empty lane; lanes fill from the first
 }
 
-func (b *bucket) key(lane int) [3]uint32 {
-	return [3]uint32{b.parts[0][lane], b.parts[1][lane], b.parts[2][lane]}
-}
-
 // taken returns how many lanes are in use, without a branch.
 func (b *bucket) taken() int {
 	const carry = math.MaxUint32
