@@ -46,6 +46,8 @@ type Sink struct {
 	// Begin comes before the numbers of each document, or piece of one, and says
 	// whether they are wanted. The document is valid until its last number is added.
 	Begin func(*input.Document) (wanted bool)
+	// Text is shown each piece of the split's text, whose numbers the next Add takes. It must not keep it.
+	Text func(piece []byte)
 	// Add takes the next numbers of the split, and may overwrite them.
 	Add func(numbers []uint32) error
 	// WantsMore reports whether the current context should be followed past the end
@@ -121,6 +123,9 @@ type visitor struct {
 func (v *visitor) Text(chunk []byte) error {
 	for len(chunk) > 0 && v.err == nil {
 		size := v.nextCut(chunk)
+		if v.sink.Text != nil {
+			v.sink.Text(chunk[:size])
+		}
 		v.text, chunk = append(v.text, chunk[:size]...), chunk[size:]
 		if len(v.text) >= gatheredText {
 			v.err = v.addGathered()
