@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 )
@@ -10,7 +11,12 @@ type Axis struct {
 	Label string
 	Log   bool
 	Ticks []float64 // default: round numbers
+
+	isTime bool               // it spans only its values
+	names  map[float64]string // of values that Number would not do justice
 }
+
+func (a Axis) name(value float64) string { return cmp.Or(a.names[value], Number(value)) }
 
 // scale maps an axis's values to positions in the image.
 type scale struct {
@@ -28,6 +34,8 @@ func (a Axis) fit(values []float64, start, end float64) scale {
 	s := scale{Axis: a, start: start, end: end}
 	if a.Log {
 		s.low = math.Inf(1)
+	} else if a.isTime {
+		s.low, s.high = math.Inf(1), math.Inf(-1)
 	}
 	for _, value := range append(values, a.Ticks...) {
 		if a.shows(value) {
@@ -36,6 +44,8 @@ func (a Axis) fit(values []float64, start, end float64) scale {
 	}
 	switch {
 	case s.low < s.high:
+	case a.isTime && s.low == s.high:
+		s.low, s.high = s.low-1, s.high+1
 	case a.Log && s.high > 0:
 		s.low, s.high = s.low/2, s.high*2
 	case a.Log:

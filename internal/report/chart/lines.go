@@ -64,8 +64,8 @@ func (l Lines) SVG() SVG {
 	taken := math.Inf(-1)
 	for _, tick := range x.Ticks {
 		c.line(x.at(tick), bottom, x.at(tick), bottom+4, faintInk)
-		if half := textWidth(Number(tick))/2 + 2; x.at(tick)-half > taken {
-			c.text(x.at(tick), bottom+18, `text-anchor="middle"`, Number(tick))
+		if half := textWidth(x.name(tick))/2 + 2; x.at(tick)-half > taken && x.at(tick)+half < width+4 {
+			c.text(x.at(tick), bottom+18, `text-anchor="middle"`, x.name(tick))
 			taken = x.at(tick) + half
 		}
 	}
@@ -110,6 +110,6 @@ func (s Series) draw(c *canvas, index int, x, y scale) {
 		}
 		c.add(`<circle cx="%.1f" cy="%.1f" r="3.5" fill="%s" stroke="%s" stroke-width="1.5">`+
 			`<title>%s (%s, %s)</title></circle>`,
-			x.at(p.X), y.at(p.Y), fill, colour(index), escape(p.Name), Number(p.X), Number(p.Y))
+			x.at(p.X), y.at(p.Y), fill, colour(index), escape(p.Name), escape(x.name(p.X)), Number(p.Y))
 	}
 }
