@@ -35,6 +35,7 @@ type bench struct {
 
 var suites = map[string]func(*bench){
 	"api":             apiSuite,
+	"audit":           auditSuite,
 	"cooccur":         cooccurSuite,
 	"cooccur-methods": methodsSuite,
 	"count":           countSuite,
