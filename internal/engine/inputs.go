@@ -85,6 +85,11 @@ func (j *Job) checkInputs(plan *input.Plan) error {
 			return errCannotResume
 		}
 	}
+	return j.RefuseReplacing(plan)
+}
+
+// RefuseReplacing fails if one of the job's outputs would replace a file of the plan.
+func (j *Job) RefuseReplacing(plan *input.Plan) error {
 	return j.Output().RefuseInputs(func(yield func(string, uint64) bool) {
 		for _, file := range plan.Files() {
 			if !yield(file.Path, file.Inode) {

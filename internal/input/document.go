@@ -34,6 +34,17 @@ func (id ID) Append(key []byte) []byte {
 	return key
 }
 
+// CutID returns the ID that Append has put at the start of a key, and the rest of the key.
+func CutID(key []byte) (id ID, rest []byte) {
+	for _, number := range [...]*int64{&id.File, &id.Member, &id.Record} {
+		for _, digit := range key[1 : 1+key[0]] {
+			*number = *number<<8 | int64(digit)
+		}
+		key = key[1+key[0]:]
+	}
+	return id, key
+}
+
 // Document is a document, or the piece of one that lies in a split. It is valid
 // until its iterator moves on.
 type Document struct {

@@ -30,7 +30,7 @@ func (d *Destination) Commit(ctx context.Context) (rows int64, err error) {
 	}
 	slices.SortStableFunc(pieces, func(a, b *piece) int { return comparePieces(a.pieceInfo, b.pieceInfo) })
 	if !d.target.isStream() && !d.draftsParts() {
-		if err := d.agreeOnStaging(ctx); err != nil {
+		if err := d.stage.agree(ctx, d.comm, d.partsStayLocal()); err != nil {
 			return 0, err
 		}
 	}
@@ -45,6 +45,12 @@ func (d *Destination) Commit(ctx context.Context) (rows int64, err error) {
 	}
 	if err != nil {
 		return 0, err
+	}
+	if tree := d.tree.Load(); tree != nil {
+		tree.stage.leaveToPublisher()
+		if err := tree.publish(); err != nil {
+			return 0, err
+		}
 	}
 	d.digest = plan.digest
 	// Only rank 0 has counted. The sum also holds every rank until all are done.
@@ -96,29 +102,29 @@ func (d *Destination) commitFiles(ctx context.Context, pieces []*piece, plan pla
 	return d.stage.publish()
 }
 
-// agreeOnStaging makes the staging folder on rank 0, and on each host that keeps
+// agree makes the staging folder on rank 0, and on each host that keeps
 // its own parts.
-func (d *Destination) agreeOnStaging(ctx context.Context) error {
-	rank := d.comm.Rank()
+func (s *staging) agree(ctx context.Context, comm *cluster.Comm, staysLocal bool) error {
+	rank := comm.Rank()
 	if rank == 0 {
-		if err := d.stage.create(); err != nil {
+		if err := s.create(); err != nil {
 			return err
 		}
 	}
-	if err := d.comm.Barrier(ctx); err != nil {
+	if err := comm.Barrier(ctx); err != nil {
 		return err
 	}
-	d.stage.shared = rank == 0 || disk.Exists(d.stage.folder)
-	if !d.partsStayLocal() {
+	s.shared = rank == 0 || disk.Exists(s.folder)
+	if !staysLocal {
 		return nil
 	}
 	// No host may make a folder until all have looked for rank 0's.
-	if err := d.comm.Barrier(ctx); err != nil || d.stage.shared {
+	if err := comm.Barrier(ctx); err != nil || s.shared {
 		return err
 	}
-	d.stage.moveToThisHost()
-	if d.comm.Leaders()[rank] != rank {
+	s.moveToThisHost()
+	if comm.Leaders()[rank] != rank {
 		return nil
 	}
-	return d.stage.create()
+	return s.create()
 }

@@ -16,6 +16,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
@@ -85,6 +86,7 @@ type Destination struct {
 	stream   io.Writer // on rank 0, if the target is a stream
 	device   *os.File  // the stream, if it was opened here
 	stage    *staging
+	tree     atomic.Pointer[Tree]
 	draftFor func(part int) *draft // nil for a piece that must wait in a spool
 
 	mutex    sync.Mutex
@@ -127,7 +129,7 @@ func (d *Destination) open(ctx context.Context) (err error) {
 	if err := d.inspectOtherHosts(ctx); err != nil || !d.draftsParts() {
 		return err
 	}
-	return d.agreeOnStaging(ctx)
+	return d.stage.agree(ctx, d.comm, d.partsStayLocal())
 }
 
 func (d *Destination) inspect(ctx context.Context) (err error) {
@@ -257,6 +259,9 @@ func (d *Destination) Abort() {
 	d.Release()
 	if d.stage != nil {
 		d.stage.remove()
+	}
+	if tree := d.tree.Load(); tree != nil {
+		tree.stage.remove()
 	}
 	_ = d.device.Close() // its writes have reported their errors
 }

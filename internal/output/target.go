@@ -30,6 +30,7 @@ const (
 	device                    // a named pipe, /dev/null, or an open descriptor
 	oneFile
 	folder
+	tree // that of a Tree
 )
 
 // target is what the user's path means on rank 0.
@@ -61,11 +62,17 @@ func findTarget(path string) (target, error) {
 	case err == nil && !info.Mode().IsRegular():
 		return target{Kind: device, Path: path, Shown: path}, nil
 	}
-	if found.Path, err = disk.Resolve(path); err != nil {
+	resolved, err := disk.Resolve(path)
+	if err != nil {
 		return found, fault.File("write", path, err)
 	}
-	found.Staging = found.stagingPath(rand.Text())
-	return found, nil
+	return newTarget(found.Kind, resolved, path), nil
+}
+
+func newTarget(kind targetKind, path, shown string) target {
+	t := target{Kind: kind, Path: path, Shown: shown}
+	t.Staging = t.stagingPath(rand.Text())
+	return t
 }
 
 // probe tries what Commit will do first, and undoes it.
@@ -119,7 +126,7 @@ func (t target) writeError(name string, err error) error {
 		return nil
 	}
 	path := t.Shown
-	if t.Kind == folder && strings.HasPrefix(name, partPrefix) {
+	if t.Kind == tree || t.Kind == folder && strings.HasPrefix(name, partPrefix) {
 		path = filepath.Join(path, name)
 	} else if suffix, found := strings.CutPrefix(name, filepath.Base(t.Path)); found {
 		path += suffix

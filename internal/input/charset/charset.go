@@ -42,6 +42,17 @@ func (c *Charset) IsUTF8() bool { return c.Name == UTF8.Name }
 // CanStartMidway reports whether Align may be called.
 func (c *Charset) CanStartMidway() bool { return c.unit > 0 }
 
+// LineFeed returns the bytes of that character.
+func (c *Charset) LineFeed() []byte {
+	feed := make([]byte, max(c.unit, 1))
+	if c.bigEndian {
+		feed[len(feed)-1] = '\n'
+	} else {
+		feed[0] = '\n'
+	}
+	return feed
+}
+
 // wideCharset returns UTF-16 or UTF-32.
 func wideCharset(unit int, bigEndian bool) Charset {
 	wide := Charset{unit: unit, bigEndian: bigEndian}

@@ -79,6 +79,12 @@ func Resembles(part *source.Part) bool {
 	return bytes.ContainsRune(start[:min(len(start), 64)], '{') && firstMember.Match(part.Head())
 }
 
+// MayBeLines reports whether a file starts with a record whose line is too long to show more.
+func MayBeLines(part *source.Part) bool {
+	line := firstLine(part)
+	return bytes.HasPrefix(line, []byte("{")) && !part.IsHeadWhole() && len(line) == len(bytes.TrimSpace(part.Head()))
+}
+
 func shapeByName(part *source.Part, request *format.Request) shape {
 	switch part.Extension {
 	case ".jsonl", ".ndjson", ".jsonlines", ".ldjson":

@@ -2,7 +2,7 @@ package source
 
 import "io"
 
-// Bytes returns a Binary part's file as a stream, from an offset to its end. The
+// Bytes returns an unread part's file as a stream, undecoded, from an offset to its end. The
 // offset must be 0 unless the file is cut.
 func (p *Part) Bytes(from int64) io.Reader {
 	if p.file == nil {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +23,7 @@ type content struct {
 	name     string
 	named    bool
 	depth    int
+	packing  unpack.Kind // of the layer around it, if that is a compression
 	file     io.ReaderAt // nil unless it can be read at any offset
 	size     int64       // as stored
 	mayBlock bool        // reading may wait for another program
@@ -115,7 +117,7 @@ func (r *Reader) readCompressed(c content, format unpack.Kind, stream io.Reader)
 	} else {
 		defer decompressor.Finish()
 	}
-	c.file = nil
+	c.file, c.packing = nil, format
 	c.depth++
 	return r.readStream(c, unpacked)
 }
@@ -125,7 +127,7 @@ func (r *Reader) readPart(c content, all replay) error {
 	*part = Part{
 		Name: c.name, Extension: unpack.Extension(c.name), Argument: r.file.Argument, Named: c.named,
 		Place: Place{File: r.orderOfFile()},
-		Piece: r.piece, First: true, Last: true,
+		Piece: r.piece, First: true, Last: true, Layers: c.depth, Packing: cmp.Or(c.packing, unpack.Text),
 		reader: r, head: all.head, file: c.file, size: c.size, replay: all, stream: c.stream,
 	}
 	if c.file != nil {

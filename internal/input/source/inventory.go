@@ -143,6 +143,9 @@ func (p *Plan) Number(inventory io.ReaderAt) (changes Changes) {
 	return changes
 }
 
+// OrderOf returns the Place.File of the first copy of a file.
+func (p *Plan) OrderOf(index int) int64 { return cmp.Or(p.File(index).Number, int64(index)) }
+
 // orderOfFile returns the Place.File of the current piece.
 func (r *Reader) orderOfFile() int64 {
 	if r.file.Number != 0 {

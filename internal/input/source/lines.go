@@ -28,6 +28,9 @@ func (l *lineCounter) pass(text []byte) {
 	}
 }
 
+// LinesRead returns the line ends in the chunks that the part has given.
+func (p *Part) LinesRead() int64 { return p.lines.passed + p.lines.current }
+
 // Where returns FILE:LINE for an offset in the current chunk, which must be
 // unchanged up to there. The first call reads all that lies before the piece. The
 // line is left out if it is unknown, as it is when the boundary shortens text.

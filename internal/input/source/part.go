@@ -10,6 +10,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
 // Place orders parts as the input does. The pieces of one file share it.
@@ -30,6 +31,10 @@ type Part struct {
 	// file. Compressed files, streams and members are always whole.
 	First, Last bool
 	Binary      bool // Formats.IsBinary: it is read through Stored, not as text
+	// Layers counts the compressions and archives around the part. Packing is the innermost
+	// if that is a compression, and otherwise unpack.Text.
+	Layers  int
+	Packing unpack.Kind
 
 	reader      *Reader
 	head        []byte
@@ -84,6 +89,9 @@ func (p *Part) Head() []byte {
 	}
 	return p.decodedHead
 }
+
+// Charset returns how the part's bytes stand for text.
+func (p *Part) Charset() charset.Charset { return p.charset }
 
 // IsHeadWhole reports whether Head is all of the file.
 func (p *Part) IsHeadWhole() bool { return len(p.head) < headSize }
