@@ -29,6 +29,7 @@ Each row has a word and its count, in the order of the words.`,
 		Example: `  worker count --top 20 --stopwords stop.txt corpus/
   mpirun -np 8 worker count corpus/ -o words.tsv
   worker count --documents --min-count 5 'news/*.jsonl.gz' -o words.parquet
+  worker count --documents --per-million --dispersion --top 100 corpus/
   worker count --by-document corpus/ -o matrix.mtx`,
 	}}
 	flags := f.command.Flags()
@@ -36,6 +37,12 @@ Each row has a word and its count, in the order of the words.`,
 	flags.StringVar(&f.sort, "sort", "word", "sort by `KEY`: word, or count for the most frequent first")
 	flags.Uint64Var(&f.MinCount, "min-count", 1, "leave out words that occur fewer than `N` times in all")
 	flags.BoolVar(&f.Documents, "documents", false, "add how many documents hold each word")
+	flags.BoolVar(&f.PerMillion, "per-million", false, "add each word's rate in a million words")
+	flags.BoolVar(&f.Dispersion, "dispersion", false, "add Gries's DP: 0 for a word that all documents use alike, up to 1")
+	flags.Var(&f.MinDocuments, "min-documents", "leave out words that fewer than `N` documents hold, or a share such as 1%")
+	flags.Var(&f.MaxDocuments, "max-documents", "leave out words that more than `N` documents hold, or a share such as 95%")
+	flags.StringVar(&f.VocabFile, "vocab", "", "keep only the words in `FILE`, one a line; they are a matrix's columns")
+	flags.BoolVar(&f.TFIDF, "tfidf", false, "with --by-document, write TF-IDF weights in place of counts")
 	flags.BoolVar(&f.ByDocument, "by-document", false, "write word, document and count, or with --format mtx a matrix")
 	flags.Var(&f.Lengths, "ngram", "count runs of `N` words, joined by spaces; 1-3 counts all those lengths")
 	flags.Var(&f.Context, "context", "with --ngram, what a run stays within: document, paragraph, sentence, line or phrase")
@@ -82,6 +89,15 @@ func (f *ownFlags) check(settings *cli.Settings) error {
 			"--min-count leaves out rare words")
 	case f.ByDocument && f.Groups.IsSet():
 		return fault.Usagef("--group-field goes with --documents, but not with --by-document")
+	case f.ByDocument && (f.PerMillion || f.Dispersion):
+		return fault.Usagef("--per-million and --dispersion describe a word in all documents; drop --by-document")
+	case f.TFIDF && !f.ByDocument:
+		return fault.Usagef("--tfidf weighs a word in each document; add --by-document")
+	case f.MaxDocuments.isSet() && f.MaxDocuments.number == 0:
+		return fault.Usagef("--max-documents %v would keep no word; leave it out for no limit", f.MaxDocuments)
+	case f.MaxDocuments.isBelow(f.MinDocuments):
+		return fault.Usagef("--max-documents %v is below --min-documents %v, so no word would be kept",
+			f.MaxDocuments, f.MinDocuments)
 	case format == output.MatrixMarket && !f.ByDocument:
 		return fault.Usagef("the mtx format is a matrix of documents by words; add --by-document")
 	}

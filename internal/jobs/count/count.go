@@ -8,7 +8,7 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
-	"github.com/rankfold/rankfold/internal/value/codec"
+	"github.com/rankfold/rankfold/internal/words/numbers"
 )
 
 // Options say what is counted and which rows are written.
@@ -23,26 +23,42 @@ type Options struct {
 	ByDocument bool
 	Groups     groups.ByField
 
+	MinDocuments, MaxDocuments DocumentLimit
+	VocabFile                  string
+
+	PerMillion, Dispersion bool
+	TFIDF                  bool // with ByDocument
+
 	GPU offload.Request
 }
 
 // Run counts the words of the inputs and writes the result.
-func Run(job *engine.Job, inputs []string, options Options) error {
+func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	if err := wordcount.AgreeOnRule(job, options.Rule); err != nil {
 		return err
 	}
-	plan, err := job.List(inputs, options.Input)
-	if err != nil {
+	c := counting{job: job, Options: options}
+	if c.VocabFile != "" {
+		c.listed = numbers.NewLexicon(job.Memory(), job.Memory().Limit()/2)
+		defer c.listed.Close()
+		if err := c.readVocabFile(); err != nil {
+			return err
+		}
+	}
+	if c.Plan, err = job.List(inputs, c.Input); err != nil {
 		return err
 	}
-	options.Plan = plan
-	return counting{job: job, Options: options}.withGPU(counting.run)
+	if c.needsEveryCount() {
+		c.GPU = c.GPU.Decline(job, "a measure, --vocab or a limit on documents")
+	}
+	return c.withGPU(counting.run)
 }
 
 // counting is one run of the job.
 type counting struct {
 	job    *engine.Job
 	device *offload.GPU
+	listed *numbers.Lexicon // the words of --vocab, or nil
 	Options
 }
 
@@ -53,6 +69,9 @@ func (c counting) run() error {
 	if c.ByDocument {
 		return c.writeByDocument()
 	}
+	if c.needsEveryCount() {
+		return c.writeMeasured()
+	}
 	counts, way, err := c.pruned()
 	if err != nil {
 		return err
@@ -60,19 +79,17 @@ func (c counting) run() error {
 	if counts == nil {
 		counts = c.counts(plainWay)
 	}
-	columns := []output.Column{{Name: "word", Type: output.Text}, {Name: "count", Type: output.Int}}
 	if c.Documents {
-		columns = append(columns, output.Column{Name: "documents", Type: output.Int})
-		return c.write(counts, way.stage(spreadRankedStage), columns)
+		return c.write(counts, way.stage(spreadRankedStage))
 	}
-	return c.write(counts, way.stage(rankedStage), columns)
+	return c.write(counts, way.stage(rankedStage))
 }
 
 // counts returns each word with its amounts.
 func (c counting) counts(way wayIDs) *engine.Dataset {
 	switch {
 	case c.Documents:
-		return c.countsWithDocuments(way)
+		return c.sumUses(way.stage(spreadTotalsStage), way.mark(c.uses(way.stage(spreadStage))), nil)
 	case c.GPU.Mode() == offload.Sum:
 		return c.job.Map(wordsStage, c.Plan, wordcount.Summed, c.newMatrixMapper)
 	case c.device != nil:
@@ -89,34 +106,14 @@ func (way wayIDs) mark(counts *engine.Dataset) *engine.Dataset {
 	return counts
 }
 
-func (c counting) countsWithDocuments(way wayIDs) *engine.Dataset {
-	spread := wordcount.CountByLabel(c.job, way.stage(spreadStage), c.Grams, wordcount.Labelling{Documents: true})
-	return way.mark(spread).Then(way.stage(spreadTotalsStage), wordcount.Summed, func(t *engine.Task, in *engine.Records) error {
-		run := t.NewRun()
-		defer run.Close()
-		var value []byte
-		for in.NextGroup() {
-			var count, documents uint64
-			for in.NextInGroup() {
-				n, more := wordcount.ReadSpread(in.Key()[len(in.Group()):], in.Value())
-				count, documents = count+n, documents+more
-			}
-			word, _ := codec.CutText(in.Group())
-			value = wordcount.AppendAmount(wordcount.AppendAmount(value[:0], count), documents)
-			run.Add(word, value)
-		}
-		return nil
-	})
-}
-
 // write makes a row of each word and its amounts.
-func (c counting) write(counts *engine.Dataset, ranking engine.StageID, columns []output.Column) error {
-	schema := output.Schema{Columns: columns}
+func (c counting) write(counts *engine.Dataset, ranking engine.StageID) error {
+	schema := output.Schema{Columns: c.columns()}
 	if c.Top == 0 && !c.ByCount {
 		return counts.Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
 			for in.Next() {
 				if wordcount.Amount(in.Value()) >= c.MinCount {
-					writeRow(out, in.Key(), in.Value())
+					c.writeRow(out, in.Key(), in.Value())
 				}
 			}
 			return nil
@@ -125,16 +122,9 @@ func (c counting) write(counts *engine.Dataset, ranking engine.StageID, columns 
 	byCount := wordcount.Ranked(ranking, counts, c.MinCount, c.Top)
 	return byCount.Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
 		for place := in.Before(); (c.Top == 0 || place < c.Top) && in.Next(); place++ {
-			writeRow(out, wordcount.RankedWord(in.Key()), in.Value())
+			c.writeRow(out, wordcount.RankedWord(in.Key()), in.Value())
 		}
 		return nil
 	})
 }
 
-func writeRow(out *output.Rows, word, amounts []byte) {
-	out.Text(word)
-	for ; len(amounts) > 0; amounts = amounts[wordcount.AmountSize:] {
-		out.Int(int64(wordcount.Amount(amounts)))
-	}
-	out.EndRow()
-}

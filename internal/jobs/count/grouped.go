@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
@@ -13,61 +12,41 @@ import (
 
 // writeByGroup makes a row of each group, word and amounts.
 func (c counting) writeByGroup() error {
-	columns := []output.Column{groups.Column, {Name: "word", Type: output.Text}, {Name: "count", Type: output.Int}}
-	if c.Documents {
-		columns = append(columns, output.Column{Name: "documents", Type: output.Int})
+	uses := c.uses(groupCellsStage)
+	sizes, err := c.takeCensus(uses)
+	defer sizes.close()
+	if err != nil {
+		return err
 	}
-	cells := wordcount.CountByLabel(c.job, groupCellsStage, c.Grams, wordcount.Labelling{
-		Label: func(label []byte, document *input.Document) ([]byte, bool) {
-			return c.Groups.AppendKey(label, document), true
-		},
-		Documents: c.Documents,
-	})
 	order := engine.Order{Group: groups.KeySize}
 	if c.Top == 0 { // then no row depends on its place in the group
 		order.Cut = engine.CutAnywhere
 	}
-	return cells.Then(byGroupStage, order, c.regroup).Write(output.Schema{Columns: columns}, c.writeGroups)
+	schema := output.Schema{Columns: append([]output.Column{groups.Column}, c.columns()...)}
+	return uses.Then(byGroupStage, order, c.regroup(sizes)).Write(schema, c.writeGroups)
 }
 
 // regroup adds up each word's records in each group, and gives them the order of the rows.
 //
 //	group | falling count, or nothing | word
-func (c counting) regroup(t *engine.Task, in *engine.Records) error {
-	best := wordcount.Shortlists{Top: c.Top}
-	var group, key, value []byte
-	var count, documents uint64
-	emit := func() {
-		if count >= max(c.MinCount, 1) && best.Admits(group, count) {
+func (c counting) regroup(sizes *census) engine.Reducer {
+	return func(t *engine.Task, in *engine.Records) error {
+		best := wordcount.Shortlists{Top: c.Top}
+		var key []byte
+		c.eachUse(in, sizes, func(_, group, amounts []byte) {
+			count := wordcount.Amount(amounts)
+			if !best.Admits(group, count) {
+				return
+			}
 			key = append(key[:0], group...)
 			if c.isRanked() {
 				key = binary.BigEndian.AppendUint64(key, ^count)
 			}
-			key, value = append(key, in.Group()...), wordcount.AppendAmount(value[:0], count)
-			if c.Documents {
-				value = wordcount.AppendAmount(value, documents)
-			}
-			t.Emit(key, value)
-		}
-		count, documents = 0, 0
+			key = append(key, in.Group()...)
+			t.Emit(key, amounts)
+		})
+		return nil
 	}
-	for in.NextGroup() {
-		for in.NextInGroup() {
-			label := in.Key()[len(in.Group()):]
-			size := groups.KeySize(label)
-			if string(label[:size]) != string(group) {
-				emit()
-				group = append(group[:0], label[:size]...)
-			}
-			count += wordcount.Amount(in.Value())
-			if c.Documents {
-				_, more := wordcount.ReadSpread(label[size:], in.Value())
-				documents += more
-			}
-		}
-		emit()
-	}
-	return nil
 }
 
 func (c counting) isRanked() bool { return c.Top > 0 || c.ByCount }
@@ -81,7 +60,7 @@ func (c counting) writeGroups(_ *engine.Task, in *engine.Records, out *output.Ro
 		for place := int64(0); (c.Top == 0 || place < c.Top) && in.NextInGroup(); place++ {
 			word, _ := codec.CutText(in.Key()[wordStart:])
 			out.Text(name)
-			writeRow(out, word, in.Value())
+			c.writeRow(out, word, in.Value())
 		}
 	}
 	return nil

@@ -3,7 +3,6 @@ package count
 import (
 	"encoding/binary"
 	"math"
-	"sync/atomic"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/base/sparse"
@@ -17,94 +16,111 @@ import (
 // mostColumns keeps any row within the size of a record.
 const mostColumns = 16 << 20
 
-// writeMatrixByRows is the quick way to a matrix of words. A first pass gives every rank
-// the columns, and a second makes one record of each document. It declines if the
-// vocabulary does not fit the memory, and then the cells have to be transposed.
+// writeMatrixByRows is the quick way to a matrix of words. Every rank holds the columns,
+// and a pass makes one record of each document. It declines if the vocabulary does not
+// fit the memory, and then the cells have to be transposed.
 func (c counting) writeMatrixByRows() (isWritten bool, err error) {
 	saved, err := c.job.FirstSaved(cellsStage, transposedStage)
-	if _, canReread := c.textBytes(); err != nil || saved != 0 || !canReread || c.Lengths.Longest() > 1 {
+	if err != nil || saved != 0 || c.Lengths.Longest() > 1 {
 		return false, err
 	}
-	counts := wordcount.Count(c.job, vocabularyStage, c.Grams).Keep()
-	defer counts.Drop()
-	if fits, err := c.fitsEveryRank(counts); err != nil || !fits {
-		return false, err
+	vocabulary, isHeld := c.listed, false
+	if c.listed == nil {
+		vocabulary = numbers.NewLexicon(c.job.Memory(), 0)
+		defer vocabulary.Close()
+		isHeld, err = c.findVocabulary(vocabulary)
+	} else if c.MinCount <= 1 {
+		isHeld, err = c.fitsEveryRank(int64(vocabulary.Len()), 0)
 	}
-	columns, err := c.label(columnLabelsStage, counts, ".words", c.nextFrequent)
-	if err != nil {
-		return false, err
-	}
-	vocabulary := numbers.NewLexicon(c.job.Memory(), 0)
-	defer vocabulary.Close()
-	isFrequent := func(_, n []byte) bool { return wordcount.Amount(n) >= c.MinCount }
-	err = counts.Broadcast(isFrequent, func(word, _ []byte) error {
-		vocabulary.Number(word)
-		return nil
-	})
-	if err != nil {
+	if err != nil || !isHeld {
 		return false, err
 	}
 	order := engine.Order{Combine: addRows, ByBytes: true}
 	documents := c.job.Map(rowsStage, c.Plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		size := vocabulary.Len()
 		m := &rowMapper{task: t, counts: memory.Alloc[uint32](t.Memory(), size), present: sparse.NewSet(size)}
+		m.isFirstPass = c.listed != nil
 		m.scanner = numbers.NewScanner(c.Text, t, numbers.Sink{Number: vocabulary.Find, Begin: m.begin, Add: m.add})
 		return m, nil
 	})
-	return true, c.writeRows(documents.Keep(), columns)
+	return true, c.writeRows(documents.Keep(), vocabulary)
 }
 
-func (c counting) nextFrequent(in *engine.Records) (word []byte, found bool) {
-	for in.Next() {
-		if wordcount.Amount(in.Value()) >= c.MinCount {
-			return in.Key(), true
-		}
+// findVocabulary makes a first pass for the words that reach MinCount, and numbers them if they fit.
+func (c counting) findVocabulary(vocabulary *numbers.Lexicon) (fits bool, err error) {
+	if _, canReread := c.textBytes(); !canReread {
+		return false, nil
 	}
-	return nil, false
-}
-
-// fitsEveryRank reports whether half of each rank's memory holds the columns' words, and
-// a counter for each of them on every thread.
-func (c counting) fitsEveryRank(counts *engine.Dataset) (bool, error) {
-	var words, letters atomic.Int64
-	err := counts.Each(vocabularySizeStage, func(_ *engine.Task, in *engine.Records) error {
-		var number, size int64
-		for word, found := c.nextFrequent(in); found; word, found = c.nextFrequent(in) {
-			number, size = number+1, size+int64(len(word))
+	counts := wordcount.Count(c.job, vocabularyStage, c.Grams).Keep()
+	defer counts.Drop()
+	isFrequent := func(_, n []byte) bool { return wordcount.Amount(n) >= c.MinCount }
+	const words, letters = 0, 1
+	total, err := c.sumOver(vocabularySizeStage, counts, 2, func(in *engine.Records, sums []int64) {
+		for in.Next() {
+			if isFrequent(in.Key(), in.Value()) {
+				sums[words]++
+				sums[letters] += int64(len(in.Key()))
+			}
 		}
-		words.Add(number)
-		letters.Add(size)
-		return nil
 	})
 	if err != nil {
 		return false, err
 	}
-	ctx, comm := c.job.Context(), c.job.Comm()
-	total, err := comm.Sum(ctx, words.Load(), letters.Load())
-	if err != nil {
+	if fits, err = c.fitsEveryRank(total[words], numbers.LexiconSize(total[words], total[letters])); err != nil || !fits {
 		return false, err
 	}
+	return true, counts.Broadcast(isFrequent, func(word, _ []byte) error {
+		vocabulary.Number(word)
+		return nil
+	})
+}
+
+// fitsEveryRank reports whether half of each rank's memory holds so many more bytes, and
+// a counter for each column on every thread.
+func (c counting) fitsEveryRank(columns, bytes int64) (bool, error) {
 	var short int64
-	needed := numbers.LexiconSize(total[0], total[1]) + total[0]*bytesPerColumn*int64(c.job.Threads())
-	if total[0] > mostColumns || needed > min(c.job.Memory().Available()/2, numbers.LargestLexicon) {
+	needed := bytes + columns*bytesPerColumn*int64(c.job.Threads())
+	if c.weighsColumns() {
+		needed += columns * bytesPerWeighedColumn
+	}
+	if columns > mostColumns || needed > min(c.job.Memory().Available()/2, numbers.LargestLexicon) {
 		short = 1
 	}
-	shortRanks, err := comm.Sum(ctx, short)
+	shortRanks, err := c.job.Comm().Sum(c.job.Context(), short)
 	return err == nil && shortRanks[0] == 0, err
 }
 
-func (c counting) writeRows(documents *engine.Dataset, columns numbering) error {
-	rows, err := c.label(rowLabelsStage, documents, ".documents", func(in *engine.Records) ([]byte, bool) {
-		found := in.Next()
-		return in.Key(), found
+func (c counting) writeRows(documents *engine.Dataset, vocabulary *numbers.Lexicon) error {
+	rows, err := c.label(rowLabelsStage, documents, ".documents", func(in *engine.Records, write func([]byte)) error {
+		for in.Next() {
+			write(in.Key())
+		}
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return documents.Write(matrixSchema(rows, columns), func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
+	var columns []column
+	width := int64(vocabulary.Len())
+	if c.weighsColumns() {
+		columns = memory.Alloc[column](c.job.Memory(), vocabulary.Len())
+		defer memory.Free(c.job.Memory(), columns)
+		if width, err = c.weighColumns(columns, documents, uint64(rows.total)); err != nil {
+			return err
+		}
+	}
+	if err := c.listColumns(vocabulary, columns); err != nil {
+		return err
+	}
+	schema := c.matrixSchema(rows.total, width)
+	return documents.Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
 		for row := rows.before[in.Index()] + 1; in.Next(); row++ {
+			if c.weighsColumns() {
+				c.writeWeighedRow(out, row, in.Value(), columns)
+				continue
+			}
 			for cells := (rowReader{rest: in.Value()}); cells.next(); {
-				writeCell(out, row, cells.column+1, cells.count)
+				c.writeCell(out, row, cells.column+1, cells.count)
 			}
 		}
 		return nil
@@ -120,6 +136,7 @@ type rowMapper struct {
 	task    *engine.Task
 	scanner *numbers.Scanner
 
+	isFirstPass bool // so the warnings are its to give
 	isBegun     bool
 	counts      []uint32 // by column
 	present     sparse.Set
@@ -167,6 +184,9 @@ func (m *rowMapper) emit() {
 
 func (m *rowMapper) Flush() error {
 	m.end()
+	if m.isFirstPass {
+		m.scanner.Report(m.task)
+	}
 	return nil
 }
 

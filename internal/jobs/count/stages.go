@@ -22,7 +22,17 @@ const (
 	groupCellsStage engine.StageID = 41
 	byGroupStage    engine.StageID = 42
 
-	// For a matrix that is made row by row, with the two above that write labels.
+	// With measures, and limits other than --min-count.
+	censusStage   engine.StageID = 51
+	totalsStage   engine.StageID = 52
+	measuredStage engine.StageID = 53
+
+	// With --by-document, for --tfidf or a share of the documents.
+	rowCountStage  engine.StageID = 54
+	frequencyStage engine.StageID = 55
+	scaledStage    engine.StageID = 56
+
+	// For a matrix that is made row by row, with the one above that names the rows.
 	vocabularyStage     engine.StageID = 5
 	vocabularySizeStage engine.StageID = 6
 	rowsStage           engine.StageID = 7

@@ -27,6 +27,12 @@ type Labelling struct {
 	// Sizes adds the empty word, which counts all of a label's n-grams of the shortest
 	// length. A document without any is left out, unless that length is 1.
 	Sizes bool
+	// Census is in place of Sizes. Its empty word counts a label's documents, and its
+	// n-grams of each length.
+	Census bool
+	// Shares, with Documents, adds lists of each word's counts in the documents that are
+	// not cut. They follow the other records of their word and label.
+	Shares bool
 }
 
 // CountByLabel counts each word or n-gram under each label, in the order ByWord.
@@ -112,7 +118,19 @@ func (m *labelMapper) take(batch *ngram.Batch) {
 		}
 	}
 	row.write(nil)
+	if m.Census {
+		m.emitCensus(batch, documents)
+	}
+	var shares *shareWriter
+	if m.Shares {
+		emit, done := emitterFor(m.task, batch)
+		defer done()
+		shares = newShareWriter(batch, documents, m.Lengths, emit)
+	}
 	batch.Each(func(gram []byte, occurrences []ngram.Occurrence) {
+		if shares != nil {
+			shares.write(gram, occurrences)
+		}
 		for _, o := range occurrences {
 			row.add(batch.Document(o), 1)
 		}
