@@ -4,8 +4,6 @@ package main
 
 import (
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,15 +12,13 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/compare"
 	"github.com/rankfold/rankfold/internal/jobs/cooccur"
 	"github.com/rankfold/rankfold/internal/jobs/count"
+	"github.com/rankfold/rankfold/internal/jobs/dedup"
 	"github.com/rankfold/rankfold/internal/jobs/join"
 	"github.com/rankfold/rankfold/internal/jobs/series"
 	"github.com/rankfold/rankfold/internal/jobs/stats"
 	"github.com/rankfold/rankfold/internal/jobs/stream"
 	"github.com/rankfold/rankfold/internal/jobs/sum"
 )
-
-// defaultCommand is the job of "worker" and "worker INPUT…".
-const defaultCommand = "count"
 
 func main() {
 	root := newRoot()
@@ -32,9 +28,8 @@ func main() {
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
-		SuggestionsMinimumDistance: 2,
-		Use:                        "worker",
-		Short:                      "MapReduce for MPI clusters",
+		Use:   "worker",
+		Short: "MapReduce for MPI clusters",
 		Long: `worker is one rank of a rankfold job. Under mpirun or srun the ranks share the
 job; started alone, it uses all of this machine's cores. Without a command it
 counts words, and without inputs those of a built-in sample.`,
@@ -47,6 +42,7 @@ counts words, and without inputs those of a built-in sample.`,
 		compare.Command(),
 		cooccur.Command(),
 		count.Command(),
+		dedup.Command(),
 		join.Command(),
 		series.Command(),
 		stats.Command(),
@@ -56,26 +52,4 @@ counts words, and without inputs those of a built-in sample.`,
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	return root
-}
-
-// withCommand puts the default command in front of arguments that name none.
-func withCommand(root *cobra.Command, arguments []string) []string {
-	if len(arguments) > 0 {
-		first := arguments[0]
-		if first == "--gpu" { // or the search for a command would skip the next word as its value
-			arguments = append([]string{"--gpu=auto"}, arguments[1:]...)
-		}
-		if slices.Contains([]string{"-h", "--help", "-v", "--version"}, first) ||
-			strings.HasPrefix(first, cobra.ShellCompRequestCmd) {
-			return arguments
-		}
-		if command, _, err := root.Find(arguments); err == nil && command != root {
-			return arguments
-		}
-		// What is neither a file nor a command, but nearly one, is a typing mistake.
-		if _, err := os.Lstat(first); err != nil && !strings.HasPrefix(first, "-") && len(root.SuggestionsFor(first)) > 0 {
-			return arguments
-		}
-	}
-	return append([]string{defaultCommand}, arguments...)
 }

@@ -39,6 +39,13 @@ func GPUJob(command *cobra.Command, prepare Prepare) *cobra.Command {
 	return newJob(command, prepare, true)
 }
 
+const warningAtStart = "warning at the start"
+
+// WarnAtStart has a job's command log a warning, once its flags have said how.
+func WarnAtStart(command *cobra.Command, message string) {
+	command.Annotations = map[string]string{warningAtStart: message}
+}
+
 func newJob(command *cobra.Command, prepare Prepare, hasGPUPath bool) *cobra.Command {
 	settings := new(Settings)
 	settings.common = settings.flags()
@@ -49,6 +56,9 @@ func newJob(command *cobra.Command, prepare Prepare, hasGPUPath bool) *cobra.Com
 		settings.Arguments = arguments
 		if err := settings.check(arguments); err != nil {
 			return err
+		}
+		if warning := command.Annotations[warningAtStart]; warning != "" && cluster.Launched().Rank == 0 {
+			settings.Log.Warn().Msg(warning)
 		}
 		work, err := prepare(settings, arguments)
 		if err == nil {
