@@ -43,6 +43,7 @@ var jobs = [][]string{
 	{"count", "shards", "--sort", "count", "--documents"},
 	{"count", "shards", "--ngram", "3", "--top", "20"},
 	{"cooccur", "shards", "--window", "2", "--min-count", "3", "--measure", "pmi"},
+	{"dedup", "shards", "--near", "--ngram", "1", "--rows", "3"},
 	{"series", "table", "--key", "sensor", "--order", "time"},
 }
 

@@ -29,6 +29,8 @@ var jobs = map[string]string{
 	"cooccur-stripes":   "cooccur corpus --method stripes --weight harmonic --measure pmi",
 	"compare":           "compare corpus",
 	"attribute":         "attribute --train corpus --leave-one-out",
+	"dedup":             "dedup pages.jsonl",
+	"dedup-near":        "dedup pages.jsonl --near --id-field id",
 	"stats":             "stats rain.csv --key town --value rain",
 	"series":            "series rain.csv --key town --order day",
 	"join":              "join rain.csv towns.csv --on town --type full",
