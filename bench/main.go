@@ -36,6 +36,7 @@ type bench struct {
 var suites = map[string]func(*bench){
 	"api":             apiSuite,
 	"audit":           auditSuite,
+	"authors":         authorsSuite,
 	"cooccur":         cooccurSuite,
 	"cooccur-methods": methodsSuite,
 	"count":           countSuite,

@@ -12,7 +12,6 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
-	"github.com/rankfold/rankfold/internal/value/codec"
 	"github.com/rankfold/rankfold/internal/words"
 )
 
@@ -24,7 +23,8 @@ type Options struct {
 	Train       []string // as compare takes its groups
 	Features    int
 	LeaveOneOut bool
-	Evidence    int // words in the column of that name; 0 leaves it out
+	Evidence    int  // words in the column of that name; 0 leaves it out
+	Strangeness bool // adds that column
 }
 
 // attribution is one run of the job.
@@ -32,21 +32,8 @@ type attribution struct {
 	Options
 	job    *engine.Job
 	corpus *groups.Corpus
+	limit  float64 // of the distance from an author
 }
-
-// verdict is one row of the result. Author or RunnerUp is empty if there is none.
-type verdict struct {
-	Document, Author, RunnerUp, Evidence, Actual string
-	Score, Margin                                float64
-}
-
-var verdictCodec = codec.Lazy[verdict]()
-
-// The log has the deciding words of a few documents.
-const (
-	loggedDocuments = 20
-	loggedWords     = 5
-)
 
 // Run attributes the inputs or, with LeaveOneOut, each training document.
 func Run(job *engine.Job, inputs []string, options Options) (err error) {
@@ -70,6 +57,9 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	if err != nil {
 		return err
 	}
+	if a.limit, err = a.findLimit(m, profiles); err != nil {
+		return err
+	}
 	if a.LeaveOneOut {
 		return a.write(inRound(leftOutVerdictsStage, m.round), m, profiles)
 	}
@@ -78,119 +68,78 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 }
 
 func (a *attribution) write(stage engine.StageID, m *model, profiles *engine.Dataset) error {
-	order := engine.Order{Cut: engine.CutAnywhere}
-	verdicts := profiles.Then(stage, order, func(t *engine.Task, in *engine.Records) error {
-		judge := m.newJudge(a.Features, a.LeaveOneOut)
-		for judged := 0; in.NextGroup(); judged++ {
-			var p profile
-			for in.NextInGroup() {
-				p.add(in.Value())
-			}
+	verdicts := profiles.Then(stage, engine.Order{Cut: engine.CutAnywhere}, func(t *engine.Task, in *engine.Records) error {
+		return a.judgeAll(t, in, m)
+	}).Keep()
+	remarks, err := gatherRemarks(verdicts)
+	if err != nil {
+		return err
+	}
+	err = verdicts.Write(a.schema(), func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
+		for in.Next() {
+			a.writeRow(out, decodeVerdict(in.Value()))
+		}
+		return nil
+	})
+	if err == nil {
+		a.log(remarks)
+	}
+	return err
+}
+
+// largestBatch is how many documents meet a panel while it is in the cache.
+const largestBatch = 16
+
+func (a *attribution) judgeAll(t *engine.Task, in *engine.Records, m *model) error {
+	judges := make([]*judge, min(largestBatch, 1+len(m.panels)/8)) // so they are small beside the model
+	for i := range judges {
+		judges[i] = &judge{subject: m.newSubject(a.LeaveOneOut), size: a.Features}
+	}
+	ids := make([][]byte, len(judges))
+	for judged, isFull := 0, true; isFull && t.Err() == nil; {
+		n := 0
+		for ; n < len(judges) && in.NextGroup(); n++ {
+			ids[n] = append(ids[n][:0], in.Group()...)
+			judges[n].begin(readProfile(in))
+		}
+		isFull = n == len(judges)
+		m.rank(judges[:n])
+		for i, j := range judges[:n] {
 			evidence := a.Evidence
 			if evidence == 0 && judged < loggedDocuments {
 				evidence = loggedWords
 			}
-			v := a.judge(t, judge, &p, evidence)
-			t.Emit(in.Group(), verdictCodec().Append(nil, &v))
+			v := a.verdictOf(t, j, evidence)
+			t.Emit(ids[i], v.encode())
+			judged++
 		}
-		return nil
-	}).Keep()
-	if err := a.log(verdicts); err != nil {
-		return err
 	}
-	return verdicts.Write(a.schema(), func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
-		for in.Next() {
-			var v verdict
-			verdictCodec().Decode(&v, in.Value())
-			a.writeRow(out, v)
-		}
-		return nil
-	})
+	return t.Err()
 }
 
-// judge attributes one document, and gives that many words as evidence.
-func (a *attribution) judge(t *engine.Task, j *judge, p *profile, evidence int) verdict {
-	v := verdict{Document: p.name, Actual: p.author}
-	ranking, err := j.rank(p)
-	t.Count("documents", 1)
-	if err != nil {
-		t.Warn(err.Error(), fmt.Sprintf("%s is not attributed: %v", p.name, err))
+// verdictOf gives that many words as evidence.
+func (a *attribution) verdictOf(t *engine.Task, j *judge, evidence int) (v verdict) {
+	v.Document, v.Actual = j.profile.name, j.profile.author
+	t.Count(judgedCounter, 1)
+	if j.err != nil {
+		t.Warn(j.err.Error(), fmt.Sprintf("%s is not attributed: %v", v.Document, j.err))
 		return v
 	}
-	v.Author, v.Score = j.authors[ranking[0].author].name, ranking[0].score
-	if len(ranking) > 1 {
-		v.RunnerUp, v.Margin = j.authors[ranking[1].author].name, v.Score-ranking[1].score
-		v.Evidence = strings.Join(j.evidence(ranking[0], ranking[1], evidence), " ")
+	first := j.leaders[0]
+	v.Author, v.Score = j.authors[first.author].name, first.score
+	v.strangeness = j.distance(first.author, a.Features) / a.limit
+	if v.isStranger() {
+		t.Count(strangersCounter, 1)
+	}
+	if len(j.leaders) > 1 {
+		second := j.leaders[1]
+		v.RunnerUp, v.Margin = j.authors[second.author].name, v.Score-second.score
+		v.Evidence = strings.Join(j.evidence(first, second, evidence), " ")
 	}
 	if a.LeaveOneOut && v.Author == v.Actual {
-		t.Count("documents_right", 1)
-	} else if a.LeaveOneOut && j.authors[j.byName[p.author]].documents == 1 {
-		t.Warn("alone", fmt.Sprintf("%s is the only document by %s, so that author cannot be named for it", p.name, p.author))
+		t.Count(rightCounter, 1)
+	} else if a.LeaveOneOut && j.documentsBy(j.heldFrom) == 0 {
+		t.Warn("alone", fmt.Sprintf("%s is the only document by %s, so that author cannot be named for it", v.Document, v.Actual))
 	}
 	return v
-}
-
-func (a *attribution) log(verdicts *engine.Dataset) error {
-	log, sent, logged := a.job.LogOnce(), 0, 0
-	err := verdicts.Broadcast(func(_, _ []byte) bool {
-		sent++
-		return a.Evidence == 0 && sent <= loggedDocuments
-	}, func(_, value []byte) error {
-		var v verdict
-		verdictCodec().Decode(&v, value)
-		logged++
-		if logged <= loggedDocuments && v.RunnerUp != "" {
-			log.Info().Msgf("%s: %s rather than %s, for %s", v.Document, v.Author, v.RunnerUp, v.Evidence)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	counters := a.job.Counters()
-	if a.Evidence == 0 && counters["documents"] > loggedDocuments {
-		log.Info().Msg("for the deciding words of every document, add --evidence 5")
-	}
-	if a.LeaveOneOut {
-		log.Info().Msgf("%d of %d documents are attributed to their own authors",
-			counters["documents_right"], counters["documents"])
-	}
-	return nil
-}
-
-func (a *attribution) schema() output.Schema {
-	columns := []output.Column{
-		{Name: "document", Type: output.Text}, {Name: "author", Type: output.Text}, {Name: "score", Type: output.Float},
-		{Name: "runner_up", Type: output.Text}, {Name: "margin", Type: output.Float},
-	}
-	if a.Evidence > 0 {
-		columns = append(columns, output.Column{Name: "evidence", Type: output.Text})
-	}
-	if a.LeaveOneOut {
-		columns = append(columns, output.Column{Name: "actual", Type: output.Text})
-	}
-	return output.Schema{Columns: columns, Header: true}
-}
-
-func (a *attribution) writeRow(out *output.Rows, v verdict) {
-	out.String(v.Document)
-	writeNamed(out, v.Author, v.Score)
-	writeNamed(out, v.RunnerUp, v.Margin)
-	if a.Evidence > 0 {
-		out.String(v.Evidence)
-	}
-	if a.LeaveOneOut {
-		out.String(v.Actual)
-	}
-	out.EndRow()
-}
-
-func writeNamed(out *output.Rows, name string, figure float64) {
-	if name == "" {
-		out.Null()
-		out.Null()
-		return
-	}
-	out.String(name)
-	out.Float(figure)
 }

@@ -37,6 +37,28 @@ func TestMostSpeechesGoToTheirPresidents(t *testing.T) {
 	}
 }
 
+func TestStrangersEarnAWarning(t *testing.T) {
+	speeches := harness.Corpus(t, "speeches")
+	known := filepath.Join(speeches, "obama/2012-sotu.txt")
+	args := []string{"attribute", "--strangeness", known, harness.Corpus(t, "wild/gutenberg-alice-bom-crlf.txt"), harness.Corpus(t, "languages/french.txt")}
+	paths, _ := filepath.Glob(filepath.Join(speeches, "*/*"))
+	for _, path := range paths {
+		if path != known {
+			args = append(args, "--train="+filepath.Base(filepath.Dir(path))+"="+path)
+		}
+	}
+	result := harness.Command{Args: args}.Run(t)
+	for i, row := range rowsOf(result.Stdout) {
+		strangeness, _ := strconv.ParseFloat(row[5], 64)
+		if isWarned := strings.Contains(result.Stderr, row[0]+" is like none"); isWarned != (i > 0) || isWarned != (strangeness > 1) {
+			t.Errorf("%q\n%s", row, result.Stderr)
+		}
+	}
+	if n := strings.Count(result.Stderr, "is like none"); n != 2 {
+		t.Errorf("%d warnings", n)
+	}
+}
+
 func rowsOf(result string) (rows [][]string) {
 	for _, line := range strings.Split(strings.TrimSuffix(result, "\n"), "\n")[1:] {
 		rows = append(rows, strings.Split(line, "\t"))
@@ -89,14 +111,19 @@ func plainDelta(training []text, questioned text, features int) map[string]float
 }
 
 func TestAgainstAPlainDelta(t *testing.T) {
+	checkAgainstAPlainDelta(t, 3, 4)
+	checkAgainstAPlainDelta(t, 8*panelWidth+3, 2) // whole panels and a part, and documents in batches
+}
+
+func checkAgainstAPlainDelta(t *testing.T, authors, each int) {
 	const features = 12
 	folder, random := t.TempDir(), rand.New(rand.NewPCG(5, 6))
 	var texts []text
-	for i := range 12 {
-		next := text{author: fmt.Sprint("author", i/4), counts: map[string]int{}}
-		next.path = filepath.Join(folder, next.author, fmt.Sprint(i%4))
+	for i := range authors * each {
+		next := text{author: fmt.Sprintf("author%03d", i/each), counts: map[string]int{}}
+		next.path = filepath.Join(folder, next.author, fmt.Sprint(i%each))
 		for range 200 {
-			next.words = append(next.words, fmt.Sprint("w", random.IntN(1+random.IntN(30+10*(i/4)))))
+			next.words = append(next.words, fmt.Sprint("w", random.IntN(1+random.IntN(30+10*(i/each%3)))))
 		}
 		if i == 5 { // its own words fill the top many times over, until it is left out
 			for n := range 50 * 400 {
@@ -112,7 +139,7 @@ func TestAgainstAPlainDelta(t *testing.T) {
 		texts = append(texts, next)
 	}
 	for _, leaveOneOut := range []bool{true, false} {
-		options := Options{Rule: words.Standard(), Train: []string{folder}, Features: features, LeaveOneOut: leaveOneOut, Evidence: 3}
+		options := Options{Rule: words.Standard(), Train: []string{folder}, Features: features, LeaveOneOut: leaveOneOut, Evidence: 3, Strangeness: true}
 		if !leaveOneOut {
 			options.Features = 60
 		}
@@ -121,7 +148,8 @@ func TestAgainstAPlainDelta(t *testing.T) {
 			t.Error("the answer changes with the ranks")
 		}
 		rows := rowsOf(result)
-		for i, questioned := range texts {
+		for i := 0; i < len(texts); i += 1 + authors/20 {
+			questioned := texts[i]
 			training := slices.Clone(texts)
 			if leaveOneOut {
 				training = slices.Delete(training, i, i+1)

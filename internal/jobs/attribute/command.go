@@ -18,7 +18,8 @@ func Command() *cobra.Command {
 		Short: "Name the likely author of each document",
 		Long: `Name the likely author of each document, by cosine Delta over the most frequent words.
 Each subfolder of DIR holds one author's texts or, if it has none, each file does.
-The score runs from -1 to 1, and the margin is its lead over the runner-up's.`,
+The score runs from -1 to 1, and the margin is its lead over the runner-up's.
+A document that is like none of the authors earns a warning.`,
 		Example: `  worker attribute --train speeches/ unsigned.txt
   worker attribute --train speeches/ --leave-one-out`,
 	}
@@ -29,7 +30,8 @@ The score runs from -1 to 1, and the margin is its lead over the runner-up's.`,
 		"learn the authors from `DIR`, or from NAME=PATH given once for each")
 	flags.IntVar(&options.Features, "features", 500, "use the `N` most frequent words")
 	flags.BoolVar(&options.LeaveOneOut, "leave-one-out", false, "attribute each training document from all the others")
-	flags.IntVar(&options.Evidence, "evidence", 0, "add a column with the `N` words that decided (default: log five)")
+	flags.IntVar(&options.Evidence, "evidence", 0, "add a column with the `N` words that decided")
+	flags.BoolVar(&options.Strangeness, "strangeness", false, "add a column that is over 1 for a document like none of the authors")
 	flags.StringVar(&options.Input.GroupField, "group-field", "", "take each training record's author from this `FIELD`")
 	rule.AddFlags(flags)
 	options.Input.AddFlags(flags)

@@ -8,18 +8,17 @@ import (
 	"sort"
 )
 
-// judge sets documents against a model, on one thread. The conversions to
-// float64 below forbid a fused multiply-add, so all processors agree.
+// judge sets one document after another against a model, on one thread. The
+// conversions to float64 in this package forbid a fused multiply-add, so all
+// processors agree.
 type judge struct {
-	*model
-	size    int
-	holdOut bool
+	subject
+	size     int
+	features []feature
 
-	rates     []float64 // the current document's, by rank
-	held      []float64 // those rates if it is held out, else zeros
-	heldFrom  int       // its author, or -1
-	heldMeans []float64 // that author's mean rates without it
-	features  []feature
+	err     error   // why the document cannot be attributed
+	length  float64 // of its vector
+	leaders []match // the two authors most like it, the first first
 }
 
 // feature is a word in use, and how its rate is standardised.
@@ -35,57 +34,88 @@ type match struct {
 	score, length float64 // the cosine, and the length of the author's vector
 }
 
-func (m *model) newJudge(features int, holdOut bool) *judge {
-	j := &judge{model: m, size: features, holdOut: holdOut, heldFrom: -1}
-	j.rates, j.held = make([]float64, len(m.words)), make([]float64, len(m.words))
-	if holdOut {
-		j.held, j.heldMeans = j.rates, make([]float64, len(m.words))
-	}
-	return j
-}
-
 var (
 	errNoWords  = errors.New("it has none of the frequent words")
 	errNoSpread = errors.New("the training documents do not differ in their frequent words")
 )
 
-// rank returns the authors, the most like the document first.
-func (j *judge) rank(p *profile) ([]match, error) {
-	clear(j.rates)
-	for _, c := range p.counts {
-		j.rates[c.rank] = p.rate(c)
-	}
+// begin turns to a document, and standardises its rates.
+func (j *judge) begin(p profile) {
+	j.take(p)
+	j.err, j.leaders = nil, j.leaders[:0]
 	if len(p.counts) == 0 {
-		return nil, errNoWords
+		j.err = errNoWords
+		return
 	}
 	if j.holdOut {
-		j.heldFrom = j.byName[p.author]
-		for rank, total := range j.authors[j.heldFrom].rates {
-			j.heldMeans[rank] = total.without(j.held[rank]) / float64(j.documentsBy(j.heldFrom))
-		}
-		j.standardise(j.mostFrequentWithout(p), j.documents-1)
+		j.standardise(j.mostFrequentWithout(&p), j.documents-1)
 	} else if j.features == nil {
 		j.standardise(j.mostFrequentWithout(&profile{}), j.documents)
 	}
 	if len(j.features) == 0 {
-		return nil, errNoSpread
+		j.err = errNoSpread
 	}
 	var squares float64
 	for i := range j.features {
 		f := &j.features[i]
-		f.z = f.score(j.rates)
+		f.z = f.score(j.rates[f.rank])
 		squares += float64(f.z * f.z)
 	}
-	var ranking []match
-	for author := range j.authors {
-		if j.documentsBy(author) > 0 {
-			ranking = append(ranking, j.compare(author, math.Sqrt(squares)))
+	j.length = math.Sqrt(squares)
+}
+
+// rank finds the leaders of each judge that has begun.
+func (m *model) rank(judges []*judge) {
+	var sums angles
+	for i := range m.panels {
+		p := &m.panels[i]
+		for _, j := range judges {
+			if j.err != nil {
+				continue
+			}
+			p.measure(j.features, &sums)
+			for lane := range p.width {
+				if author := p.first + lane; author != j.heldFrom {
+					j.consider(author, sums.products[lane], sums.squares[lane])
+				}
+			}
 		}
 	}
-	slices.SortFunc(ranking, func(a, b match) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(j.authors[a.author].name, j.authors[b.author].name))
-	})
-	return ranking, nil
+	for _, j := range judges {
+		if j.err == nil && j.holdOut && j.documentsBy(j.heldFrom) > 0 {
+			j.considerOwnAuthor()
+		}
+	}
+}
+
+// considerOwnAuthor takes the means without the document, which no panel has.
+func (j *judge) considerOwnAuthor() {
+	var product, squares float64
+	for i := range j.features {
+		f := &j.features[i]
+		z := f.score(j.meanOf(j.heldFrom, f.rank))
+		product, squares = product+float64(z*f.z), squares+float64(z*z)
+	}
+	j.consider(j.heldFrom, product, squares)
+}
+
+func (j *judge) consider(author int, product, squares float64) {
+	const noDirection = 1e-9 // the author or the document is the mean itself
+	next := match{author, 0, math.Inf(1)}
+	if length := math.Sqrt(squares); length > noDirection && j.length > noDirection {
+		next = match{author, max(-1, min(1, product/length/j.length)), length}
+	}
+	at := len(j.leaders)
+	for at > 0 && j.isAhead(next, j.leaders[at-1]) {
+		at--
+	}
+	if at < 2 {
+		j.leaders = slices.Insert(j.leaders[:min(len(j.leaders), 1)], at, next)
+	}
+}
+
+func (j *judge) isAhead(a, b match) bool {
+	return a.score > b.score || a.score == b.score && j.authors[a.author].name < j.authors[b.author].name
 }
 
 // mostFrequentWithout returns the ranks of the words to use, ties by word.
@@ -121,38 +151,8 @@ func (j *judge) standardise(ranks []int, documents int) {
 	}
 }
 
-func (j *judge) documentsBy(author int) int {
-	if author == j.heldFrom {
-		return j.authors[author].documents - 1
-	}
-	return j.authors[author].documents
-}
-
-// meansOf returns an author's mean rates, by rank, without the held-out document.
-func (j *judge) meansOf(author int) []float64 {
-	if author == j.heldFrom {
-		return j.heldMeans
-	}
-	return j.authors[author].means
-}
-
-// score returns the z-score of the feature's word among some rates.
-func (f *feature) score(rates []float64) float64 { return float64((rates[f.rank] - f.mean) * f.scale) }
-
-func (j *judge) compare(author int, documentLength float64) match {
-	var product, squares float64
-	means := j.meansOf(author)
-	for i := range j.features {
-		f := &j.features[i]
-		z := f.score(means)
-		product, squares = product+float64(z*f.z), squares+float64(z*z)
-	}
-	const noDirection = 1e-9 // the author or the document is the mean itself
-	if length := math.Sqrt(squares); length > noDirection && documentLength > noDirection {
-		return match{author, max(-1, min(1, product/length/documentLength)), length}
-	}
-	return match{author, 0, math.Inf(1)}
-}
+// score returns the z-score of a rate of the feature's word.
+func (f *feature) score(rate float64) float64 { return float64((rate - f.mean) * f.scale) }
 
 // evidence returns the n words that add most to the margin between two authors,
 // each with + if the document uses it more than the mean, and - if less.
@@ -164,7 +164,7 @@ func (j *judge) evidence(first, second match, n int) (words []string) {
 	var best []share // the heaviest first, and of equals the more frequent word
 	for i := 0; i < len(j.features) && n > 0; i++ {
 		f := j.features[i]
-		weight := f.z * (f.score(j.meansOf(first.author))/first.length - f.score(j.meansOf(second.author))/second.length)
+		weight := f.z * (f.score(j.meanOf(first.author, f.rank))/first.length - f.score(j.meanOf(second.author, f.rank))/second.length)
 		if at := sort.Search(len(best), func(i int) bool { return best[i].weight < weight }); weight > 0 && at < n {
 			best = slices.Insert(best[:min(len(best), n-1)], at, share{f, weight})
 		}

@@ -38,6 +38,14 @@ func (p *profile) add(record []byte) {
 	*p = part
 }
 
+// readProfile joins the parts of the current document.
+func readProfile(in *engine.Records) (p profile) {
+	for in.NextInGroup() {
+		p.add(in.Value())
+	}
+	return p
+}
+
 func merged(a, b []wordCount) (sums []wordCount) {
 	all := slices.Concat(a, b)
 	slices.SortFunc(all, func(x, y wordCount) int { return cmp.Compare(x.rank, y.rank) })

@@ -13,6 +13,8 @@ const (
 
 	questionedStage engine.StageID = 4 // without it
 	verdictsStage   engine.StageID = 5
+
+	distancesStage engine.StageID = 1000 // beyond any round
 )
 
 // inRound returns a stage's id in a round of training, from 0, or after the last.

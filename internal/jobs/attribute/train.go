@@ -26,14 +26,18 @@ type model struct {
 	rates, squares []sum
 	authors        []author
 	byName         map[string]int
+	panels         []panel // once all are added
 }
 
 type author struct {
 	name      string
 	documents int
 	rates     []sum
-	means     []float64 // those over documents, once all are added
+	// inverseLengths, the sum of 1 ÷ each document's words, says how sure the means are.
+	inverseLengths sum
 }
+
+func (a *author) mean(rank int) float64 { return a.rates[rank].without(0) / float64(a.documents) }
 
 // bytesPerRate is what an author takes for each word: a sum and a mean.
 const bytesPerRate = 24
@@ -106,13 +110,7 @@ func (a *attribution) learn(m *model, profiles *engine.Dataset) (enough bool, er
 		return false, fault.Usagef("--train needs texts by at least two authors, and has %d; %s",
 			len(m.authors), a.corpus.Advice())
 	}
-	for i := range m.authors {
-		by := &m.authors[i]
-		by.means = make([]float64, len(by.rates))
-		for rank, total := range by.rates {
-			by.means[rank] = total.without(0) / float64(by.documents)
-		}
-	}
+	m.panels = newPanels(m.authors, len(m.words))
 	return enough, nil
 }
 
@@ -124,6 +122,7 @@ func (m *model) add(p *profile) {
 	by := &m.authors[m.byName[p.author]]
 	m.documents++
 	by.documents++
+	by.inverseLengths = by.inverseLengths.plus(1 / float64(p.words))
 	for _, c := range p.counts {
 		rate := p.rate(c)
 		m.rates[c.rank], by.rates[c.rank] = m.rates[c.rank].plus(rate), by.rates[c.rank].plus(rate)
