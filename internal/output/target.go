@@ -30,7 +30,7 @@ const (
 	device                    // a named pipe, /dev/null, or an open descriptor
 	oneFile
 	folder
-	tree // that of a Tree
+	namedFiles // a Tree
 )
 
 // target is what the user's path means on rank 0.
@@ -126,7 +126,7 @@ func (t target) writeError(name string, err error) error {
 		return nil
 	}
 	path := t.Shown
-	if t.Kind == tree || t.Kind == folder && strings.HasPrefix(name, partPrefix) {
+	if t.Kind == namedFiles || t.Kind == folder && strings.HasPrefix(name, partPrefix) {
 		path = filepath.Join(path, name)
 	} else if suffix, found := strings.CutPrefix(name, filepath.Base(t.Path)); found {
 		path += suffix

@@ -84,7 +84,7 @@ func findTree(flag, path string) (target, error) {
 		return target{}, fault.Usagef("%s %s is a mount point, which cannot appear at once; name a new folder inside it",
 			flag, path)
 	}
-	return newTarget(tree, resolved, path), nil
+	return newTarget(namedFiles, resolved, path), nil
 }
 
 // replacedFiles returns the names of what the tree will take the place of, if it may.
