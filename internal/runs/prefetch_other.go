@@ -2,4 +2,8 @@
 
 package runs
 
+import "unsafe"
+
 func Prefetch([]byte, int) {}
+
+func prefetchEach(unsafe.Pointer, uintptr, []uint32) {}

@@ -1,7 +1,6 @@
 package ngram
 
 import (
-	"math/bits"
 	"slices"
 )
 
@@ -9,13 +8,27 @@ import (
 type Filter struct {
 	bits    int
 	passing []uint64 // a bit for each cell
+	// coarse has a bit for each stretch of cells of which any passes, and stays in the first cache.
+	coarse      [coarseWords]uint64
+	coarseShift int
 }
 
+const (
+	coarseBits  = 16
+	coarseWords = 1 << coarseBits / 64
+)
+
 // NewFilter returns a filter for a sketch of 2^bits cells, in which nothing passes yet.
-func NewFilter(bits int) *Filter { return &Filter{bits, make([]uint64, 1<<bits/64+1)} }
+func NewFilter(bits int) *Filter {
+	return &Filter{bits: bits, passing: make([]uint64, 1<<bits/64+1), coarseShift: max(bits-coarseBits, 0)}
+}
 
 // Pass lets the n-grams of a cell through.
-func (f *Filter) Pass(cell uint32) { f.passing[cell/64] |= 1 << (cell % 64) }
+func (f *Filter) Pass(cell uint32) {
+	stretch := cell >> f.coarseShift
+	f.passing[cell/64] |= 1 << (cell % 64)
+	f.coarse[stretch/64] |= 1 << (stretch % 64)
+}
 
 // Size returns the filter's size in bytes.
 func (f *Filter) Size() int64 { return 8 * int64(len(f.passing)) }
@@ -24,6 +37,7 @@ func (f *Filter) Size() int64 { return 8 * int64(len(f.passing)) }
 type sieve struct {
 	covered int // how many more words the last n-gram that passed needs
 	hashes  []uint32
+	cells   []uint32
 	starts  []int32 // of the n-grams that pass
 }
 
@@ -61,25 +75,23 @@ func (s *sieve) sift(filter *Filter, lengths Lengths, hashOf, words []uint32, co
 	return kept
 }
 
-// findStarts lists the n-grams of one context that pass. It has no branch for that, so
-// that the cache misses overlap.
+// findStarts lists the n-grams of one context that pass.
 func (s *sieve) findStarts(filter *Filter, length, from, to int) {
-	if to-from < length {
-		return
+	s.cells = appendCells(s.cells[:0], s.hashes[from:to], length, filter.bits)
+	// Neither loop branches on a cell, so that the cache misses overlap.
+	first, held := len(s.starts), 0
+	s.starts = slices.Grow(s.starts, len(s.cells))
+	starts, shift := s.starts[first:][:len(s.cells)], filter.coarseShift&31
+	for i, cell := range s.cells {
+		starts[held] = int32(i)
+		held += int(filter.coarse[cell>>shift/64%coarseWords] >> (cell >> shift % 64) & 1)
 	}
-	hashes, passing := s.hashes[from:to], filter.passing
-	window := newWindow(hashes[:length-1], filter.bits)
-	for at, count := 0, len(hashes)-length+1; at < count; at += 64 {
-		var passed uint64
-		lasts := hashes[at+length-1:][:min(64, count-at)]
-		firsts := hashes[at:][:len(lasts)]
-		for i, last := range lasts {
-			var cell uint32
-			window, cell = window.slide(firsts[i], last)
-			passed |= (passing[cell/64] >> (cell % 64) & 1) << (i & 63)
-		}
-		for ; passed != 0; passed &= passed - 1 {
-			s.starts = append(s.starts, int32(from+at+bits.TrailingZeros64(passed)))
-		}
+	likely := starts[:held]
+	held = 0
+	for _, i := range likely {
+		cell := s.cells[i]
+		starts[held] = int32(from) + i
+		held += int(filter.passing[cell/64] >> (cell % 64) & 1)
 	}
+	s.starts = s.starts[:first+held]
 }

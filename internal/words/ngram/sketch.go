@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/internal/words/numbers"
 )
 
@@ -22,6 +23,7 @@ type Sketch struct {
 	low    []uint8
 	high   []uint32 // nil if cells stop at 255
 	hashes []uint32 // of the last length-1 words, and then of new ones
+	cells  []uint32
 }
 
 // NewSketch returns a sketch for one goroutine, which must be closed. Unless it is
@@ -87,30 +89,51 @@ func (s *Sketch) count(more []uint32) {
 		if end < 0 {
 			end = len(rest)
 		}
-		if end >= s.length {
-			s.countContext(rest[:end])
-		}
+		s.cells = appendCells(s.cells, rest[:end], s.length, s.bits)
 		rest = rest[min(end+1, len(rest)):]
 	}
+	s.increment(s.cells)
+	s.cells = s.cells[:0]
 	s.hashes = append(s.hashes[:0], s.hashes[max(len(s.hashes)-(s.length-1), 0):]...)
 }
 
-func (s *Sketch) countContext(hashes []uint32) {
-	window, low := newWindow(hashes[:s.length-1], s.bits), s.low
-	lasts := hashes[s.length-1:]
-	firsts := hashes[:len(lasts)]
-	for i, last := range lasts {
-		var at uint32
-		window, at = window.slide(firsts[i], last)
-		low[at]++
-		if low[at] == 0 {
-			if s.high != nil && s.high[at] < math.MaxUint32>>8 {
-				s.high[at]++
-			} else {
-				low[at] = math.MaxUint8
+// increment asks for one burst of cells while it adds to the one before.
+func (s *Sketch) increment(cells []uint32) {
+	const burst = 32
+	low := s.low
+	for len(cells) > 0 {
+		now := cells[:min(burst, len(cells))]
+		cells = cells[len(now):]
+		runs.PrefetchItems(low, cells[:min(burst, len(cells))])
+		for _, at := range now {
+			low[at]++
+			if low[at] == 0 {
+				s.carry(at)
 			}
 		}
 	}
+}
+
+func (s *Sketch) carry(at uint32) {
+	if s.high != nil && s.high[at] < math.MaxUint32>>8 {
+		s.high[at]++
+	} else {
+		s.low[at] = math.MaxUint8
+	}
+}
+
+// appendCells appends the cell of each n-gram in the hashes of one context.
+func appendCells(cells, hashes []uint32, length, bits int) []uint32 {
+	if len(hashes) < length {
+		return cells
+	}
+	window, lasts := newWindow(hashes[:length-1], bits), hashes[length-1:]
+	cells = slices.Grow(cells, len(lasts))
+	firsts, added := hashes[:len(lasts)], cells[len(cells):][:len(lasts)]
+	for i, last := range lasts {
+		window, added[i] = window.slide(firsts[i], last)
+	}
+	return cells[:len(cells)+len(lasts)]
 }
 
 // window is a rolling hash of words. Checkpoints of pruned counts depend on it.

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
+	"github.com/rankfold/rankfold/internal/runs"
 )
 
 // walk is one reading of a batch.
@@ -13,6 +14,8 @@ type walk struct {
 	*Batch
 	visit func(gram []byte, occurrences []Occurrence)
 	gram  []byte // each word is followed by a space
+	// unasked counts the occurrences, from the batch's last, whose spellings have not been prefetched.
+	unasked int
 }
 
 // Each visits every n-gram of the batch, with its words joined by spaces. It can be
@@ -23,7 +26,7 @@ func (b *Batch) Each(visit func(gram []byte, occurrences []Occurrence)) {
 		largest = max(largest, b.bucketEnds[rank]-b.bucketEnds[rank-1])
 	}
 	b.sorter.scratch = memory.Alloc[Occurrence](b.budget, int(largest))
-	w := &walk{Batch: b, visit: visit}
+	w := &walk{Batch: b, visit: visit, unasked: len(b.occurrences)}
 	for rank := 1; rank < len(b.bucketEnds); rank++ {
 		if bucket := b.occurrences[b.bucketEnds[rank-1]:b.bucketEnds[rank]]; len(bucket) > 0 {
 			if b.packed > 0 {
@@ -78,6 +81,9 @@ func (w *walk) extend(occurrences []Occurrence, size, length, unread int) {
 	shift, mask := (w.placeBits+uint(unread-1)*w.rankBits)&63, Occurrence(1)<<w.rankBits-1
 	isLast := length+1 == w.lengths.Longest()
 	for start, end := 0, 1; start < len(occurrences); start, end = end, end+1 {
+		if rest := occurrences[start:cap(occurrences)]; len(rest)-lookAhead < w.unasked {
+			w.askForSpellings(rest)
+		}
 		first := occurrences[start] >> shift
 		for end < len(occurrences) && occurrences[end]>>shift == first {
 			end++
@@ -91,6 +97,23 @@ func (w *walk) extend(occurrences []Occurrence, size, length, unread int) {
 			w.extend(occurrences[start:end], longer, length+1, unread-1)
 		}
 	}
+}
+
+// lookAhead is how many occurrences ahead spellings are asked for, and how many at a time.
+const lookAhead = 16
+
+// askForSpellings prefetches the first and last packed words of the next of the batch's occurrences.
+func (w *walk) askForSpellings(rest []Occurrence) {
+	next := rest[max(len(rest)-w.unasked, 0):]
+	next = next[:min(lookAhead, len(next))]
+	w.unasked = min(len(rest), w.unasked) - len(next)
+	lowest, highest := w.placeBits&63, (w.placeBits+uint(w.packed-1)*w.rankBits)&63
+	mask := uint32(1)<<w.rankBits - 1
+	var ranks [2 * lookAhead]uint32
+	for i, o := range next {
+		ranks[2*i], ranks[2*i+1] = uint32(o>>highest)&mask, uint32(o>>lowest)&mask
+	}
+	runs.PrefetchItems(w.spellings, ranks[:2*len(next)])
 }
 
 // after returns the ranks that follow the first length words of an occurrence.
