@@ -102,6 +102,13 @@ func (withCheckpoint) patience() time.Duration { return savingGrace }
 // of one file. So in a short job, too, a bad file spoils little.
 const sharesOfInput = 32
 
+// A thread that has combined its input into more than smallSave bytes would make most of
+// those keys again. So it maps inputPerSavedByte times as much before it saves for a file's sake.
+const (
+	smallSave         = 1 << 20
+	inputPerSavedByte = 64
+)
+
 // unsavedSplits is the tracker of a job with a checkpoint.
 type unsavedSplits struct {
 	*mapping
@@ -109,6 +116,7 @@ type unsavedSplits struct {
 	task    *Task
 	note    mappedNote
 	bytes   int64
+	owed    int64 // bytes to map before a save pays
 	since   time.Time
 }
 
@@ -130,7 +138,7 @@ func (u *unsavedSplits) add(split int, took time.Duration) bool {
 }
 
 func (u *unsavedSplits) isDueBefore(split int) bool {
-	if u.bytes <= u.totalBytes/sharesOfInput {
+	if u.bytes <= max(u.totalBytes/sharesOfInput, u.owed) {
 		return false
 	}
 	return locate(u.input, split).file() != locate(u.input, u.note.Splits[len(u.note.Splits)-1]).file()
@@ -144,6 +152,10 @@ func (u *unsavedSplits) save(made *result) error {
 	note.Metrics = made.metrics
 	if u.job.usesAllInputs.Load() {
 		note.Basis = u.strictBasis()
+	}
+	u.owed = 0
+	if saved := made.runs.Bytes(); saved > smallSave && saved < u.bytes/2 {
+		u.owed = inputPerSavedByte * saved
 	}
 	u.note, u.bytes, u.since = mappedNote{}, 0, time.Now()
 	return u.session.Save(int(u.stage), note, made.runs)
