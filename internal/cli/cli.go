@@ -50,6 +50,7 @@ func newJob(command *cobra.Command, prepare Prepare, hasGPUPath bool) *cobra.Com
 	settings := new(Settings)
 	settings.common = settings.flags()
 	AddYielding(command.Flags(), settings.common)
+	command.SetUsageFunc(usage.PrintInSections)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		settings.Started, settings.OwnsProcess = time.Now(), true
 		settings.Identity = func(format int) map[string]string { return settings.identity(command, arguments, format) }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/engine"
 )
 
@@ -30,27 +31,55 @@ type Settings struct {
 
 func (s *Settings) flags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	s.addInputFlags(flags)
+	s.addOutputFlags(flags)
+	s.addResourceFlags(flags)
+	s.addRecoveryFlags(flags)
+	s.addLogFlags(flags)
+	return flags
+}
+
+func (s *Settings) addInputFlags(flags *pflag.FlagSet) {
+	defer usage.Inputs.Begin(flags)()
+	flags.IntVar(&s.Copies, "copies", 1, "read every input `N` times, for experiments")
+	flags.BoolVar(&s.LocalInputs, "local-inputs", false, "take the inputs on each host as that host's own shard")
+	flags.BoolVar(&s.SkipBadFiles, "skip-bad-files", false,
+		"go on past files that cannot be opened or are cut short, and name them")
+	flags.Var(&s.SplitSize, "split-size", "cut the input into splits of this size")
+	flags.Lookup("split-size").Hidden = true
+}
+
+func (s *Settings) addOutputFlags(flags *pflag.FlagSet) {
+	defer usage.Outputs.Begin(flags)()
 	flags.StringVarP(&s.Output.Path, "output", "o", "",
 		"write to the file `PATH`, or to parts in the folder PATH/ (default: standard output)")
 	flags.StringVar(&s.Output.Format, "format", "", "write `FORMAT`: tsv, csv, jsonl, parquet, "+
 		"or a matrix format where the job has one (default: by the extension of -o, or tsv)")
 	flags.BoolVar(&s.Output.Overwrite, "overwrite", false, "replace the parts in an output folder")
 	flags.BoolVar(&s.Output.RawCells, "raw-cells", false, "in CSV, do not guard text that a spreadsheet would run")
+}
+
+func (s *Settings) addResourceFlags(flags *pflag.FlagSet) {
+	defer usage.Resources.Begin(flags)()
 	flags.Var(&s.Memory, "memory",
 		"the most that one rank holds, such as 256M or 4G (default: its share of half the host's)")
 	flags.Lookup("memory").DefValue = "0" // or help would show it
 	flags.IntVar(&s.Threads, "threads", 0, "use `N` threads in each rank (default: its share of the cores)")
 	flags.StringVar(&s.Tmp, "tmp", "", "spill to `DIR` (default: $TMPDIR)")
-	flags.IntVar(&s.Copies, "copies", 1, "read every input `N` times, for experiments")
-	flags.BoolVar(&s.LocalInputs, "local-inputs", false, "take the inputs on each host as that host's own shard")
-	flags.BoolVar(&s.SkipBadFiles, "skip-bad-files", false,
-		"go on past files that cannot be opened or are cut short, and name them")
 	flags.StringVar(&s.GPU, "gpu", "off", "use a GPU in this `MODE`: auto, sum, full or off")
 	flags.Lookup("gpu").NoOptDefVal = "auto"
+}
+
+func (s *Settings) addRecoveryFlags(flags *pflag.FlagSet) {
+	defer usage.Recovery.Begin(flags)()
 	flags.StringVar(&s.Checkpoint, "checkpoint", "", "save finished work in `DIR`, and resume from it")
 	flags.DurationVar(&s.CheckpointEvery, "checkpoint-every", 30*time.Second, "save work at least once in this `TIME`")
 	flags.DurationVar(&s.StallTimeout, "stall-timeout", time.Minute,
 		"end the job when a rank is silent for this `TIME`; 0 never does")
+}
+
+func (s *Settings) addLogFlags(flags *pflag.FlagSet) {
+	defer usage.Logs.Begin(flags)()
 	flags.StringVar(&s.Report, "report", "", "write the run's figures to `FILE`, as JSON")
 	flags.StringVar(&s.Profile, "profile", "", "write each rank's processor and heap profiles and a trace to `DIR`")
 	flags.BoolVar(&s.explain, "explain", false, "show each rank's keys, before and after the fixup")
@@ -58,9 +87,6 @@ func (s *Settings) flags() *pflag.FlagSet {
 	flags.BoolVarP(&s.quiet, "quiet", "q", false, "log only errors")
 	flags.StringVar(&s.logLevel, "log-level", "info", "log from `LEVEL` up: debug, info, warn or error")
 	flags.StringVar(&s.logFormat, "log-format", "console", "log in this `FORMAT`: console or json")
-	flags.Var(&s.SplitSize, "split-size", "cut the input into splits of this size")
-	flags.Lookup("split-size").Hidden = true
-	return flags
 }
 
 func (s *Settings) check(arguments []string) error {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/rankfold/rankfold/internal/base/usage"
 )
 
 // FormatName is the value of --input-format. It is empty for auto.
@@ -16,6 +18,7 @@ const auto = "auto"
 
 // AddFlag declares --input-format.
 func (n *FormatName) AddFlag(flags *pflag.FlagSet) {
+	defer usage.Inputs.Begin(flags)()
 	flags.Var(n, "input-format", "read every file as `FORMAT`: "+formatNames())
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/input/format"
 	"github.com/rankfold/rankfold/internal/input/plain"
 	"github.com/rankfold/rankfold/internal/input/source"
@@ -48,6 +49,7 @@ type Options struct {
 // AddFlags adds the flags for reading documents, and those of Table that
 // the set does not have yet.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
+	defer usage.Inputs.Begin(flags)()
 	o.AddEncodingFlag(flags)
 	o.Format.AddFlag(flags)
 	o.Selection.AddFlags(flags)
@@ -70,6 +72,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 
 // AddEncodingFlag adds --encoding alone.
 func (o *Options) AddEncodingFlag(flags *pflag.FlagSet) {
+	defer usage.Inputs.Begin(flags)()
 	flags.StringVar(&o.Encoding, "encoding", o.Encoding,
 		"read text in the encoding `NAME`, such as utf-16le, koi8-r or shift_jis (default: UTF-8)")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/input/where"
 )
 
@@ -19,6 +20,7 @@ type Selection struct {
 
 // AddFlags declares the two flags.
 func (s *Selection) AddFlags(flags *pflag.FlagSet) {
+	defer usage.Inputs.Begin(flags)()
 	flags.Var(whereValue{s}, "where",
 		"read only what meets the `CONDITION`, such as lang=en, 'year>=1990' or 'url~\\.org/'; may be repeated")
 	flags.Var(pathFieldsValue{s}, "path-fields",

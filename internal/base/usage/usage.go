@@ -1,4 +1,4 @@
-// Package usage words the errors in a command line.
+// Package usage words the help, and the errors in a command line.
 package usage
 
 import (

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/input/chunk"
 )
 
@@ -28,6 +29,7 @@ type Options struct {
 
 // AddFlags declares the flags that set the options.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
+	defer usage.Inputs.Begin(flags)()
 	flags.Var(characterFlag{&o.Separator, parseSeparator}, "separator",
 		"cells are separated by this `CHARACTER`, or tab (default: found from the file)")
 	flags.BoolVar(&o.NoHeader, "no-header", o.NoHeader, "the first row is data; columns go by number from 1")

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/zeebo/xxh3"
 
+	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input/source"
@@ -25,6 +26,7 @@ type RuleFlags struct {
 
 // AddFlags declares the flags.
 func (f *RuleFlags) AddFlags(flags *pflag.FlagSet) {
+	defer usage.Words.Begin(flags)()
 	flags.StringVar(&f.options.Words, "words", "standard", "the word `RULE`: standard, verbatim, uax29, space or regex:PATTERN")
 	flags.BoolVar(&f.options.KeepCase, "keep-case", false, "count Dog and dog apart")
 	flags.StringVar(&f.stopwords, "stopwords", "", "leave out the words in `FILE`")
