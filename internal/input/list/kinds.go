@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
 // The extensions of files that hold a corpus.
@@ -15,6 +13,22 @@ var (
 	ofTables  = []string{".csv", ".tsv"}
 	ofTexts   = []string{".txt", ".md", ".html", ".htm", ".xml", ".conllu", ".srt", ".vtt"}
 )
+
+// Extension returns a name's extension in lower case, under those of compression.
+func Extension(name string) string {
+	for {
+		dot := strings.LastIndexAny(name, "./")
+		if dot < 0 || name[dot] == '/' {
+			return ""
+		}
+		switch extension := strings.ToLower(name[dot:]); extension {
+		case ".gz", ".gzip", ".bgz", ".zst", ".zstd", ".bz2", ".xz":
+			name = name[:dot]
+		default:
+			return extension
+		}
+	}
+}
 
 // IsCard reports whether a file's name is that of a dataset's description or licence.
 func IsCard(name string) bool {
@@ -29,7 +43,7 @@ func IsCard(name string) bool {
 func (l *listing) leaveOutCards(arguments int, tablesAreRecords bool) {
 	recordsLead, hasCard := make([]int64, arguments), false
 	for _, file := range l.files.From(0) {
-		switch extension := unpack.Extension(file.Path); {
+		switch extension := Extension(file.Path); {
 		case file.Named:
 		case IsCard(file.Path):
 			hasCard = true
@@ -88,7 +102,7 @@ func (l *listing) leaveOutArrowMetadata(arguments int) {
 func (l *listing) checkTwins() {
 	var earlier, earlierStem string
 	for _, file := range l.files.From(0) {
-		extension := unpack.Extension(file.Path)
+		extension := Extension(file.Path)
 		isCorpus := slices.Contains(ofTexts, extension) || slices.Contains(ofRecords, extension) ||
 			slices.Contains(ofTables, extension)
 		if file.Named || !isCorpus {

@@ -10,6 +10,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/chunk"
+	"github.com/rankfold/rankfold/internal/input/list"
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
@@ -125,7 +126,7 @@ func (r *Reader) readCompressed(c content, format unpack.Kind, stream io.Reader)
 func (r *Reader) readPart(c content, all replay) error {
 	part := &r.part
 	*part = Part{
-		Name: c.name, Extension: unpack.Extension(c.name), Argument: r.file.Argument, Named: c.named,
+		Name: c.name, Extension: list.Extension(c.name), Argument: r.file.Argument, Named: c.named,
 		Place: Place{File: r.orderOfFile()},
 		Piece: r.piece, First: true, Last: true, Layers: c.depth, Packing: cmp.Or(c.packing, unpack.Text),
 		reader: r, head: all.head, file: c.file, size: c.size, replay: all, stream: c.stream,

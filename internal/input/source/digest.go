@@ -8,7 +8,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rankfold/rankfold/internal/input/list"
-	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
 // A digest is the XXH3 of stored bytes. Zero stands for bytes that cannot be read.
@@ -24,7 +23,7 @@ type digestObserver interface {
 const parquetEnd = 64 << 10
 
 func isDigestedByEnds(file *File, piece Piece) bool {
-	return piece.End-piece.Start > 2*parquetEnd && unpack.Extension(file.Path) == ".parquet"
+	return piece.End-piece.Start > 2*parquetEnd && list.Extension(file.Path) == ".parquet"
 }
 
 // digester takes a piece's digest from the bytes that pass, while they are in the cache.

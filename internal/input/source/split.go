@@ -134,7 +134,7 @@ func (p *Plan) cutPoints(ctx context.Context, formats Formats, file File, pieceS
 	case unpack.Zip:
 		return evenCuts(file.Size, pieceSize), nil
 	case unpack.Text:
-		part := Part{Extension: unpack.Extension(file.Path), Named: file.Named, head: head}
+		part := Part{Extension: list.Extension(file.Path), Named: file.Named, head: head}
 		isReadable := part.findCharset(&p.Options, formats) == ""
 		if isReadable && part.charset.CanStartMidway() && formats.CanCut(&part, file.Size, p.Bytes()) {
 			return evenCuts(file.Size, pieceSize), nil

@@ -2,10 +2,6 @@
 // decompresses gzip, zstd, bzip2, xz and Snappy as streams, and puts their faults in words.
 package unpack
 
-import (
-	"strings"
-)
-
 // Kind is what a file is, going by its first bytes.
 type Kind string
 
@@ -40,20 +36,4 @@ func KindOf(head []byte) Kind {
 		return Zip
 	}
 	return Text
-}
-
-// Extension returns a name's extension in lower case, under those of compression.
-func Extension(name string) string {
-	for {
-		dot := strings.LastIndexAny(name, "./")
-		if dot < 0 || name[dot] == '/' {
-			return ""
-		}
-		switch extension := strings.ToLower(name[dot:]); extension {
-		case ".gz", ".gzip", ".bgz", ".zst", ".zstd", ".bz2", ".xz":
-			name = name[:dot]
-		default:
-			return extension
-		}
-	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input/unpack"
+	"github.com/rankfold/rankfold/internal/input/list"
 )
 
 // The sizes of a sketch, as powers of two.
@@ -121,7 +121,7 @@ func (c counting) textBytes() (size int64, canReread bool) {
 		if file.Stream {
 			return 0, false
 		}
-		if unpack.Extension(file.Path) != strings.ToLower(filepath.Ext(file.Path)) {
+		if list.Extension(file.Path) != strings.ToLower(filepath.Ext(file.Path)) {
 			size += (unpacksTo - 1) * file.Size
 		}
 	}

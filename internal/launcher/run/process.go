@@ -46,7 +46,7 @@ func (p process) run(ctx context.Context) (status int, err error) {
 		command.Stdin = neverEnding
 	}
 	command.SysProcAttr = detached()
-	wait, err := child.Start(command)
+	wait, err := startFollower(command, p.pause)
 	if err != nil {
 		return 0, err
 	}
@@ -57,7 +57,6 @@ func (p process) run(ctx context.Context) (status int, err error) {
 		return 0, errors.Join(err, command.Process.Kill(), wait())
 	}
 	defer guard.Finish()
-	defer followSuspension(command.Process, p.pause)()
 	ended, forced := make(chan struct{}), make(chan bool)
 	go func() { forced <- p.stop(ctx, command.Process, ended) }()
 	err = wait()
