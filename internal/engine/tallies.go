@@ -74,7 +74,7 @@ func (stages metricsByStage) reportInputs(r *report.Report) {
 			stage.warn(input.NoWords, warning{Message: input.NoWordsIn(file), Count: 1})
 		}
 		if doubt := total.Doubt(); doubt != "" {
-			stage.warn("card", warning{Message: doubt, Count: 1})
+			stage.warn("doubt", warning{Message: doubt, Count: 1})
 		}
 		stages[id] = stage
 	}

@@ -105,6 +105,7 @@ func (r *fileReader) readPath(in *format.Input) {
 	}
 	for _, condition := range r.Where {
 		note(whereField(condition))
+		in.Tally.Filtered = true
 	}
 }
 

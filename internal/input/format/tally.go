@@ -22,6 +22,7 @@ type Tally struct {
 
 	HasWords map[string]bool `json:"has_words,omitempty"` // by the name of a file that is cut
 	Card     string          `json:"card,omitempty"`      // a README that was read in an archive
+	Filtered bool            `json:"filtered,omitempty"`  // by --where
 }
 
 // mostOthers bounds Others, since field names may really be data.
@@ -84,6 +85,7 @@ func (t *Tally) addFindings(other *Tally) {
 		t.NoteWords(file, hasWords)
 	}
 	t.Card = cmp.Or(min(t.Card, other.Card), t.Card, other.Card)
+	t.Filtered = t.Filtered || other.Filtered
 }
 
 // Check returns the error for a field that nothing has.
@@ -102,8 +104,13 @@ func (t *Tally) Wordless() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.HasWords)), func(file string) bool { return t.HasWords[file] })
 }
 
-// Doubt returns the warning for a README that was read along with records, or "".
+// Doubt returns the warning for a filter that nothing passes, or for a README
+// that was read along with records, or "".
 func (t *Tally) Doubt() string {
+	if t.Filtered && t.Documents == 0 {
+		return "nothing passes --where; = needs the very same text, and a number such as 1990 is compared " +
+			"only with numbers, so write 1990-01 for dates"
+	}
 	if t.Card == "" || t.Files["parquet"]+t.Files["arrow"]+t.Files["json"]+t.Files["csv"] == 0 {
 		return ""
 	}
