@@ -53,7 +53,7 @@ func chunked(body string) string {
 func TestWARC(t *testing.T) {
 	const html, page = "Content-Type: text/html", "<p>pe<b>ar</b>s<script>x</script>"
 	one, two := warcRecord("conversion", "one"), warcRecord("conversion", "two")
-	zipped := coded("gzip")
+	zipped := coded("gzip", page)
 	checkExtracts(t, []extract{
 		{
 			name: "WET", stored: published(t, "two-pages.warc.wet.gz"), options: input.Options{IDField: "url"},
@@ -73,10 +73,10 @@ func TestWARC(t *testing.T) {
 			name: "codings",
 			stored: response(chunked(page), html, "Transfer-Encoding: chunked") +
 				response(chunked(zipped), html, "transfer-encoding: Chunked", "Content-Encoding: gzip") +
-				response(coded("zlib"), html, "Content-Encoding: deflate") +
-				response(coded("flate"), html, "Content-Encoding: deflate") +
-				response(coded("br"), html, "Content-Encoding: br") +
-				response(coded("zstd"), html, "Content-Encoding: zstd") +
+				response(coded("zlib", page), html, "Content-Encoding: deflate") +
+				response(coded("flate", page), html, "Content-Encoding: deflate") +
+				response(coded("br", page), html, "Content-Encoding: br") +
+				response(coded("zstd", page), html, "Content-Encoding: zstd") +
 				response(page, html, "Content-Encoding: gzip", "Transfer-Encoding: chunked") +
 				response(zipped[:len(zipped)-4], html, "Content-Encoding: gzip") +
 				response(page, html, "Content-Encoding: identity"),
