@@ -69,6 +69,12 @@ func describe(s *setting, sweeps ...sweep) string {
 	return strings.Join(parts, ", ")
 }
 
+// label names a setting by what the experiment varies.
+func (e *experiment) label(s *setting) string {
+	along, others := e.sweeps()
+	return describe(s, append([]sweep{along}, others...)...)
+}
+
 func (e *experiment) curves(title string, y chart.Axis, measured func(*setting) spread,
 	ideal func(*setting) float64) chart.SVG {
 	along, others := e.sweeps()
@@ -122,23 +128,31 @@ func guides(ideals []chart.Point) []chart.Series {
 }
 
 func (e *experiment) phases() chart.SVG {
-	along, others := e.sweeps()
-	bars := chart.Bars{Title: "Time by phase", Unit: "seconds, mean over the ranks",
+	bars := chart.Bars{Title: "Time by phase", Unit: "seconds in the median run, mean over the ranks",
 		Parts: slices.Concat(report.Phases, []string{"start-up"})}
 	for _, s := range e.measured() {
-		bar := chart.Bar{Label: describe(s, append([]sweep{along}, others...)...)}
+		bar := chart.Bar{Label: e.label(s)}
 		for _, phase := range report.Phases {
-			bar.Values = append(bar.Values, s.spread(phaseSeconds(phase)).Median)
+			bar.Values = append(bar.Values, s.inMedianRun(phaseSeconds(phase)))
 		}
-		bar.Values = append(bar.Values, s.spread(startUp).Median)
+		bar.Values = append(bar.Values, s.inMedianRun(startUp))
 		bars.Bars = append(bars.Bars, bar)
 	}
 	return bars.SVG()
 }
 
-// shares shows how evenly the setting with the most ranks divided its work.
+// widest returns the setting with the most ranks. It is oversubscribed only if all with several are.
+func (e *experiment) widest() *setting {
+	settings := slices.DeleteFunc(e.measured(), func(s *setting) bool { return s.oversubscribed || s.ranks() == 1 })
+	if len(settings) == 0 {
+		settings = e.measured()
+	}
+	return slices.MaxFunc(settings, func(a, b *setting) int { return a.ranks() - b.ranks() })
+}
+
+// shares shows how evenly the widest setting divided its work.
 func (e *experiment) shares() chart.SVG {
-	largest := slices.MaxFunc(e.measured(), func(a, b *setting) int { return a.ranks() - b.ranks() })
+	largest := e.widest()
 	lines := chart.Lines{
 		Title: "Imbalance by rank, with " + largest.job.Hosts.String(),
 		X:     chart.Axis{Label: "rank"}, Y: chart.Axis{Label: "share ÷ mean share"},
@@ -149,7 +163,7 @@ func (e *experiment) shares() chart.SVG {
 			value := largest.spread(func(_ *setting, r trial) float64 { return share(r, rank, amount) })
 			lines.Series[i].Points = append(lines.Series[i].Points,
 				chart.Point{X: float64(rank), Y: value.Median, Low: value.Low, High: value.High,
-					Name: fmt.Sprint("rank ", rank)})
+					Hollow: largest.oversubscribed, Name: fmt.Sprint("rank ", rank)})
 		}
 		lines.Series[2].Points = append(lines.Series[2].Points, chart.Point{X: float64(rank), Y: 1})
 		if largest.ranks() <= 16 {

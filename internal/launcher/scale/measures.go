@@ -2,6 +2,7 @@ package scale
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"slices"
@@ -32,10 +33,21 @@ func (s *setting) rateSpread(rate measure) spread {
 	return spread{1 / inverse.Median, 1 / inverse.High, 1 / inverse.Low}
 }
 
-// Text is for the page.
-func (s spread) Text(decimals int) string {
-	return fmt.Sprintf("%.[1]*[2]f (%.[1]*[3]f–%.[1]*[4]f)", decimals, s.Median, s.Low, s.High)
+// inMedianRun is a measure of the run with the median time, or the mean of the two.
+// Parts of the time so add up to its median, which their own medians need not.
+func (s *setting) inMedianRun(of measure) float64 {
+	runs := slices.SortedFunc(slices.Values(s.runs), func(a, b trial) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	last := len(runs) - 1
+	return (of(s, runs[last/2]) + of(s, runs[(last+1)/2])) / 2
 }
+
+// Range is for the page.
+func (s spread) Range(decimals int) string {
+	return fmt.Sprintf("%.[1]*[2]f–%.[1]*[3]f", decimals, s.Low, s.High)
+}
+
+// Overlaps reports whether two ranges share a value.
+func (s spread) Overlaps(other spread) bool { return s.Low <= other.High && other.Low <= s.High }
 
 // measured returns the settings that have a run. The first is the baseline.
 func (e *experiment) measured() []*setting {

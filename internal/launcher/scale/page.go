@@ -37,7 +37,7 @@ type view struct {
 // result sums up the runs of one setting.
 type result struct {
 	run.Job
-	Name                                    string
+	Name, Label                             string
 	Input                                   memory.Size
 	Runs                                    int
 	Seconds, Speedup, Efficiency, Imbalance spread
@@ -52,7 +52,8 @@ func (e *experiment) page(figures []figure) ([]byte, error) {
 	}
 	for i, s := range e.measured() {
 		v.Results = append(v.Results, &result{
-			Job: s.job, Name: s.String(), Input: memory.Size(s.runs[0].InputBytes), Runs: len(s.runs),
+			Job: s.job, Name: s.String(), Label: e.label(s),
+			Input: memory.Size(s.runs[0].InputBytes), Runs: len(s.runs),
 			Seconds: s.spread(seconds), Speedup: s.rateSpread(e.speedup), Efficiency: s.rateSpread(e.efficiency),
 			Imbalance: s.spread(imbalance(inputOf)), Oversubscribed: s.oversubscribed,
 		})

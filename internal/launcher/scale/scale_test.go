@@ -33,6 +33,36 @@ func TestSpeedupIsTheRatioOfMedianTimes(t *testing.T) {
 	}
 }
 
+func TestPhasesAddUpToTheMedianTime(t *testing.T) {
+	s := finished(t, options{Ranks: []int{1}}, []float64{4, 9, 5}).settings[0]
+	for i, mapping := range []float64{3.5, 2, 1} {
+		s.runs[i].PerRank = []report.Rank{{Phases: map[string]float64{report.PhaseMap: mapping}}}
+	}
+	if mapping, rest := s.inMedianRun(phaseSeconds(report.PhaseMap)), s.inMedianRun(startUp); mapping != 1 || rest != 4 {
+		t.Errorf("map took %v s, and the rest %v", mapping, rest)
+	}
+}
+
+func TestImbalanceIsShownWhereThereWereCoresEnough(t *testing.T) {
+	second := []float64{1}
+	e := finished(t, options{Ranks: []int{1, 2, 4}}, second, second, second)
+	e.settings[2].oversubscribed = true
+	if got := e.widest().ranks(); got != 2 {
+		t.Errorf("it is shown for %d ranks", got)
+	}
+}
+
+func TestThePageSaysWhenASpeedupMayBeNoise(t *testing.T) {
+	for slowest, isNoise := range map[float64]bool{3: false, 5: true} {
+		e := finished(t, options{Ranks: []int{1, 2}, Repeat: 2}, []float64{4, 8}, []float64{2, slowest})
+		e.runner, e.Args = new(run.Runner), []string{"count"}
+		page, err := e.page(nil)
+		if err != nil || strings.Contains(string(page), "may be noise") != isNoise {
+			t.Errorf("%v\n%s", err, page)
+		}
+	}
+}
+
 func TestEachThreadCountHasItsIdealInWeakScaling(t *testing.T) {
 	for weak, want := range map[bool]int{false: 1, true: 2} {
 		second := []float64{1}
