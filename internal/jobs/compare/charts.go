@@ -1,29 +1,39 @@
 package compare
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/rankfold/rankfold/internal/report/chart"
 )
 
-func (c *comparison) keyWordChart(p *profile, colour int) chart.SVG {
-	bars := chart.Bars{Title: p.name, Unit: "strength of the evidence (G²)", Colour: colour}
-	for _, u := range p.keyWords {
-		t := c.table(u)
-		bars.Bars = append(bars.Bars, chart.Bar{Label: u.word, Values: []float64{t.logLikelihood()}, Note: ratio(t)})
+// keyWordCharts returns one for each profile.
+func (c *comparison) keyWordCharts(s *survey) []chart.SVG {
+	var charts []chart.Bars
+	for colour, p := range s.profiles {
+		bars := chart.Bars{Title: p.name, Unit: "strength of the evidence (G²)"}
+		for _, u := range s.keyWords[p.key] {
+			bars.Bars = append(bars.Bars, chart.Bar{Label: u.word, Values: []float64{c.all.table(u).logLikelihood()}, Colour: colour})
+		}
+		charts = append(charts, bars)
 	}
-	return bars.SVG()
+	return chart.OnOneScale(charts...)
 }
 
-func (c *comparison) chosenChart(s *survey, chosen int) chart.SVG {
-	bars := chart.Bars{Title: s.chosen[chosen], Unit: "uses in a million words"}
-	for i, p := range s.profiles {
-		u := p.chosen[chosen]
-		values := make([]float64, i+1) // the last part has the group's colour
-		values[i] = c.table(u).perMillion()
-		note := fmt.Sprintf("%.1f a document", float64(u.count)/float64(p.documents))
-		bars.Bars = append(bars.Bars, chart.Bar{Label: p.name, Values: values, Note: note})
+func (c *comparison) chosenChart(s *survey, chosen choice) chart.SVG {
+	unit := "uses in a million " + c.chosen.unit()
+	var rates []float64
+	for _, t := range chosen.tables {
+		rates = append(rates, t.perMillion())
+	}
+	if s.isTimeline() {
+		return chart.Trend{
+			Title: chosen.name, Over: c.Input.GroupField, Unit: unit,
+			Groups: namesOf(chosen.groups), Series: []chart.Course{{Name: chosen.name, Values: rates}},
+		}.SVG()
+	}
+	bars := chart.Bars{Title: chosen.name, Unit: unit}
+	for i, g := range chosen.groups {
+		bars.Bars = append(bars.Bars, chart.Bar{Label: g.name, Values: rates[i : i+1], Colour: i})
 	}
 	return bars.SVG()
 }

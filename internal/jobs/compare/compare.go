@@ -3,21 +3,24 @@
 package compare
 
 import (
-	"slices"
-
-	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/ngram"
+	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
 // Options say what is compared and which rows are written.
 type Options struct {
 	Rule  *words.Rule
 	Input input.Options
+	Bins  *groups.ByField // nil without --bin
+
+	Ngram   ngram.Lengths // one length
+	Context segment.Kind
 
 	Top          int      // words for each group; 0 is all
 	Words        []string // in place of the top words
@@ -31,15 +34,9 @@ type comparison struct {
 	job    *engine.Job
 	corpus *groups.Corpus
 
-	uses   *engine.Dataset // see useKey
-	groups []*group        // by name
-	byName map[string]*group
-	words  uint64 // in all groups
-}
-
-type group struct {
-	name             string
-	words, documents uint64
+	queries []query // of Words
+	all     *counts // nil if only chosen phrases are wanted
+	chosen  *counts // those that have the queries
 }
 
 // Run compares the groups that the arguments name, and writes the result.
@@ -50,6 +47,7 @@ func Run(job *engine.Job, arguments []string, options Options) (err error) {
 	}
 	if c.HTML != "" {
 		c.Input.SpoolFolder = job.Tmp() // the page needs a second reading
+		c.Input.SplitsAreSeen = true    // by the sample of contexts
 	}
 	if err := c.checkPagePath(); err != nil {
 		return err
@@ -57,9 +55,7 @@ func Run(job *engine.Job, arguments []string, options Options) (err error) {
 	if c.corpus, err = groups.List(job, arguments, c.Input); err != nil {
 		return err
 	}
-	c.foldWords()
-	c.uses = c.countUses().Keep()
-	if err := c.measureGroups(); err != nil {
+	if err := c.count(); err != nil {
 		return err
 	}
 	if c.HTML != "" {
@@ -73,48 +69,40 @@ func Run(job *engine.Job, arguments []string, options Options) (err error) {
 	return c.writeTop()
 }
 
-// foldWords puts the chosen words in the form in which the text's are counted.
-func (c *comparison) foldWords() {
-	scanner, written := c.Rule.NewScanner(), c.Words
-	c.Words = nil
-	for _, word := range written {
-		var found []string
-		for part := range scanner.Words([]byte(word)) {
-			found = append(found, string(part))
+func (c *comparison) count() (err error) {
+	c.queries = c.parseWords()
+	needsSearch := len(c.queries) > 0 && (c.Ngram.Longest() > 1 || !arePlainWords(c.queries))
+	if !needsSearch || c.HTML != "" {
+		if c.all, err = c.countAll(); err != nil {
+			return err
 		}
-		if len(found) != 1 {
-			c.job.LogOnce().Warn().Msgf("%q is a stop word or not one word, so it is never counted; "+
-				"the word rule makes %q of it", word, found)
-			found = []string{c.Rule.Fold(word)}
+	}
+	c.chosen = c.all
+	if needsSearch {
+		if c.chosen, err = c.countChosen(c.queries); err != nil {
+			return err
 		}
-		c.Words = append(c.Words, found[0])
 	}
-}
-
-func (c *comparison) measureGroups() error {
-	sizes, err := c.usesOf([]string{""})
-	if err != nil {
-		return err
-	}
-	c.byName = map[string]*group{}
-	var empty []string
-	for _, size := range sizes {
-		if size.count == 0 {
-			empty = append(empty, size.group)
-			continue
-		}
-		g := &group{size.group, size.count, size.documents}
-		c.groups, c.byName[g.name], c.words = append(c.groups, g), g, size.everywhere
-	}
-	if len(c.groups) < 2 {
-		return fault.Usagef("compare needs at least two groups with words in them, and found %d; %s",
-			len(c.groups), c.corpus.Advice())
-	}
-	if len(empty) > 0 {
+	if empty := c.chosen.empty; len(empty) > 0 {
 		c.job.LogOnce().Warn().Msgf("groups with no words are left out: %q (%d in all)",
 			empty[:min(len(empty), 5)], len(empty))
 	}
 	return nil
+}
+
+// groupOf returns the key of a document's group, or "" if it is left out.
+func (c *comparison) groupOf(document *input.Document) string {
+	if c.Bins != nil {
+		return string(c.Bins.AppendKey(nil, document))
+	}
+	return c.corpus.Of(document)
+}
+
+func (c *comparison) nameOf(key string) string {
+	if c.Bins != nil {
+		return string(groups.Name([]byte(key)))
+	}
+	return key
 }
 
 var schema = output.Schema{Header: true, Columns: []output.Column{
@@ -124,13 +112,13 @@ var schema = output.Schema{Header: true, Columns: []output.Column{
 	{Name: "per_million", Type: output.Float}, {Name: "log_ratio", Type: output.Float},
 }}
 
-func (c *comparison) writeRow(out *output.Rows, u use) {
-	t := c.table(u)
-	out.String(u.group)
+func (c *counts) writeRow(out *output.Rows, u use) {
+	g, t := c.byKey[u.group], c.table(u)
+	out.String(g.name)
 	out.String(u.word)
 	out.Int(int64(u.count))
 	out.Int(int64(u.documents))
-	out.Float(float64(u.count) / float64(c.byName[u.group].documents))
+	out.Float(float64(u.count) / float64(g.documents))
 	out.Float(t.logLikelihood())
 	out.Float(t.perMillion())
 	if u.everywhere == 0 {
@@ -143,37 +131,45 @@ func (c *comparison) writeRow(out *output.Rows, u use) {
 
 func (c *comparison) writeTop() error {
 	return c.keyWords(c.Top).Write(schema, func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
-		eachLeading(in, c.Top, func() { c.writeRow(out, rankedUse(in.Key(), in.Value())) })
+		eachLeading(in, each(c.Top), func() { c.all.writeRow(out, rankedUse(in.Key(), in.Value())) })
 		return nil
 	})
 }
 
 func (c *comparison) writeChosen() error {
-	chosen, err := c.chosenUses(c.Words, c.groups)
+	useOf, err := c.chosen.lookUp(c.queries)
 	if err != nil {
 		return err
 	}
 	return c.job.WriteRows(schema, func(out *output.Rows) error {
-		for _, u := range slices.Concat(chosen...) {
-			c.writeRow(out, u)
+		for _, g := range c.chosen.groups {
+			for _, q := range c.queries {
+				c.chosen.writeRow(out, useOf(q, g))
+			}
 		}
 		return nil
 	})
 }
 
-// eachLeading visits the first n records of each group, or all if n is 0.
-func eachLeading(in *engine.Records, n int, visit func()) {
+// quota says how many records of a group are wanted; 0 is all.
+type quota func(group []byte) int
+
+func each(n int) quota { return func([]byte) int { return n } }
+
+// eachLeading visits the first records of each group.
+func eachLeading(in *engine.Records, wanted quota, visit func()) {
 	for in.NextGroup() {
+		n := wanted(in.Group())
 		for seen := 0; (n == 0 || seen < n) && in.NextInGroup(); seen++ {
 			visit()
 		}
 	}
 }
 
-// broadcastLeading gives every rank the first n records of each group.
-func broadcastLeading(stage engine.StageID, data *engine.Dataset, n int, receive func(key, value []byte)) error {
+// broadcastLeading gives every rank the first records of each group.
+func broadcastLeading(stage engine.StageID, data *engine.Dataset, wanted quota, receive func(key, value []byte)) error {
 	return data.Then(stage, engine.Order{}, func(t *engine.Task, in *engine.Records) error {
-		eachLeading(in, n, func() { t.Emit(in.Key(), in.Value()) })
+		eachLeading(in, wanted, func() { t.Emit(in.Key(), in.Value()) })
 		return nil
 	}).Broadcast(nil, func(key, value []byte) error {
 		receive(key, value)

@@ -114,12 +114,51 @@ func TestDocumentsAreCountedOnceHoweverTheyAreCut(t *testing.T) {
 	}
 }
 
+// The search for chosen phrases shares no counting with the list of all n-grams.
+func TestAChosenPhraseHasItsRowOfTheFullList(t *testing.T) {
+	folder, _ := zipfCorpus(t)
+	for _, length := range []string{"2", "3"} {
+		var options Options
+		if err := options.Ngram.Set(length); err != nil {
+			t.Fatal(err)
+		}
+		var want []string
+		rows := strings.Split(strings.TrimSpace(run(t, 1, engine.Options{}, folder, options)), "\n")[1:]
+		for i := 0; i < len(rows); i += 1 + i/50 {
+			want, options.Words = append(want, rows[i]), append(options.Words, strings.Split(rows[i], "\t")[1])
+		}
+		got := run(t, 3, engine.Options{Memory: 1 << 20, SplitSize: 5000}, folder, options)
+		for _, row := range want {
+			if !strings.Contains(got, "\n"+row+"\n") {
+				t.Fatalf("--word does not give %q", row)
+			}
+		}
+	}
+}
+
+func TestAWildcardCountsAllTheWordsThatItMatches(t *testing.T) {
+	folder, rows := zipfCorpus(t)
+	want := map[string]int{}
+	for _, row := range rows {
+		if cells := strings.Split(row, "\t"); strings.HasPrefix(cells[1], "é1") {
+			n, _ := strconv.Atoi(cells[2])
+			want[cells[0]] += n
+		}
+	}
+	got := run(t, 2, engine.Options{SplitSize: 5000}, folder, Options{Words: []string{"É1*"}})
+	for group, n := range want {
+		if !strings.Contains(got, fmt.Sprintf("\n%s\té1*\t%d\t", group, n)) {
+			t.Errorf("%s has %d, but got\n%s", group, n, got)
+		}
+	}
+}
+
 func TestThePageIsTheSameAtAnyNumberOfRanks(t *testing.T) {
 	folder, _ := zipfCorpus(t)
 	var pages []string
 	for ranks, settings := range map[int]engine.Options{1: {SplitSize: 9000}, 3: {SplitSize: 9000, Memory: 1 << 20}} {
 		path := filepath.Join(t.TempDir(), "page.html")
-		run(t, ranks, settings, folder, Options{Top: 20, HTML: path})
+		run(t, ranks, settings, folder, Options{Top: 20, HTML: path, Words: []string{"é1 é2*", "é7"}})
 		page, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

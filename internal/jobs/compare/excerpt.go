@@ -8,8 +8,8 @@ import (
 // excerptWidth is how many narrow characters are shown on each side of a word.
 const excerptWidth = 44
 
-// excerpt puts one side of a context on one line, and cuts its far end.
-func excerpt(text string, before bool) string {
+// oneLine makes one space of any white space, and drops the marks that would turn the line around.
+func oneLine(text string) string {
 	var runes []rune
 	for _, r := range text {
 		if unicode.IsSpace(r) || unicode.IsControl(r) {
@@ -19,6 +19,12 @@ func excerpt(text string, before bool) string {
 			runes = append(runes, r)
 		}
 	}
+	return string(runes)
+}
+
+// excerpt puts one side of a context on one line, and cuts its far end.
+func excerpt(text string, before bool) string {
+	runes := []rune(oneLine(text))
 	if before {
 		slices.Reverse(runes)
 	}

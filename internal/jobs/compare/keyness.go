@@ -12,9 +12,9 @@ import (
 // table sets a word's count in one group against that in all the others.
 type table struct{ here, elsewhere, wordsHere, wordsElsewhere float64 }
 
-func (c *comparison) table(u use) table { return c.tableOf(c.byName[u.group], u.amounts) }
+func (c *counts) table(u use) table { return c.tableOf(c.byKey[u.group], u.amounts) }
 
-func (c *comparison) tableOf(g *group, a amounts) table {
+func (c *counts) tableOf(g *group, a amounts) table {
 	return table{float64(a.count), float64(a.everywhere - a.count), float64(g.words), float64(c.words - g.words)}
 }
 
@@ -35,9 +35,14 @@ func (t table) logLikelihood() float64 {
 	return g2
 }
 
-// logRatio is log₂ of the ratio of the two rates. A count of 0 is taken as ½.
+// logRatio is log₂ of the ratio of the two rates. A count of 0 is taken as ½, which in
+// a small group may be more than the others' rate; but not using a word is never overuse.
 func (t table) logRatio() float64 {
-	return math.Log2(max(t.here, 0.5) / t.wordsHere / (max(t.elsewhere, 0.5) / t.wordsElsewhere))
+	ratio := math.Log2(max(t.here, 0.5) / t.wordsHere / (max(t.elsewhere, 0.5) / t.wordsElsewhere))
+	if t.here == 0 {
+		return min(ratio, 0)
+	}
+	return ratio
 }
 
 func (t table) perMillion() float64 { return t.here * 1e6 / t.wordsHere }
@@ -48,8 +53,8 @@ func (c *comparison) keyWords(top int) *engine.Dataset {
 	if c.HTML != "" {
 		stage = keyWordsAfterPageStage
 	}
-	return c.ranked(stage, top, func(g *group, a amounts) (float64, bool) {
-		return c.tableOf(g, a).logLikelihood(), a.documents >= c.MinDocuments
+	return c.all.ranked(stage, top, func(g *group, a amounts) (float64, bool) {
+		return c.all.tableOf(g, a).logLikelihood(), a.documents >= c.MinDocuments
 	})
 }
 
@@ -62,7 +67,7 @@ const (
 
 // ranked orders uses by group, falling score and word. It has at least each
 // group's top ones, or all if top is 0, and leaves the final cut to its reader.
-func (c *comparison) ranked(
+func (c *counts) ranked(
 	stage engine.StageID, top int, score func(*group, amounts) (_ float64, wanted bool),
 ) *engine.Dataset {
 	order := engine.Order{Group: codec.TextSize}
@@ -78,7 +83,7 @@ func (c *comparison) ranked(
 			if len(word) == 0 {
 				continue
 			}
-			g := c.byName[string(name)]
+			g := c.byKey[string(name)]
 			points, wanted := score(g, readAmounts(in.Value()))
 			place := falling(points)
 			if !wanted || shortlisted && !admit(best, g, place, top) {

@@ -12,6 +12,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/report/chart"
+	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
 // checkPagePath refuses now what would fail, or do harm, when the work is done.
@@ -48,13 +49,15 @@ var pageBody string
 
 // view is what the template is given.
 type view struct {
-	Groups           []groupView
-	AllGroups        int
+	Groups           []groupView // those that are shown in full
+	Periods          []groupView // all, if they are times
+	Undated          string      // the one of them that is no time, if any
+	AllGroups, Ngram int
+	Context          string // "" for the document
 	MinDocuments     uint64
-	Chosen           []string
+	Chosen           []wordView
 	ChosenByUser     bool
-	ChosenCharts     []chart.SVG
-	Frequent         [][]wordView // by rank, then group
+	UnshownChosen    int
 	Zipf, Vocabulary chart.SVG
 }
 
@@ -62,17 +65,18 @@ type groupView struct {
 	Name                               string
 	Documents, Words, Vocabulary, Once uint64
 	Chart                              chart.SVG
-	KeyWords                           []wordView
+	KeyWords, Frequent                 []wordView
 	Sample                             []documentView
 }
 
 type wordView struct {
 	Word, Rate, Ratio string
 	Count, Documents  uint64
+	Chart             chart.SVG
 	Contexts          []contextView
 }
 
-type contextView struct{ Before, Word, After, Document, Path, Direction string }
+type contextView struct{ Before, Word, After, Group, Document, Path, Direction string }
 
 type documentView struct {
 	Name, Path string
@@ -86,46 +90,84 @@ type cellView struct {
 }
 
 func (c *comparison) render(s *survey) ([]byte, error) {
-	v := view{AllGroups: len(c.groups), MinDocuments: c.MinDocuments, Chosen: s.chosen, ChosenByUser: len(c.Words) > 0}
-	var names []string
-	for i, p := range s.profiles {
-		v.Groups, names = append(v.Groups, c.groupView(s, p, i)), append(names, p.name)
-		for place, u := range p.frequent {
-			if place == len(v.Frequent) {
-				v.Frequent = append(v.Frequent, make([]wordView, len(s.profiles)))
-			}
-			v.Frequent[place][i] = wordView{Word: u.word, Rate: fmt.Sprintf("%.1f%%", c.table(u).perMillion()/1e4)}
-		}
+	v := view{
+		AllGroups: len(c.all.groups), Ngram: c.all.length, MinDocuments: c.MinDocuments,
+		ChosenByUser: len(c.queries) > 0, UnshownChosen: max(0, len(distinct(c.queries))-shownChosen),
+		Zipf: zipfChart(s), Vocabulary: vocabularyChart(s),
 	}
-	for i := range s.chosen {
-		v.ChosenCharts = append(v.ChosenCharts, c.chosenChart(s, i))
+	if c.Context != segment.Document {
+		v.Context = c.Context.String()
 	}
-	v.Zipf, v.Vocabulary = zipfChart(s), vocabularyChart(s)
-
-	title := fmt.Sprintf("What sets %d groups apart", len(c.groups))
-	if len(names) <= 5 {
-		title = fmt.Sprintf("What sets %s and %s apart", strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
+	for i, bars := range c.keyWordCharts(s) {
+		v.Groups = append(v.Groups, c.groupView(s, s.profiles[i], bars))
 	}
-	return chart.Page(title, pageBody, v, template.FuncMap{"whole": whole, "next": func(n int) int { return n + 1 }})
+	for _, chosen := range s.chosen {
+		v.Chosen = append(v.Chosen, c.chosenView(s, chosen))
+	}
+	for _, g := range s.periods {
+		v.Periods = append(v.Periods, periodView(g, s.keyWords[g.key]))
+	}
+	if placed := len(chart.InTimeOrder(namesOf(s.periods))); placed < len(s.periods) {
+		v.Undated = s.periods[placed].name
+	}
+	functions := template.FuncMap{"whole": whole, "next": func(n int) int { return n + 1 }}
+	return chart.Page(title(namesOf(c.all.groups), s.isTimeline()), pageBody, v, functions)
 }
 
-func (c *comparison) groupView(s *survey, p *profile, colour int) groupView {
-	g := groupView{Name: p.name, Documents: p.documents, Words: p.words, Chart: c.keyWordChart(p, colour)}
+func title(names []string, isTimeline bool) string {
+	switch last := len(names) - 1; {
+	case len(names) <= 5:
+		return fmt.Sprintf("What sets %s and %s apart", strings.Join(names[:last], ", "), names[last])
+	case isTimeline:
+		return "How the words change"
+	}
+	return fmt.Sprintf("What sets %d groups apart", len(names))
+}
+
+func periodView(g *group, keyWords []use) groupView {
+	v := groupView{Name: g.name, Documents: g.documents, Words: g.words}
+	for _, u := range keyWords[:min(len(keyWords), listedKeyWords)] {
+		v.KeyWords = append(v.KeyWords, wordView{Word: u.word})
+	}
+	return v
+}
+
+func (c *comparison) chosenView(s *survey, chosen choice) wordView {
+	everywhere := chosen.tables[0].here + chosen.tables[0].elsewhere
+	w := wordView{Word: chosen.name, Count: uint64(everywhere), Chart: c.chosenChart(s, chosen)}
+	for _, g := range chosen.quoted {
+		passages := s.contexts[topicOf(g, chosen.query)]
+		w.Contexts = append(w.Contexts, contextViews(passages[:min(len(passages), chosenContexts/len(chosen.quoted))], g.name)...)
+	}
+	return w
+}
+
+func contextViews(passages []passage, group string) (views []contextView) {
+	for _, at := range passages {
+		views = append(views, contextView{
+			excerpt(at.before, true), oneLine(at.word), excerpt(at.after, false),
+			group, filepath.Base(at.document), at.document, direction(at),
+		})
+	}
+	return views
+}
+
+func (c *comparison) groupView(s *survey, p *profile, bars chart.SVG) groupView {
+	g := groupView{Name: p.name, Documents: p.documents, Words: p.words, Chart: bars}
 	for _, b := range p.spectrum {
 		g.Vocabulary += b.words
 		if b.count == 1 {
 			g.Once = b.words
 		}
 	}
-	for _, u := range p.keyWords {
-		w := wordView{Word: u.word, Count: u.count, Documents: u.documents, Ratio: ratio(c.table(u))}
-		for _, at := range p.contexts[u.word] {
-			w.Contexts = append(w.Contexts, contextView{
-				excerpt(at.before, true), at.word, excerpt(at.after, false),
-				filepath.Base(at.document), at.document, direction(at),
-			})
-		}
-		g.KeyWords = append(g.KeyWords, w)
+	for _, u := range s.keyWords[p.key] {
+		g.KeyWords = append(g.KeyWords, wordView{
+			Word: u.word, Count: u.count, Documents: u.documents, Ratio: ratio(c.all.table(u)),
+			Contexts: contextViews(s.contexts[topicOf(p.group, u.query())], ""),
+		})
+	}
+	for _, u := range p.frequent {
+		g.Frequent = append(g.Frequent, wordView{Word: u.word, Rate: chart.Number(c.all.table(u).perMillion()/1e4) + "%"})
 	}
 	for _, d := range p.sample {
 		row := documentView{Name: filepath.Base(d.name), Path: d.name, Words: d.words}

@@ -1,12 +1,8 @@
 package compare
 
 import (
-	"bytes"
 	"encoding/binary"
-	"errors"
-	"io"
 	"slices"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -14,14 +10,14 @@ import (
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/value/codec"
-	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/phrase"
 )
 
 // passage is a word as it was written, and the text to either side.
 type passage struct{ before, word, after, document string }
 
-// contextBytes is how much text is kept on each side.
-const contextBytes = 160
+// contextWords is how many are kept on each side.
+const contextWords = 20
 
 // document has the counts of the chosen words in one document.
 type document struct {
@@ -30,44 +26,97 @@ type document struct {
 	chosen []uint64
 }
 
+// topic is a word or phrase to quote from one group.
+type topic struct{ group, phrase string }
+
+func topicOf(g *group, q query) topic { return topic{g.key, q.String()} }
+
 // The second reading makes two kinds of record, which its keys tell apart:
 //
-//	group, word, a hash of its place, the context → nothing
-//	group, "", document ID, name                  → words, and each chosen word's count
+//	group, phrase, a hash of its place, the context → nothing
+//	group, "", document ID, name                    → words, and each chosen word's count
 func sightingGroup(key []byte) int {
 	group := codec.TextSize(key)
 	return group + codec.TextSize(key[group:])
 }
 
+// search is what the second reading looks for.
+type search struct {
+	*survey
+	set     *phrase.Set
+	phrases []string                   // by number
+	columns []int                      // by number: its place among the chosen words, or -1
+	quoted  map[string]map[uint32]bool // by group and number
+	longest int
+}
+
+func (c *comparison) newSearch(s *survey) *search {
+	f := &search{survey: s, set: phrase.NewSet(c.job.Memory()), quoted: map[string]map[uint32]bool{}}
+	numbers := map[string]uint32{}
+	add := func(q query, column int, from ...*group) {
+		number, known := numbers[q.String()]
+		if !known {
+			number = uint32(f.set.Len())
+			f.set.Add(q.Phrase)
+			f.phrases, f.columns, f.longest = append(f.phrases, q.String()), append(f.columns, column), max(f.longest, q.Len())
+			numbers[q.String()] = number
+		}
+		for _, g := range from {
+			if f.quoted[g.key] == nil {
+				f.quoted[g.key] = map[uint32]bool{}
+			}
+			f.quoted[g.key][number] = true
+		}
+	}
+	for column, chosen := range s.chosen {
+		if chosen.Len() > 0 {
+			add(chosen.query, column, chosen.quoted...)
+		}
+	}
+	for _, p := range s.profiles {
+		for _, u := range s.keyWords[p.key] {
+			add(u.query(), -1, p.group)
+		}
+	}
+	return f
+}
+
 // surveyText reads the corpus again, for contexts and for single documents.
 func (c *comparison) surveyText(s *survey) error {
+	f := c.newSearch(s)
+	defer f.set.Close()
 	order := engine.Order{Combine: wordcount.Summed.Combine, Group: sightingGroup}
 	sightings := c.job.Map(sightingsStage, c.corpus.Plan, order, func(t *engine.Task) (engine.Mapper, error) {
-		return newRereader(c, s, t), nil
-	})
-	return broadcastLeading(shownSightingsStage, sightings, shownDocuments, func(key, value []byte) {
-		group, key := codec.CutText(key)
-		word, key := codec.CutText(key)
-		p := s.byName[string(group)]
-		if len(word) == 0 {
-			name, _ := codec.CutText(key[idSize:])
-			d := document{name: string(name), words: wordcount.Amount(value)}
-			for value = value[8:]; len(value) > 0; value = value[8:] {
-				d.chosen = append(d.chosen, wordcount.Amount(value))
-			}
-			p.sample = append(p.sample, d)
-		} else if len(p.contexts[string(word)]) < shownContexts {
-			var parts [4][]byte
-			key = key[8:]
-			for i := range parts {
-				parts[i], key = codec.CutText(key)
-			}
-			// The ends may be in the middle of a character.
-			before, after := strings.ToValidUTF8(string(parts[0]), ""), strings.ToValidUTF8(string(parts[2]), "")
-			p.contexts[string(word)] = append(p.contexts[string(word)],
-				passage{before, string(parts[1]), after, string(parts[3])})
+		r := &rereader{
+			search: f, groupOf: c.groupOf, task: t, best: map[topic]shortlist{},
+			window: phrase.NewWindow(c.Rule, 2*contextWords+f.longest), counts: make([]uint64, 1+len(s.chosen)),
 		}
+		r.scanner = phrase.NewScanner(f.set, c.corpus.Plan, c.Rule, t, phrase.Sink{Begin: r.begin, Text: r.window.See, Add: r.add})
+		return r, nil
 	})
+	return broadcastLeading(shownSightingsStage, sightings, each(shownDocuments), s.addSighting)
+}
+
+func (s *survey) addSighting(key, value []byte) {
+	group, key := codec.CutText(key)
+	word, key := codec.CutText(key)
+	if len(word) == 0 {
+		name, _ := codec.CutText(key[idSize:])
+		d := document{name: string(name), words: wordcount.Amount(value)}
+		for amount := range slices.Chunk(value[wordcount.AmountSize:], wordcount.AmountSize) {
+			d.chosen = append(d.chosen, wordcount.Amount(amount))
+		}
+		p := s.byKey[string(group)]
+		p.sample = append(p.sample, d)
+	} else if about := (topic{string(group), string(word)}); len(s.contexts[about]) < shownContexts {
+		var parts [4][]byte
+		key = key[8:]
+		for i := range parts {
+			parts[i], key = codec.CutText(key)
+		}
+		s.contexts[about] = append(s.contexts[about],
+			passage{string(parts[0]), string(parts[1]), string(parts[2]), string(parts[3])})
+	}
 }
 
 const idSize = 24
@@ -79,126 +128,107 @@ func appendID(key []byte, id input.ID) []byte {
 	return key
 }
 
-// target is a word to look for in one group.
-type target struct {
-	chosen  int // its index among the chosen words, or -1
-	keyWord bool
-}
-
 // rereader emits each group's first documents, and the contexts whose places
 // have the lowest hashes: a fair sample that is the same at any number of ranks.
 type rereader struct {
-	*comparison
+	*search
+	groupOf func(*input.Document) string
 	task    *engine.Task
-	reader  *input.Reader
-	scanner *words.Scanner
-	targets map[string]map[string]*target // by group, then word
-	columns int
+	scanner *phrase.Scanner
+	window  *phrase.Window
+	best    map[topic]shortlist
 
-	best map[*target]shortlist
-	tail []byte      // the text before the current chunk
-	open []*sighting // those that want text after it
+	split  int
+	listed map[string]int // the split's documents, by group
+
+	document *input.Document
+	group    string
+	place    []byte     // the document's ID and the split
+	row      []byte     // the key of its counts, if they are wanted
+	counts   []uint64   // its words, and then each chosen word's uses
+	open     []sighting // they wait for the words after them
 }
 
-type sighting struct{ key, after []byte }
-
-func newRereader(c *comparison, s *survey, t *engine.Task) *rereader {
-	r := &rereader{
-		comparison: c, task: t, scanner: c.Rule.NewScanner(),
-		reader:  input.NewReader(c.corpus.Plan, c.Rule.Boundary(), t.Memory(), t),
-		targets: map[string]map[string]*target{}, columns: 1 + len(s.chosen), best: map[*target]shortlist{},
-	}
-	for _, p := range s.profiles {
-		targets := map[string]*target{}
-		for i, word := range s.chosen {
-			targets[word] = &target{chosen: i}
-		}
-		for _, u := range p.keyWords {
-			targets[u.word] = &target{slices.Index(s.chosen, u.word), true}
-		}
-		r.targets[p.name] = targets
-	}
-	return r
+type sighting struct {
+	topic
+	hash       uint64
+	start, end int64 // in words
 }
 
 func (r *rereader) Map(split int) error {
-	listed := map[string]int{}
-	for d, err := range r.reader.Documents(split) {
-		if err != nil {
-			return err
+	defer r.end()
+	r.split, r.listed = split, map[string]int{}
+	return r.scanner.Scan(split)
+}
+
+func (r *rereader) begin(d *input.Document) bool {
+	r.end()
+	r.document, r.group = d, r.groupOf(d)
+	if r.byKey[r.group] != nil && r.listed[r.group] < shownDocuments {
+		r.listed[r.group]++
+		r.row = appendTexts(appendID(appendTexts(r.row, []byte(r.group), nil), d.ID), []byte(d.Name()))
+	}
+	r.place = binary.BigEndian.AppendUint64(appendID(r.place[:0], d.ID), uint64(r.split))
+	r.window.Restart()
+	return len(r.row) > 0 || r.quoted[r.group] != nil
+}
+
+func (r *rereader) add(stretch phrase.Stretch) {
+	r.counts[0] += uint64(stretch.Words)
+	quoted := r.quoted[r.group]
+	for _, match := range stretch.Matches {
+		if column := r.columns[match.Phrase]; column >= 0 {
+			r.counts[1+column]++
 		}
-		group := r.corpus.Of(d)
-		if r.targets[group] == nil {
+		if !quoted[match.Phrase] || stretch.IsBorrowed {
 			continue
 		}
-		counts, err := r.scan(d, group, split)
-		if err != nil {
-			return err
-		}
-		listed[group]++
-		if listed[group] <= shownDocuments {
-			var value []byte
-			for _, n := range counts {
-				value = wordcount.AppendAmount(value, n)
-			}
-			r.task.Emit(appendTexts(appendID(appendTexts(nil, []byte(group), nil), d.ID), []byte(d.Name())), value)
+		about, end := topic{r.group, r.phrases[match.Phrase]}, r.window.Passed()+int64(match.End)
+		if hash := xxh3.HashSeed(r.place, uint64(end)); admit(r.best, about, hash, shownContexts) {
+			r.open = append(r.open, sighting{about, hash, end - int64(r.set.Words(match.Phrase)), end})
 		}
 	}
+	if len(r.open) == 0 {
+		r.window.Pass(stretch.Words, stretch.IsLast)
+		return
+	}
+	r.window.Read(stretch.Words)
+	waiting := r.open[:0]
+	for _, s := range r.open {
+		if stretch.IsLast || s.end+contextWords <= r.window.Passed() {
+			r.quote(s)
+		} else {
+			waiting = append(waiting, s)
+		}
+	}
+	r.open = waiting
+}
+
+func (r *rereader) quote(s sighting) {
+	key := binary.BigEndian.AppendUint64(appendTexts(nil, []byte(s.group), []byte(s.phrase)), s.hash)
+	parts := r.window.Quote(s.start, s.end, contextWords)
+	r.task.Emit(appendTexts(key, parts[0], parts[1], parts[2], []byte(r.document.Name())), nil)
+}
+
+func (r *rereader) end() {
+	if len(r.row) > 0 {
+		var value []byte
+		for _, n := range r.counts {
+			value = wordcount.AppendAmount(value, n)
+		}
+		r.task.Emit(r.row, value)
+	}
+	r.row = r.row[:0]
+	clear(r.counts)
+}
+
+// Flush forgets the sample, since a checkpoint may keep what follows and drop what came before.
+func (r *rereader) Flush() error {
+	clear(r.best)
 	return nil
 }
 
-// scan returns a document's number of words, and then each chosen word's count.
-func (r *rereader) scan(d *input.Document, group string, split int) ([]uint64, error) {
-	counts, targets := make([]uint64, r.columns), r.targets[group]
-	place := binary.BigEndian.AppendUint64(appendID(nil, d.ID), uint64(split))
-	for r.tail = r.tail[:0]; r.task.Err() == nil; {
-		chunk, err := d.Next()
-		if errors.Is(err, io.EOF) {
-			r.complete(d, nil)
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		r.complete(d, chunk)
-		for word := range r.scanner.Words(chunk) {
-			counts[0]++
-			t := targets[string(word)]
-			if t == nil {
-				continue
-			}
-			if t.chosen >= 0 {
-				counts[1+t.chosen]++
-			}
-			if hash := xxh3.HashSeed(place, counts[0]); t.keyWord && admit(r.best, t, hash, shownContexts) {
-				start, end := r.scanner.Span()
-				key := binary.BigEndian.AppendUint64(appendTexts(nil, []byte(group), word), hash)
-				key = appendTexts(key, lastBytes(slices.Concat(r.tail, lastBytes(chunk[:start]))), chunk[start:end])
-				r.open = append(r.open, &sighting{key, bytes.Clone(chunk[end:min(end+contextBytes, len(chunk))])})
-			}
-		}
-		r.tail = lastBytes(append(r.tail, lastBytes(chunk)...))
-	}
-	return counts, r.task.Err()
-}
-
-// complete adds the next chunk to the open sightings, and emits those that have
-// enough. A nil chunk is the document's end.
-func (r *rereader) complete(d *input.Document, chunk []byte) {
-	r.open = slices.DeleteFunc(r.open, func(s *sighting) bool {
-		s.after = append(s.after, chunk[:min(contextBytes-len(s.after), len(chunk))]...)
-		if chunk != nil && len(s.after) < contextBytes {
-			return false
-		}
-		r.task.Emit(appendTexts(s.key, s.after, []byte(d.Name())), nil)
-		return true
-	})
-}
-
-func (r *rereader) Flush() error { return nil }
-
-func (r *rereader) Close() { r.reader.Close() }
-
-func lastBytes(text []byte) []byte { return text[max(0, len(text)-contextBytes):] }
+func (r *rereader) Close() { r.scanner.Close() }
 
 func appendTexts(key []byte, texts ...[]byte) []byte {
 	for _, text := range texts {

@@ -7,93 +7,152 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
+	"github.com/rankfold/rankfold/internal/report/chart"
 	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
 // How much the page shows.
 const (
 	shownGroups    = 24
+	shownPeriods   = 12 // in full, of groups that are times
 	shownKeyWords  = 50
+	listedKeyWords = 6 // of each of the other periods
 	shownFrequent  = 20
 	shownChosen    = 12
 	shownDocuments = 30 // of each group
-	shownContexts  = 3  // of each key word
+	shownContexts  = 3  // of each word in a group
+	chosenContexts = 12 // of each chosen word in all
 )
 
-// survey is all that the page shows. Its size does not grow with the corpus.
+// survey is all that the page shows. It grows with the groups, but not with their text.
 type survey struct {
-	profiles []*profile
-	byName   map[string]*profile
-	chosen   []string
+	periods  []*group   // in order of time, if the groups are times
+	profiles []*profile // of the groups that are shown in full
+	byKey    map[string]*profile
+	keyWords map[string][]use // by group
+	chosen   []choice
+	contexts map[topic][]passage
 }
 
 // profile is one group's part of a survey.
 type profile struct {
 	*group
-	keyWords, frequent, chosen []use
-	spectrum                   []band // by falling count
-	contexts                   map[string][]passage
-	sample                     []document
+	frequent []use
+	spectrum []band // by falling count
+	sample   []document
 }
 
 // band is the number of distinct words that occur some number of times.
 type band struct{ count, words uint64 }
 
-func (c *comparison) survey() (s *survey, err error) {
-	shown := slices.Clone(c.groups)
-	slices.SortStableFunc(shown, func(a, b *group) int { return cmp.Compare(b.words, a.words) })
-	shown = shown[:min(len(shown), shownGroups)]
-	slices.SortFunc(shown, func(a, b *group) int { return cmp.Compare(a.name, b.name) })
-	s = &survey{byName: map[string]*profile{}}
+// choice is a chosen word, and how the groups in its chart use it.
+type choice struct {
+	query
+	groups []*group
+	tables []table
+	quoted []*group
+}
+
+func (c *comparison) survey() (*survey, error) {
+	s := &survey{
+		byKey: map[string]*profile{}, keyWords: map[string][]use{}, contexts: map[topic][]passage{},
+	}
+	shown := largest(c.all.groups)
+	if chart.IsTimeline(namesOf(c.all.groups)) {
+		s.periods = inTimeOrder(c.all.groups)
+		shown = evenlySpread(s.periods)
+	}
 	for _, g := range shown {
-		s.byName[g.name] = &profile{group: g, contexts: map[string][]passage{}}
-		s.profiles = append(s.profiles, s.byName[g.name])
+		s.byKey[g.key] = &profile{group: g}
+		s.profiles = append(s.profiles, s.byKey[g.key])
 	}
-	if err := c.surveyWords(s); err != nil {
-		return nil, err
+	for _, step := range []func(*survey) error{c.surveyWords, c.surveySpectra, c.surveyChosen, c.surveyText} {
+		if err := step(s); err != nil {
+			return nil, err
+		}
 	}
-	if err := c.surveySpectra(s); err != nil {
-		return nil, err
+	return s, nil
+}
+
+func (s *survey) isTimeline() bool { return s.periods != nil }
+
+// inTimeOrder puts a group that is no time, such as (none), last.
+func inTimeOrder(groups []*group) (ordered []*group) {
+	rest := slices.Clone(groups)
+	for _, i := range chart.InTimeOrder(namesOf(groups)) {
+		ordered, rest[i] = append(ordered, groups[i]), nil
 	}
-	s.choose(c.Words)
-	chosen, err := c.chosenUses(s.chosen, shown)
-	if err != nil {
-		return nil, err
+	return append(ordered, slices.DeleteFunc(rest, func(g *group) bool { return g == nil })...)
+}
+
+func namesOf(groups []*group) (names []string) {
+	for _, g := range groups {
+		names = append(names, g.name)
 	}
-	for i, p := range s.profiles {
-		p.chosen = chosen[i]
+	return names
+}
+
+func largest(groups []*group) []*group {
+	return highest(groups, shownGroups, func(i int) float64 { return float64(groups[i].words) })
+}
+
+// highest returns, in their own order, the n groups with the highest scores above 0.
+func highest(groups []*group, n int, score func(index int) float64) (best []*group) {
+	var order []int
+	for i := range groups {
+		if score(i) > 0 {
+			order = append(order, i)
+		}
 	}
-	return s, c.surveyText(s)
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(score(b), score(a)) })
+	for _, i := range slices.Sorted(slices.Values(order[:min(len(order), n)])) {
+		best = append(best, groups[i])
+	}
+	return best
+}
+
+func evenlySpread(groups []*group) (shown []*group) {
+	n := min(len(groups), shownPeriods)
+	for i := range n {
+		shown = append(shown, groups[i*(len(groups)-1)/(n-1)])
+	}
+	return shown
 }
 
 func (c *comparison) surveyWords(s *survey) error {
 	top := min(cmp.Or(c.Top, shownKeyWords), shownKeyWords)
-	overused := c.ranked(overusedStage, top, func(g *group, a amounts) (float64, bool) {
-		g2 := c.tableOf(g, a).logLikelihood()
-		return g2, g2 > 0 && a.documents >= c.MinDocuments && s.byName[g.name] != nil
+	overused := c.all.ranked(overusedStage, top, func(g *group, a amounts) (float64, bool) {
+		g2 := c.all.tableOf(g, a).logLikelihood()
+		return g2, g2 > 0 && a.documents >= c.MinDocuments && (s.isTimeline() || s.byKey[g.key] != nil)
 	})
-	err := broadcastLeading(shownOverusedStage, overused, top, func(key, value []byte) {
+	wanted := func(groupField []byte) int {
+		if key, _ := codec.CutText(groupField); s.byKey[string(key)] == nil {
+			return min(top, listedKeyWords)
+		}
+		return top
+	}
+	err := broadcastLeading(shownOverusedStage, overused, wanted, func(key, value []byte) {
 		u := rankedUse(key, value)
-		s.byName[u.group].keyWords = append(s.byName[u.group].keyWords, u)
+		s.keyWords[u.group] = append(s.keyWords[u.group], u)
 	})
 	if err != nil {
 		return err
 	}
-	frequent := c.ranked(frequentStage, shownFrequent, func(g *group, a amounts) (float64, bool) {
-		return float64(a.count), s.byName[g.name] != nil
+	frequent := c.all.ranked(frequentStage, shownFrequent, func(g *group, a amounts) (float64, bool) {
+		return float64(a.count), s.byKey[g.key] != nil
 	})
-	return broadcastLeading(shownFrequentStage, frequent, shownFrequent, func(key, value []byte) {
+	return broadcastLeading(shownFrequentStage, frequent, each(shownFrequent), func(key, value []byte) {
 		u := rankedUse(key, value)
-		s.byName[u.group].frequent = append(s.byName[u.group].frequent, u)
+		s.byKey[u.group].frequent = append(s.byKey[u.group].frequent, u)
 	})
 }
 
 func (c *comparison) surveySpectra(s *survey) error {
 	one := wordcount.AppendAmount(nil, 1)
-	return c.uses.Then(spectraStage, wordcount.Summed, func(t *engine.Task, in *engine.Records) error {
+	return c.all.uses.Then(spectraStage, wordcount.Summed, func(t *engine.Task, in *engine.Records) error {
 		var key []byte
 		for in.Next() {
-			if word, group := useKey(in.Key()); len(word) > 0 && s.byName[string(group)] != nil {
+			if word, group := useKey(in.Key()); len(word) > 0 && s.byKey[string(group)] != nil {
 				key = binary.BigEndian.AppendUint64(codec.AppendText(key[:0], group), ^wordcount.Amount(in.Value()))
 				t.Emit(key, one)
 			}
@@ -101,26 +160,39 @@ func (c *comparison) surveySpectra(s *survey) error {
 		return nil
 	}).Broadcast(nil, func(key, value []byte) error {
 		group, key := codec.CutText(key)
-		p := s.byName[string(group)]
+		p := s.byKey[string(group)]
 		p.spectrum = append(p.spectrum, band{^binary.BigEndian.Uint64(key), wordcount.Amount(value)})
 		return nil
 	})
 }
 
-// choose takes the user's words or, without any, the groups' first key words.
-func (s *survey) choose(words []string) {
-	if words == nil {
-		for place := range max(1, 4/len(s.profiles)) {
-			for _, p := range s.profiles {
-				if place < len(p.keyWords) {
-					words = append(words, p.keyWords[place].word)
-				}
+// surveyChosen takes the user's words or, without any, the groups' first key words.
+func (c *comparison) surveyChosen(s *survey) error {
+	queries := c.queries
+	for place := 0; len(c.queries) == 0 && place < max(1, 4/len(s.profiles)); place++ {
+		for _, p := range s.profiles {
+			if keyWords := s.keyWords[p.key]; place < len(keyWords) {
+				queries = append(queries, keyWords[place].query())
 			}
 		}
 	}
-	for _, word := range words {
-		if len(s.chosen) < shownChosen && !slices.Contains(s.chosen, word) {
-			s.chosen = append(s.chosen, word)
-		}
+	queries = distinct(queries)
+	queries = queries[:min(len(queries), shownChosen)]
+	useOf, err := c.chosen.lookUp(queries)
+	if err != nil {
+		return err
 	}
+	groups := largest(c.chosen.groups)
+	if s.isTimeline() {
+		groups = inTimeOrder(c.chosen.groups)
+	}
+	for _, q := range queries {
+		next := choice{query: q, groups: groups}
+		for _, g := range groups {
+			next.tables = append(next.tables, c.chosen.table(useOf(q, g)))
+		}
+		next.quoted = highest(groups, chosenContexts, func(i int) float64 { return next.tables[i].perMillion() })
+		s.chosen = append(s.chosen, next)
+	}
+	return nil
 }

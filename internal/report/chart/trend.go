@@ -77,6 +77,15 @@ func (t Trend) timeAxis(placed []placedGroup, hasDates bool) Axis {
 	return axis
 }
 
+// InTimeOrder returns the indexes of the groups that a Trend shows, from left to right.
+func InTimeOrder(groups []string) (indexes []int) {
+	placed, _ := placeGroups(groups)
+	for _, p := range placed {
+		indexes = append(indexes, p.group)
+	}
+	return indexes
+}
+
 type placedGroup struct {
 	group int
 	at    float64 // a date is its year with a fraction

@@ -56,6 +56,12 @@ func Parse(rule *words.Rule, text string) (Phrase, error) {
 	return p, nil
 }
 
+// Folded returns the phrase of an n-gram: words that are already folded, joined by spaces.
+func Folded(gram string) Phrase { return Phrase{terms: strings.Split(gram, " ")} }
+
+// AnyWords returns the phrase that every run of n words matches.
+func AnyWords(n int) Phrase { return Phrase{terms: slices.Repeat([]string{wildcard}, n)} }
+
 // Len returns the number of words.
 func (p Phrase) Len() int { return len(p.terms) }
 

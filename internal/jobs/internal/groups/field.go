@@ -24,6 +24,11 @@ type ByField struct {
 // AddFlags declares the two flags.
 func (g *ByField) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&g.Field, "group-field", "", "give rows for each value of this `FIELD`, in a first column")
+	g.AddBinFlag(flags)
+}
+
+// AddBinFlag is AddFlags for a job that declares --group-field itself.
+func (g *ByField) AddBinFlag(flags *pflag.FlagSet) {
 	flags.Var(&g.Bin, "bin", "round each group down to a multiple of `N`, or a time to its year or month")
 }
 
