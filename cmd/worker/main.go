@@ -13,11 +13,13 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/cooccur"
 	"github.com/rankfold/rankfold/internal/jobs/count"
 	"github.com/rankfold/rankfold/internal/jobs/dedup"
+	"github.com/rankfold/rankfold/internal/jobs/find"
 	"github.com/rankfold/rankfold/internal/jobs/join"
 	"github.com/rankfold/rankfold/internal/jobs/series"
 	"github.com/rankfold/rankfold/internal/jobs/stats"
 	"github.com/rankfold/rankfold/internal/jobs/stream"
 	"github.com/rankfold/rankfold/internal/jobs/sum"
+	"github.com/rankfold/rankfold/internal/jobs/summary"
 )
 
 func main() {
@@ -43,11 +45,13 @@ counts words, and without inputs those of a built-in sample.`,
 		cooccur.Command(),
 		count.Command(),
 		dedup.Command(),
+		find.Command(),
 		join.Command(),
 		series.Command(),
 		stats.Command(),
 		stream.Command(),
 		sum.Command(),
+		summary.Command(),
 	)
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()

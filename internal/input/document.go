@@ -96,6 +96,17 @@ func (d *Document) Extend() ([]byte, error) {
 	return d.part.Extend()
 }
 
+// Shortened returns how many bytes of overlong words Next has left out of this piece.
+func (d *Document) Shortened() int64 {
+	switch {
+	case d.record == nil:
+		return d.part.Shortened()
+	case d.long != nil:
+		return d.long.Shortened()
+	}
+	return 0
+}
+
 // Name returns the document's path, ARCHIVE/MEMBER, FILE:RECORD or the value of
 // Options.IDField. Bytes of a path that are not UTF-8 are written as \xNN.
 // Numbering a record of a big JSON Lines file reads the file up to there, once in

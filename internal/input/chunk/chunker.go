@@ -67,6 +67,7 @@ type Chunker struct {
 	extending bool
 	ended     bool  // the feed is used up
 	skipped   int64 // the text before cut(Start)
+	shortened int64
 }
 
 // NewChunker returns a chunker, which must be released.
@@ -94,6 +95,9 @@ func (c *Chunker) ReadInto(lend func(size int) []byte) { c.lend = lend }
 
 // Skipped returns how much text lies between the piece's start and its first chunk.
 func (c *Chunker) Skipped() int64 { return c.skipped }
+
+// Shortened returns how many bytes Boundary.Shorten has taken out of the piece.
+func (c *Chunker) Shortened() int64 { return c.shortened }
 
 // Release frees the buffer.
 func (c *Chunker) Release() {
@@ -232,6 +236,7 @@ func (c *Chunker) readMore() error {
 	if held > longWord && c.boundary.Shorten != nil {
 		dropped := held - len(c.boundary.Shorten(c.buffer[c.low:c.high]))
 		c.high -= dropped
+		c.shortened += int64(dropped)
 		c.searched = c.nearEnd(c.low, c.high)
 		if c.mark != unknown {
 			c.mark = max(c.mark-dropped, c.searched)

@@ -167,6 +167,9 @@ func (p *Part) Chunks() iter.Seq2[[]byte, error] {
 // and io.EOF at the end of the file. Its first chunks are small.
 func (p *Part) Extend() ([]byte, error) { return p.deliver(p.reader.chunker.Extend) }
 
+// Shortened returns how many bytes the boundary's Shorten has taken out of the chunks.
+func (p *Part) Shortened() int64 { return p.reader.chunker.Shortened() }
+
 func (p *Part) deliver(next func() ([]byte, error)) ([]byte, error) {
 	if p.unit == "" {
 		p.Begin(Reading{Boundary: chunk.Lines})

@@ -33,6 +33,12 @@ func IsTimeline(groups []string) bool {
 	return len(placed) >= max(2, len(groups)-1)
 }
 
+// HasPlace reports whether a Trend shows a group.
+func HasPlace(group string) bool {
+	placed, _ := placeGroups([]string{group})
+	return len(placed) > 0
+}
+
 // SVG draws the chart.
 func (t Trend) SVG() SVG { return t.lines().SVG() }
 

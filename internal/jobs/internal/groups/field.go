@@ -71,6 +71,14 @@ func KeySize(key []byte) int {
 	return order + codec.TextSize(key[order:])
 }
 
+// KeySize is that function, or 0 if there are no groups.
+func (g *ByField) KeySize(key []byte) int {
+	if !g.IsSet() {
+		return 0
+	}
+	return KeySize(key)
+}
+
 // Name returns the printed form of the group with whose key key starts.
 func Name(key []byte) []byte {
 	name, _ := codec.CutText(key[codec.TextSize(key):])
