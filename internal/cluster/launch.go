@@ -12,6 +12,8 @@ import (
 type Launch struct {
 	Rank int
 	Size int // 1 for a process started alone; 0 if mpirun does not say
+	// IsDirect says that neither started it, so nothing forwards its output.
+	IsDirect bool
 }
 
 // Launched reads that environment without starting MPI.
@@ -29,13 +31,13 @@ func Launched() Launch {
 	} {
 		if size, err := strconv.Atoi(os.Getenv(names[1])); err == nil {
 			rank, _ := strconv.Atoi(os.Getenv(names[0]))
-			return Launch{rank, size}
+			return Launch{Rank: rank, Size: size}
 		}
 	}
 	if rank, err := strconv.Atoi(cmp.Or(os.Getenv("PMIX_RANK"), os.Getenv("PALS_RANKID"))); err == nil {
 		return Launch{Rank: rank}
 	}
-	return Launch{Size: 1}
+	return Launch{Size: 1, IsDirect: true}
 }
 
 // Join connects this process to the job that it was launched in. A process

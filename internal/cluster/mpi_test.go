@@ -156,10 +156,10 @@ func TestUnderMPIADamagedOutcomeDoesNotHang(t *testing.T) {
 
 func TestLaunched(t *testing.T) {
 	for settings, want := range map[string]Launch{
-		"PMI_RANK=2 PMI_SIZE=3":    {2, 3},
-		"PMI_ID=1 PMI_PORT=a:4000": {1, 0},
-		"PMI_ID=1 PMI_PORT=a:4000 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1": {1, 0},
-		"PMI_ID=1": {0, 1},
+		"PMI_RANK=2 PMI_SIZE=3":    {Rank: 2, Size: 3},
+		"PMI_ID=1 PMI_PORT=a:4000": {Rank: 1},
+		"PMI_ID=1 PMI_PORT=a:4000 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1": {Rank: 1},
+		"PMI_ID=1": {Size: 1, IsDirect: true},
 	} {
 		t.Run(settings, func(t *testing.T) {
 			for setting := range strings.FieldsSeq(settings) {

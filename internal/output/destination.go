@@ -63,6 +63,8 @@ type Schema struct {
 	Columns []Column
 	// Header starts TSV with the columns' names. CSV always starts with them.
 	Header bool
+	// AllDigits keeps numbers whole on a terminal too.
+	AllDigits bool
 	// Parts is the least number of files in a folder, empty ones included.
 	Parts int
 	// OmitEmpty leaves the parts that have no rows out of a folder.
@@ -178,7 +180,7 @@ func (d *Destination) Begin(schema Schema) error {
 		schema.Columns = withDistinctNames(schema.Columns)
 		d.encoder.jsonKeys = jsonKeys(schema.Columns)
 	}
-	d.encoder.schema = schema
+	d.encoder.schema, d.encoder.rounds = schema, !schema.AllDigits && d.isTerminal()
 	if d.target.isStream() || schema.Preamble != nil { // a preamble's length is not known until the rows are
 		return nil
 	}

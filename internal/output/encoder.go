@@ -7,6 +7,7 @@ type encoder struct {
 	jsonKeys []string
 	rawCells bool
 	digests  bool
+	rounds   bool // a person reads the rows
 }
 
 // head returns the bytes that a file has before its pieces.

@@ -134,7 +134,7 @@ func (r *Rows) Int(value int64) {
 func (r *Rows) Float(value float64) {
 	switch r.style {
 	case tsvStyle, csvStyle:
-		r.buffer = append(AppendFloat(r.buffer, value), r.separator)
+		r.buffer = append(r.AppendFloat(r.buffer, value), r.separator)
 	case jsonStyle:
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			r.Null()
@@ -146,6 +146,14 @@ func (r *Rows) Float(value float64) {
 	case gloveStyle:
 		r.buffer = binary.LittleEndian.AppendUint64(r.buffer, math.Float64bits(value))
 	}
+}
+
+// AppendFloat appends a number as Float writes it in TSV, for Raw.
+func (r *Rows) AppendFloat(to []byte, value float64) []byte {
+	if r.encoder.rounds {
+		value = roundForReading(value)
+	}
+	return AppendFloat(to, value)
 }
 
 // Null adds a cell with no value, which TSV and CSV leave empty.

@@ -80,7 +80,7 @@ func (s *Series) run(job *engine.Job, g *offload.GPU) error {
 		return fmt.Errorf("every term is finite, but their sum, %s, is beyond 1.8e308; scale the expression down",
 			total.Text('g', 6))
 	}
-	schema := output.Schema{Columns: []output.Column{{Name: "sum", Type: output.Float}}}
+	schema := output.Schema{Columns: []output.Column{{Name: "sum", Type: output.Float}}, AllDigits: true}
 	return job.WriteRows(schema, func(rows *output.Rows) error {
 		rows.Float(rounded)
 		rows.EndRow()
