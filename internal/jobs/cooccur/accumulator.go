@@ -99,16 +99,16 @@ func takeWord(words []uint64, i int) (word uint64) {
 }
 
 func (a *accumulator) sum(column uint32) amount {
-	sum := amount{low: a.sums[column]}
+	sum := amount{Low: a.sums[column]}
 	if a.carried {
-		sum = sum.plus(amount{a.carries[column] >> 2, a.carries[column] << 62})
+		sum = sum.Plus(amount{High: a.carries[column] >> 2, Low: a.carries[column] << 62})
 	}
 	return sum
 }
 
 func (a *accumulator) total(columns []uint32) (total amount) {
 	for _, column := range columns {
-		total = total.plus(a.sum(column))
+		total = total.Plus(a.sum(column))
 	}
 	return total
 }

@@ -16,8 +16,8 @@ import (
 type matrix map[[2]uint32]amount
 
 func (m matrix) add(left, right uint32, a amount) {
-	if !a.isZero() {
-		m[[2]uint32{left, right}] = m[[2]uint32{left, right}].plus(a)
+	if !a.IsZero() {
+		m[[2]uint32{left, right}] = m[[2]uint32{left, right}].Plus(a)
 	}
 }
 
@@ -27,9 +27,9 @@ func plainMatrix(w *window, texts [][]uint32) matrix {
 	for _, text := range texts {
 		for i := range text {
 			for j := i + 1; j < len(text) && j-i <= w.reach; j++ {
-				cells.add(text[i], text[j], amount{low: w.weights[j-i-1]})
+				cells.add(text[i], text[j], amount{Low: w.weights[j-i-1]})
 				if !w.ordered {
-					cells.add(text[j], text[i], amount{low: w.weights[j-i-1]})
+					cells.add(text[j], text[i], amount{Low: w.weights[j-i-1]})
 				}
 			}
 		}
@@ -77,8 +77,8 @@ func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
 		texts := rapid.SliceOfN(rapid.SliceOfN(id, rapid.IntRange(0, 60).Draw(t, "shortest"), 120), 1, 3).Draw(t, "texts")
 		pairs, rows, marginals := matrix{}, matrix{}, matrix{}
 		b := newBatch(w, budget, rapid.IntRange(8, 200).Draw(t, "limit"), func(tokens []uint32) error {
-			w.eachPair(tokens, func(left, right uint32, weight uint64) { pairs.add(left, right, amount{low: weight}) })
-			w.eachMarginal(tokens, func(id uint32, row, column amount) {
+			w.eachPair(tokens, func(left, right uint32, weight uint64) { pairs.add(left, right, amount{Low: weight}) })
+			w.eachMarginal(tokens, nil, func(id uint32, row, column amount) {
 				marginals.add(id, contextEnd, row)
 				marginals.add(contextEnd, id, column)
 			})
@@ -137,9 +137,9 @@ func TestHarmonicWeights(t *testing.T) {
 	}
 }
 
-func (a amount) big() *big.Int {
-	n := new(big.Int).SetUint64(a.high)
-	return n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(a.low))
+func asBig(a amount) *big.Int {
+	n := new(big.Int).SetUint64(a.High)
+	return n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(a.Low))
 }
 
 func FuzzAmountsAddUpExactly(f *testing.F) {
@@ -147,10 +147,10 @@ func FuzzAmountsAddUpExactly(f *testing.F) {
 	f.Add(uint64(0), uint64(heaviest), uint64(0), uint64(3*heaviest))
 	f.Add(uint64(1), uint64(0), uint64(math.MaxUint64), uint64(math.MaxUint64))
 	f.Fuzz(func(t *testing.T, aHigh, aLow, bHigh, bLow uint64) {
-		a, b := amount{aHigh % (1 << 60), aLow}, amount{bHigh % (1 << 60), bLow}
-		want := new(big.Int).Add(a.big(), b.big())
-		if got, rest := readAmount(addAmounts(nil, appendAmount(nil, a), appendAmount(nil, b))); got.big().Cmp(want) != 0 || len(rest) > 0 {
-			t.Fatalf("combined: %v, want %v", got.big(), want)
+		a, b := amount{High: aHigh % (1 << 60), Low: aLow}, amount{High: bHigh % (1 << 60), Low: bLow}
+		want := new(big.Int).Add(asBig(a), asBig(b))
+		if got, rest := readAmount(addAmounts(nil, appendAmount(nil, a), appendAmount(nil, b))); asBig(got).Cmp(want) != 0 || len(rest) > 0 {
+			t.Fatalf("combined: %v, want %v", asBig(got), want)
 		}
 	})
 }

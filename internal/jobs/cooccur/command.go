@@ -2,6 +2,7 @@ package cooccur
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,10 @@ import (
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words/segment"
 )
+
+var measures = []string{Count, Relative, PMI, PositivePMI, NormalPMI, G2, LogDice, TScore}
+
+const measureNames = "count, relative, pmi, ppmi, npmi, g2, logdice or tscore"
 
 // ownFlags are the flags that only this job has.
 type ownFlags struct {
@@ -30,6 +35,7 @@ func Command() *cobra.Command {
 Each row has the left word, the right word and a value, by left word, then right.
 --format mtx and --format glove write ids, and list the words in FILE.vocab.`,
 		Example: `  worker cooccur --window 2 --ordered --context sentence corpus/
+  worker cooccur --node freedom --measure logdice --min-pair 5 --top 20 --with-count corpus/
   mpirun -np 8 worker cooccur --min-count 5 --measure ppmi corpus/ -o ppmi.mtx
   worker cooccur --context line --weight harmonic --window 15 corpus.txt --format glove -o cells.bin
   worker cooccur --baskets --measure relative orders.csv`,
@@ -42,7 +48,11 @@ Each row has the left word, the right word and a value, by left word, then right
 	flags.Uint64Var(&f.MinCount, "min-count", 1, "take out words that occur fewer than `N` times in all")
 	flags.Int64Var(&f.MaxVocab, "max-vocab", 0, "keep only the `N` most frequent words (default: all)")
 	flags.StringVar(&f.VocabFile, "vocab", "", "keep only the words in `FILE`, one a line, whose order gives their ids")
-	flags.StringVar(&f.Measure, "measure", Count, "the `VALUE` to write: count, relative, pmi or ppmi")
+	flags.StringVar(&f.Measure, "measure", Count, "the `VALUE` to write: "+measureNames)
+	flags.StringSliceVar(&f.Nodes, "node", nil, "write only the rows of these left `WORDS`, between commas")
+	flags.Float64Var(&f.MinPair, "min-pair", 0, "leave out pairs that occur fewer than `N` times")
+	flags.Int64Var(&f.Top, "top", 0, "keep the `N` best pairs of each left word, best first (default: all)")
+	flags.BoolVar(&f.WithCount, "with-count", false, "add how often each pair occurs")
 	flags.Float64Var(&f.Smoothing, "smoothing", 1,
 		"for pmi and ppmi, raise the right-hand marginals to this `POWER`, such as 0.75")
 	flags.StringVar(&f.Method, "method", Auto, "the `METHOD`, which changes only the cost: auto, pairs or stripes")
@@ -57,7 +67,11 @@ Each row has the left word, the right word and a value, by left word, then right
 
 func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
 	settings.Output.JobFormats = []string{output.MatrixMarket, output.GloVe}
-	if err := f.check(); err != nil {
+	format, err := output.FormatOf(settings.Output)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.check(format); err != nil {
 		return nil, err
 	}
 	if err := f.checkBaskets(); err != nil {
@@ -71,10 +85,13 @@ func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine
 	if f.Rule, err = f.rule.Rule(); err != nil {
 		return nil, err
 	}
+	if err := f.spellNodes(); err != nil {
+		return nil, err
+	}
 	return func(job *engine.Job) error { return Run(job, inputs, f.Options) }, nil
 }
 
-func (f *ownFlags) check() error {
+func (f *ownFlags) check(format string) error {
 	given := f.command.Flags().Changed
 	isPMI := f.Measure == PMI || f.Measure == PositivePMI
 	switch {
@@ -84,8 +101,16 @@ func (f *ownFlags) check() error {
 		return fault.Usagef("--weight takes one or harmonic, not %q", f.weight)
 	case f.MaxVocab < 0:
 		return fault.Usagef("--max-vocab takes a number of words, or 0 for all")
-	case !isPMI && f.Measure != Count && f.Measure != Relative:
-		return fault.Usagef("--measure takes count, relative, pmi or ppmi, not %q", f.Measure)
+	case !slices.Contains(measures, f.Measure):
+		return fault.Usagef("--measure takes %s, not %q", measureNames, f.Measure)
+	case !(f.MinPair >= 0):
+		return fault.Usagef("--min-pair takes a number of times, such as 5")
+	case f.Top < 0:
+		return fault.Usagef("--top takes a number of pairs for each left word, or 0 for all")
+	case f.WithCount && hasIDs(format):
+		return fault.Usagef("the %s format has one value for each pair; drop --with-count, or write rows", format)
+	case given("node") && len(f.Nodes) == 0:
+		return fault.Usagef("--node takes words, such as freedom,liberty")
 	case !(f.Smoothing > 0 && f.Smoothing <= 1):
 		return fault.Usagef("--smoothing takes a power above 0 and up to 1, such as 0.75")
 	case given("smoothing") && !isPMI:
@@ -97,6 +122,25 @@ func (f *ownFlags) check() error {
 	case given("buckets") && f.Method == Pairs:
 		return fault.Usagef("--buckets cuts stripes; drop it, or use --method stripes")
 	}
+	return nil
+}
+
+func (f *ownFlags) spellNodes() error {
+	for i, written := range f.Nodes {
+		written = strings.TrimSpace(written)
+		node := f.spell([]byte(written))
+		switch {
+		case len(node) == 0:
+			return fault.Usagef("--node has an empty word; put one between each two commas")
+		case !f.Baskets && strings.ContainsAny(written, " \t"):
+			return fault.Usagef("--node takes single words, not %q; put commas between them", written)
+		case !f.Baskets && f.Rule.Stops(node):
+			return fault.Usagef("--node %s is a stop word, so it has no pairs; take it out of --stopwords", written)
+		}
+		f.Nodes[i] = string(node)
+	}
+	slices.Sort(f.Nodes)
+	f.Nodes = slices.Compact(f.Nodes)
 	return nil
 }
 

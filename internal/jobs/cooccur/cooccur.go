@@ -1,13 +1,15 @@
 // Package cooccur counts how often words stand near each other.
 //
 // A first pass counts the words and gives each an id, in the order in which the
-// result is sorted. For PMI a second pass sums the rows and columns. The last
-// pass holds text as batches of ids and turns them into records:
+// result is sorted. For a measure of association a second pass sums the rows and
+// columns. The last pass holds text as batches of ids and turns them into records:
 //
 //	key                             value
 //	left (4)                        the row's sum, for relative frequencies
 //	left (4) | 1 | right (4)        the cell's sum (pairs)
 //	left (4) | 1 | first right (4)  the cells of one bucket of the row (stripes)
+//
+// With --node one pass does the work of all three; see nodes.go.
 package cooccur
 
 import (
@@ -59,6 +61,13 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	if m.plan, err = job.List(inputs, m.Input); err != nil {
 		return err
 	}
+	if len(m.Nodes) > 0 {
+		return m.writeNodes()
+	}
+	return m.writeMatrix()
+}
+
+func (m *matrixJob) writeMatrix() error {
 	if err := m.countWords(); err != nil {
 		return err
 	}
@@ -71,20 +80,31 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	if err != nil {
 		return err
 	}
+	return m.write(m.mapBatches(m.cellsStage(method), m.orderOf(method), method.newCounter), method, marginals)
+}
+
+func (m *matrixJob) orderOf(method method) engine.Order {
+	order := method.order()
+	order.Describe = m.describe
+	if m.Top > 0 {
+		order.Group, order.Cut = rowKeySize, engine.CutBetweenGroups
+	} else if m.Measure == Relative {
+		order.Group, order.Cut = rowKeySize, engine.CutWithLeads
+	}
+	return order
+}
+
+func (m *matrixJob) write(records *engine.Dataset, method method, marginals *marginals) error {
+	if err := m.checkRoomForTop(); err != nil {
+		return err
+	}
 	if err := m.writeVocabulary(); err != nil {
 		return err
 	}
-
-	order := method.order()
-	order.Describe = m.describe
-	if m.Measure == Relative {
-		order.Group, order.Cut = func([]byte) int { return idSize }, engine.CutWithLeads
-	}
-	records := m.mapBatches(m.cellsStage(method), order, method.newCounter)
-	return records.Write(m.schema(), func(_ *engine.Task, in *engine.Records, out *output.Rows) error {
-		cells := &cellWriter{matrixJob: m, out: out, marginals: marginals}
+	return records.Write(m.schema(), func(t *engine.Task, in *engine.Records, out *output.Rows) error {
+		cells := &cellWriter{matrixJob: m, out: out, marginals: marginals, budget: t.Memory()}
 		method.read(in, cells)
-		cells.flush()
+		cells.close()
 		return nil
 	})
 }
@@ -100,6 +120,7 @@ func appendCellKey(key []byte, left, right uint32) []byte {
 	return binary.BigEndian.AppendUint32(append(appendRowKey(key, left), cellTag), right)
 }
 
+func rowKeySize([]byte) int     { return idSize }
 func isRowKey(key []byte) bool  { return len(key) == idSize }
 func leftOf(key []byte) uint32  { return binary.BigEndian.Uint32(key) }
 func rightOf(key []byte) uint32 { return binary.BigEndian.Uint32(key[idSize+1:]) }

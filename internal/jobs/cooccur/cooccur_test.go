@@ -91,18 +91,38 @@ func plainResult(lines [][]string, o Options) string {
 	var result strings.Builder
 	for _, pair := range slices.Sorted(maps.Keys(cells)) {
 		left, right, _ := strings.Cut(pair, "\t")
-		value := cells[pair]
-		if o.Measure != Count {
-			value /= rows[left]
-		}
-		if o.needsMarginals() {
-			value = math.Log2(value / (math.Pow(columns[right], o.Smoothing) / total))
-		}
+		value := plainMeasure(o.Measure, cells[pair], rows[left], math.Pow(columns[right], o.Smoothing), total)
 		if o.Measure != PositivePMI || value > 0 {
 			fmt.Fprintf(&result, "%s\t%v\n", pair, value)
 		}
 	}
 	return result.String()
+}
+
+func plainMeasure(measure string, cell, row, column, total float64) float64 {
+	expected := row * column / total
+	switch measure {
+	case Count:
+		return cell
+	case Relative:
+		return cell / row
+	case NormalPMI:
+		return math.Log(cell/expected) / -math.Log(cell/total)
+	case LogDice:
+		return 14 + math.Log2(2*cell/(row+column))
+	case TScore:
+		return (cell - expected) / math.Sqrt(cell)
+	case G2:
+		xLogX := func(values ...float64) (sum float64) {
+			for _, x := range values {
+				sum += x * math.Log(max(x, 1e-300))
+			}
+			return sum
+		}
+		cells := xLogX(cell, row-cell, column-cell, total-row-column+cell, total)
+		return math.Copysign(2*(cells-xLogX(row, total-row, column, total-column)), cell-expected)
+	}
+	return math.Log2(cell / expected)
 }
 
 // sameCells compares two results in order, with values to 1e-9.

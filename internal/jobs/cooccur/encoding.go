@@ -28,11 +28,11 @@ func appendCellList(stripe []byte, cells []stripeCell) []byte {
 	var sums amount
 	for _, c := range cells {
 		steps, previous = steps|(c.column-previous), c.column
-		sums = amount{sums.high | c.sum.high, sums.low | c.sum.low}
+		sums = amount{High: sums.High | c.sum.High, Low: sums.Low | c.sum.Low}
 	}
-	stepWidth, sumWidth := byteLength(uint64(steps|1)), byteLength(sums.low)
-	if sums.high != 0 {
-		sumWidth = 8 + byteLength(sums.high)
+	stepWidth, sumWidth := byteLength(uint64(steps|1)), byteLength(sums.Low)
+	if sums.High != 0 {
+		sumWidth = 8 + byteLength(sums.High)
 	}
 	stripe = append(binary.LittleEndian.AppendUint32(stripe, uint32(len(cells))), byte(stepWidth), byte(sumWidth))
 	at, size := len(stripe), len(cells)*(stepWidth+sumWidth)
@@ -40,9 +40,9 @@ func appendCellList(stripe []byte, cells []stripeCell) []byte {
 	stripe, previous = slices.Grow(stripe, size+overrun)[:at+size+overrun], 0
 	for _, c := range cells {
 		binary.LittleEndian.PutUint32(stripe[at:], c.column-previous)
-		binary.LittleEndian.PutUint64(stripe[at+stepWidth:], c.sum.low)
+		binary.LittleEndian.PutUint64(stripe[at+stepWidth:], c.sum.Low)
 		if sumWidth > 8 {
-			binary.LittleEndian.PutUint64(stripe[at+stepWidth+8:], c.sum.high)
+			binary.LittleEndian.PutUint64(stripe[at+stepWidth+8:], c.sum.High)
 		}
 		at, previous = at+stepWidth+sumWidth, c.column
 	}
@@ -67,9 +67,9 @@ func readCellList(cells []stripeCell, list []byte) []stripeCell {
 	column, stepEnd := uint32(0), listHeader+stepWidth
 	for i := first; i < len(cells); i++ {
 		column += binary.LittleEndian.Uint32(list[stepEnd-4:]) >> ((32 - 8*stepWidth) & 31)
-		sum := amount{low: binary.LittleEndian.Uint64(list[stepEnd+lowWidth-8:]) >> ((64 - 8*lowWidth) & 63)}
+		sum := amount{Low: binary.LittleEndian.Uint64(list[stepEnd+lowWidth-8:]) >> ((64 - 8*lowWidth) & 63)}
 		if sumWidth > 8 {
-			sum.high = binary.LittleEndian.Uint64(list[stepEnd+sumWidth-8:]) >> ((128 - 8*sumWidth) & 63)
+			sum.High = binary.LittleEndian.Uint64(list[stepEnd+sumWidth-8:]) >> ((128 - 8*sumWidth) & 63)
 		}
 		cells[i] = stripeCell{column, sum}
 		stepEnd += stepWidth + sumWidth
@@ -113,7 +113,7 @@ func mergeCells(merged, a, b []stripeCell) []stripeCell {
 	for ; i < len(a) && j < len(b); n++ {
 		x, y := &a[i], &b[j]
 		fromA, fromB := uint64((int64(x.column)-int64(y.column)-1)>>63), uint64((int64(y.column)-int64(x.column)-1)>>63)
-		sum := amount{x.sum.high & fromA, x.sum.low & fromA}.plus(amount{y.sum.high & fromB, y.sum.low & fromB})
+		sum := amount{High: x.sum.High & fromA, Low: x.sum.Low & fromA}.Plus(amount{High: y.sum.High & fromB, Low: y.sum.Low & fromB})
 		merged[n] = stripeCell{min(x.column, y.column), sum}
 		i, j = i-int(fromA), j-int(fromB)
 	}
@@ -122,7 +122,7 @@ func mergeCells(merged, a, b []stripeCell) []stripeCell {
 
 func totalOf(cells []stripeCell) (total amount) {
 	for _, c := range cells {
-		total = total.plus(c.sum)
+		total = total.Plus(c.sum)
 	}
 	return total
 }

@@ -11,11 +11,21 @@ func (m *matrixJob) mapBatches(
 	return m.job.Map(stage, m.plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		counter := newCounter(t)
 		b := newBatch(m.window, t.Memory(), counter.batchSize, counter.count)
+		by := numbering{m.vocabulary.kept, func() error { return nil }}
 		if m.Baskets {
-			return batchMapper{m.newBasketReader(t, m.basketAdder(b)), b}, nil
+			return batchMapper{m.newBasketReader(t, basketAdder(b, by)), b}, nil
 		}
-		return batchMapper{m.newTextScanner(t, b), b}, nil
+		scanner := m.newTextScanner(t, b, by)
+		scanner.Preload(m.vocabulary.size(), m.vocabulary.keptWords)
+		return batchMapper{scanner, b}, nil
 	})
+}
+
+// numbering says which numbers a batch's words get.
+type numbering struct {
+	number func(word []byte) (id uint32, kept bool)
+	// added comes when all the numbers so far are in the batch, so that they may be changed.
+	added func() error
 }
 
 // batchMapper has a scanner fill a batch.
@@ -35,16 +45,16 @@ func (m batchMapper) Close() {
 	m.batch.close()
 }
 
-func (m *matrixJob) basketAdder(b *batch) func(items [][]byte) error {
+func basketAdder(b *batch, by numbering) func(items [][]byte) error {
 	return func(items [][]byte) error {
-		defer b.endContext()
 		for _, item := range items {
-			if id, kept := m.vocabulary.kept(item); kept {
+			if id, kept := by.number(item); kept {
 				if err := b.add(id); err != nil {
 					return err
 				}
 			}
 		}
-		return nil
+		b.endContext()
+		return by.added()
 	}
 }

@@ -12,6 +12,10 @@ const (
 	Relative    = "relative"
 	PMI         = "pmi"
 	PositivePMI = "ppmi"
+	NormalPMI   = "npmi"
+	G2          = "g2"
+	LogDice     = "logdice"
+	TScore      = "tscore"
 )
 
 // The methods, as --method names them.
@@ -41,6 +45,11 @@ type Options struct {
 
 	Measure   string
 	Smoothing float64 // the power of the right-hand marginals in PMI
+
+	Nodes     []string // the distinct left words whose rows are written, as they are counted; none is all
+	MinPair   float64
+	Top       int64 // 0 keeps every cell of a row
+	WithCount bool
 
 	Method  string
 	Buckets int // how many sub-stripes a row is cut into; 0 leaves that to the method

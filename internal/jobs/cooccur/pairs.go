@@ -14,18 +14,18 @@ func (pairMethod) order() engine.Order { return engine.Order{Combine: addAmounts
 func (m pairMethod) newCounter(t *engine.Task) counter {
 	var key, value []byte
 	emitPair := func(left, right uint32, weight uint64) {
-		key, value = appendCellKey(key[:0], left, right), appendAmount(value[:0], amount{low: weight})
+		key, value = appendCellKey(key[:0], left, right), appendAmount(value[:0], amount{Low: weight})
 		t.Emit(key, value)
 	}
 	emitRowSum := func(left uint32, row, _ amount) {
-		if !row.isZero() {
+		if !row.IsZero() {
 			key, value = appendRowKey(key[:0], left), appendAmount(value[:0], row)
 			t.Emit(key, value)
 		}
 	}
 	return counter{emittingBatch, func(tokens []uint32) error {
 		if m.Measure == Relative {
-			m.window.eachMarginal(tokens, emitRowSum)
+			m.window.eachMarginal(tokens, nil, emitRowSum)
 		}
 		m.window.eachPair(tokens, emitPair)
 		return t.Err()
@@ -37,7 +37,7 @@ func (pairMethod) read(in *engine.Records, out *cellWriter) {
 	for in.Next() {
 		sum, _ := readAmount(in.Value())
 		if key := in.Key(); isRowKey(key) {
-			out.rowSum = sum.float()
+			out.rowSum = sum.Float()
 		} else {
 			out.add(leftOf(key), rightOf(key), sum)
 		}

@@ -2,15 +2,16 @@ package cooccur
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/output"
 )
 
 // writesIDs reports whether the result names words by their ids.
-func (m *matrixJob) writesIDs() bool {
-	format := m.job.Output().Format()
-	return format == output.MatrixMarket || format == output.GloVe
-}
+func (m *matrixJob) writesIDs() bool { return hasIDs(m.job.Output().Format()) }
+
+func hasIDs(format string) bool { return format == output.MatrixMarket || format == output.GloVe }
 
 func (m *matrixJob) writesIntegers() bool {
 	return m.Measure == Count && !m.Harmonic && m.job.Output().Format() != output.GloVe
@@ -25,6 +26,11 @@ func (m *matrixJob) schema() output.Schema {
 		value, field = output.Int, "integer"
 	}
 	columns := []output.Column{{Name: "left", Type: word}, {Name: "right", Type: word}, {Name: "value", Type: value}}
+	if m.WithCount && m.Harmonic {
+		columns = append(columns, output.Column{Name: "count", Type: output.Float})
+	} else if m.WithCount {
+		columns = append(columns, output.Column{Name: "count", Type: output.Int})
+	}
 	schema := output.Schema{Columns: columns}
 	if m.job.Output().Format() == output.MatrixMarket {
 		schema.Preamble = func(cells int64) []byte {
@@ -47,18 +53,21 @@ type cellWriter struct {
 
 	cells   [heldCells]cell
 	held    int
-	values  [heldCells]float64
 	encoded []byte
+
+	budget *memory.Budget
+	best   []cell // of the current row, with --top
+	isCut  bool   // the first Top of those are in order
 }
 
 type cell struct {
-	left, right uint32
-	sum         amount
-	rowSum      float64
+	left, right   uint32
+	sum           amount
+	rowSum, value float64
 }
 
 func (w *cellWriter) add(left, right uint32, sum amount) {
-	w.cells[w.held] = cell{left, right, sum, w.rowSum}
+	w.cells[w.held] = cell{left: left, right: right, sum: sum, rowSum: w.rowSum}
 	w.held++
 	if w.held == len(w.cells) {
 		w.flush()
@@ -66,29 +75,47 @@ func (w *cellWriter) add(left, right uint32, sum amount) {
 }
 
 func (w *cellWriter) flush() {
-	cells, values := w.cells[:w.held], w.values[:0]
+	cells := w.cells[:w.held]
 	w.held = 0
-	if !w.writesIntegers() {
-		cells, values = w.measure(cells, values)
+	if w.MinPair > 0 {
+		cells = slices.DeleteFunc(cells, func(c cell) bool { return w.window.weigh(c.sum) < w.MinPair })
 	}
+	switch {
+	case w.Top > 0:
+		w.rank(w.measure(cells))
+	case w.writesIntegers():
+		w.encode(cells)
+	default:
+		w.encode(w.measure(cells))
+	}
+}
+
+func (w *cellWriter) close() {
+	w.flush()
+	if w.Top > 0 {
+		w.writeBest()
+		memory.Free(w.budget, w.best)
+	}
+}
+
+func (w *cellWriter) encode(cells []cell) {
 	if !w.writesIDs() {
 		touchWords(w.vocabulary, cells)
 	}
 	switch format := w.job.Output().Format(); {
 	case format == output.GloVe:
-		w.encoded = appendGloVe(w.encoded[:0], cells, values)
+		w.encoded = appendGloVe(w.encoded[:0], cells)
 		w.out.Raw(w.encoded, len(cells))
-	case format == output.TSV && !w.vocabulary.hasBreaks:
-		w.writeTSV(cells, values)
+	case format == output.TSV && !w.vocabulary.hasBreaks && !w.WithCount:
+		w.writeTSV(cells)
 	default:
-		w.writeAny(cells, values)
+		w.writeAny(cells)
 	}
 }
 
-// writeAny writes cells with their values, or with their sums if there are none.
-func (w *cellWriter) writeAny(cells []cell, values []float64) {
-	ids := w.writesIDs()
-	for i, c := range cells {
+func (w *cellWriter) writeAny(cells []cell) {
+	ids, integers := w.writesIDs(), w.writesIntegers()
+	for _, c := range cells {
 		if ids {
 			w.out.Int(int64(c.left) + 1)
 			w.out.Int(int64(c.right) + 1)
@@ -96,36 +123,42 @@ func (w *cellWriter) writeAny(cells []cell, values []float64) {
 			w.out.Text(w.vocabulary.word(c.left))
 			w.out.Text(w.vocabulary.word(c.right))
 		}
-		if len(values) == 0 {
-			w.out.Int(int64(c.sum.low))
+		if integers {
+			w.out.Int(int64(c.sum.Low))
 		} else {
-			w.out.Float(values[i])
+			w.out.Float(c.value)
+		}
+		if w.WithCount && w.Harmonic {
+			w.out.Float(w.window.weigh(c.sum))
+		} else if w.WithCount {
+			w.out.Int(int64(c.sum.Low))
 		}
 		w.out.EndRow()
 	}
 }
 
-// measure returns the cells that are to be written, and appends their values.
-func (w *cellWriter) measure(cells []cell, values []float64) ([]cell, []float64) {
+// measure gives the cells their values, and returns those that are to be written.
+func (w *cellWriter) measure(cells []cell) []cell {
 	switch w.Measure {
 	case Count:
-		for _, c := range cells {
-			values = append(values, c.sum.float()/float64(w.window.unit))
+		for i := range cells {
+			cells[i].value = w.window.weigh(cells[i].sum)
 		}
 	case Relative:
-		for _, c := range cells {
-			values = append(values, c.sum.float()/c.rowSum)
+		for i := range cells {
+			cells[i].value = cells[i].sum.Float() / cells[i].rowSum
 		}
 	default:
-		keepsAll := w.Measure == PMI
-		for _, c := range cells {
-			if pmi := w.marginals.pmi(c.left, c.right, c.sum.float()); pmi > 0 || keepsAll {
-				cells[len(values)] = c
-				values = append(values, pmi)
-			}
+		score, sums, unit := associations[w.Measure], w.marginals, float64(w.window.unit)
+		for i := range cells {
+			c := &cells[i]
+			c.value = score(table{c.sum.Float(), sums.rows[c.left], sums.columns[c.right], sums.total, unit})
 		}
 	}
-	return cells[:len(values)], values
+	if w.Measure == PositivePMI {
+		return slices.DeleteFunc(cells, func(c cell) bool { return c.value <= 0 })
+	}
+	return cells
 }
 
 // touchWords loads the right-hand words into the cache.

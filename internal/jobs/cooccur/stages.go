@@ -8,6 +8,10 @@ const (
 	wordsStage  engine.StageID = 1
 	rankedStage engine.StageID = 2
 
+	// With --node.
+	nodeSumsStage  engine.StageID = 11
+	nodeCellsStage engine.StageID = 12
+
 	// pairsOffset keeps saved pairs apart from saved stripes, since the method can
 	// change with the memory of the run that resumes.
 	pairsOffset engine.StageID = 100

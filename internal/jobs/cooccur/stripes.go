@@ -101,12 +101,12 @@ func (m stripeMethod) read(in *engine.Records, out *cellWriter) {
 	for in.Next() {
 		if isRowKey(in.Key()) {
 			sum, _ := readAmount(in.Value())
-			out.rowSum = sum.float()
+			out.rowSum = sum.Float()
 			continue
 		}
 		left, cells := leftOf(in.Key()), reader.read(in.Value())
 		if m.Measure == Relative && m.isWhole(left) {
-			out.rowSum = totalOf(cells).float()
+			out.rowSum = totalOf(cells).Float()
 		}
 		for _, c := range cells {
 			out.add(left, c.column, c.sum)

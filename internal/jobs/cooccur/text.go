@@ -3,6 +3,7 @@ package cooccur
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
@@ -14,7 +15,7 @@ func (m *matrixJob) text() numbers.Text {
 }
 
 // newTextScanner returns a scanner that adds the words of each context to a batch.
-func (m *matrixJob) newTextScanner(t *engine.Task, b *batch) *numbers.Scanner {
+func (m *matrixJob) newTextScanner(t *engine.Task, b *batch, by numbering) *numbers.Scanner {
 	var current *input.Document
 	explain := func(err error) error {
 		if !errors.Is(err, errContextTooLong) {
@@ -24,8 +25,13 @@ func (m *matrixJob) newTextScanner(t *engine.Task, b *batch) *numbers.Scanner {
 			"give a --window such as 10, or a smaller --context", current.Name(), m.Context, longestContext)
 	}
 	sink := numbers.Sink{
-		Number:    m.vocabulary.kept,
-		Add:       func(ids []uint32) error { return explain(b.addAll(ids)) },
+		Number: by.number,
+		Add: func(ids []uint32) error {
+			if err := b.addAll(ids); err != nil {
+				return explain(err)
+			}
+			return by.added()
+		},
 		WantsMore: b.wantsMore,
 		Borrow:    func(id uint32) error { return explain(b.borrow(id)) },
 	}
@@ -35,16 +41,23 @@ func (m *matrixJob) newTextScanner(t *engine.Task, b *batch) *numbers.Scanner {
 			return true
 		}
 	}
-	scanner := numbers.NewScanner(m.text(), t, sink)
-	scanner.Preload(m.vocabulary.size(), m.vocabulary.keptWords)
-	return scanner
+	return numbers.NewScanner(m.text(), t, sink)
 }
 
 func (b *batch) addAll(ids []uint32) error {
-	for _, id := range ids {
-		if id == numbers.Break {
+	for len(ids) > 0 {
+		if ids[0] == numbers.Break {
 			b.endContext()
-		} else if err := b.add(id); err != nil {
+			ids = ids[1:]
+			continue
+		}
+		// The words that fit are copied at once, but for the last, which gets add's checks.
+		words := ids[:min(len(ids), max(cap(b.tokens)-len(b.tokens)-1, 1))]
+		if end := slices.Index(words, numbers.Break); end >= 0 {
+			words = words[:end]
+		}
+		b.tokens, ids = append(b.tokens, words[:len(words)-1]...), ids[len(words):]
+		if err := b.add(words[len(words)-1]); err != nil {
 			return err
 		}
 	}

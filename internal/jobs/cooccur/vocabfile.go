@@ -2,91 +2,35 @@ package cooccur
 
 import (
 	"bytes"
-	"fmt"
-	"iter"
 	"strconv"
 
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordlist"
 	"github.com/rankfold/rankfold/internal/output"
 )
 
-// readVocabFile fills the vocabulary from --vocab, which only rank 0 needs to see.
-func (m *matrixJob) readVocabFile() (err error) {
+// readVocabFile fills the vocabulary from --vocab.
+func (m *matrixJob) readVocabFile() error {
 	if m.VocabFile == "" {
 		return nil
 	}
-	var list []byte
-	if m.job.Comm().Rank() == 0 {
-		if list, err = source.ReadFile(m.VocabFile); err != nil {
-			return fmt.Errorf("--vocab: %w", err)
-		}
-	}
-	if list, err = m.job.Comm().Broadcast(m.job.Context(), list); err != nil {
+	file := wordlist.File{Path: m.VocabFile, Spell: m.spell, EndsAtTab: !m.Baskets}
+	if err := file.Read(m.job, func(word []byte) error { return m.vocabulary.add(word, 0) }); err != nil {
 		return err
 	}
-	for word := range listedWords(list) {
-		if !m.Baskets {
-			word = []byte(m.Rule.Fold(string(word)))
-		}
-		if len(word) == 0 {
-			return fmt.Errorf("--vocab %s: entry %d has only invisible characters; remove it",
-				m.VocabFile, m.vocabulary.size()+1)
-		}
-		if err := m.vocabulary.add(word, 0); err != nil {
-			return fmt.Errorf("--vocab %s: %w", m.VocabFile, err)
-		}
-	}
 	if repeated := m.vocabulary.index(); repeated != nil {
-		return fmt.Errorf("--vocab %s lists %q twice; remove one, "+
-			"or read the text with the --words and --keep-case that made the list", m.VocabFile, repeated)
-	}
-	if m.vocabulary.size() == 0 {
-		return fmt.Errorf("--vocab %s is empty; it should list words, one a line", m.VocabFile)
+		return file.Twice(repeated)
 	}
 	return nil
 }
 
-// listedWords yields the word of each filled line. If every line ends in a
-// count, the counts are not part of the words.
-func listedWords(list []byte) iter.Seq[[]byte] {
-	hasCounts := true
-	for line := range filledLines(list) {
-		hasCounts = hasCounts && len(withoutCount(line)) < len(line)
-	}
-	return func(yield func([]byte) bool) {
-		for line := range filledLines(list) {
-			if hasCounts {
-				line = withoutCount(line)
-			}
-			if !yield(line) {
-				return
-			}
-		}
-	}
-}
-
-func filledLines(text []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for rest := text; len(rest) > 0; {
-			var line []byte
-			line, rest = input.CutLine(rest)
-			line = bytes.Trim(line, " \t")
-			if len(line) > 0 && !yield(line) {
-				return
-			}
-		}
-	}
-}
-
-func withoutCount(line []byte) []byte {
-	beforeDigits := bytes.TrimRight(line, "0123456789")
-	if word := bytes.TrimRight(beforeDigits, " \t"); len(word) < len(beforeDigits) {
+// spell returns a word or item that the user names as it is counted.
+func (o *Options) spell(word []byte) []byte {
+	if o.Baskets {
 		return word
 	}
-	return line
+	return []byte(o.Rule.Fold(string(word)))
 }
 
 // countListedWords gives the listed words their counts. One that --min-count or

@@ -31,23 +31,37 @@ func (w *window) eachPair(tokens []uint32, visit func(left, right uint32, weight
 }
 
 // eachMarginal calls visit for every word of a batch, with what it adds to the
-// sums of its row and of its column. It visits no pair.
-func (w *window) eachMarginal(tokens []uint32, visit func(id uint32, row, column amount)) {
+// sums of its row and of its column. It visits no pair. If inner is set, it takes
+// the words that have a full window on both sides, and so each add innerMarginal to both.
+func (w *window) eachMarginal(tokens []uint32, inner func(ids []uint32), visit func(id uint32, row, column amount)) {
 	eachContext(tokens, func(context []uint32, owned int) {
-		for i, token := range context {
+		innerEnd := min(owned, len(context)-w.reach)
+		for i := 0; i < len(context); i++ {
+			if i == w.reach && i < innerEnd && inner != nil {
+				inner(context[i:innerEnd])
+				i = innerEnd
+			}
+			token := context[i]
 			var asEarlier amount
 			asLater := w.within[min(i, w.reach)]
 			if i < owned {
 				asEarlier = w.within[min(len(context)-1-i, w.reach)]
 			} else {
-				asLater = asLater.minus(w.within[min(i-owned, w.reach)])
+				asLater = asLater.Minus(w.within[min(i-owned, w.reach)])
 			}
 			if w.ordered {
 				visit(token&^borrowed, asEarlier, asLater)
 			} else {
-				both := asEarlier.plus(asLater)
+				both := asEarlier.Plus(asLater)
 				visit(token&^borrowed, both, both)
 			}
 		}
 	})
+}
+
+func (w *window) innerMarginal() amount {
+	if w.ordered {
+		return w.within[w.reach]
+	}
+	return w.within[w.reach].Times(2)
 }

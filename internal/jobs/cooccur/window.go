@@ -33,10 +33,13 @@ func newWindow(reach int, ordered, harmonic bool) *window {
 		if distance := uint64(i + 1); harmonic {
 			w.weights[i] = (w.unit + distance/2) / distance
 		}
-		w.within[i+1] = w.within[i].plus(amount{low: w.weights[i]})
+		w.within[i+1] = w.within[i].Plus(amount{Low: w.weights[i]})
 	}
 	return w
 }
+
+// weigh returns a sum of weights as a number of pairs.
+func (w *window) weigh(sum amount) float64 { return sum.Float() / float64(w.unit) }
 
 func (w *window) bytes() int64 { return int64(8*len(w.weights) + 16*len(w.within)) }
 

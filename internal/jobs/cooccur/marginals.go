@@ -7,14 +7,14 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 )
 
-// marginals are the sums that PMI sets a cell against. Every rank holds them all.
+// marginals are the sums that a measure of association sets a cell against. Every rank holds them all.
 type marginals struct {
 	budget        *memory.Budget
 	rows, columns []float64 // by id; the columns are smoothed
 	total         float64   // of the columns
 }
 
-func (o Options) needsMarginals() bool { return o.Measure == PMI || o.Measure == PositivePMI }
+func (o Options) needsMarginals() bool { return associations[o.Measure] != nil }
 
 // sumMarginals makes a pass over the input if the measure needs one.
 func (m *matrixJob) sumMarginals() (*marginals, error) {
@@ -22,22 +22,30 @@ func (m *matrixJob) sumMarginals() (*marginals, error) {
 	if !m.needsMarginals() {
 		return s, nil
 	}
-	s.rows = memory.Alloc[float64](s.budget, m.vocabulary.size())
-	s.columns = memory.Alloc[float64](s.budget, m.vocabulary.size())
+	s.grow(m.vocabulary.size())
 	var total amount
 	order := engine.Order{Combine: addMarginals, Describe: m.describe}
 	sums := m.mapBatches(m.marginalsStage(), order, m.newMarginalCounter)
 	err := sums.Broadcast(nil, func(key, value []byte) error {
 		row, column := readMarginals(value)
-		s.rows[leftOf(key)], s.columns[leftOf(key)] = row.float(), column.float()
-		total = total.plus(column)
+		s.rows[leftOf(key)], s.columns[leftOf(key)] = row.Float(), column.Float()
+		total = total.Plus(column)
 		return nil
 	})
-	s.total = total.float()
-	if m.Smoothing != 1 {
-		s.smooth(m.Smoothing)
-	}
+	s.finish(total, m.Smoothing)
 	return s, err
+}
+
+func (s *marginals) grow(words int) {
+	s.rows, s.columns = grown(s.budget, s.rows, words), grown(s.budget, s.columns, words)
+}
+
+// grown lengthens values from memory.Alloc to a size.
+func grown[T any](budget *memory.Budget, values []T, size int) []T {
+	if size > cap(values) {
+		values = memory.Resize(budget, values, max(size, 2*cap(values)))
+	}
+	return values[:max(size, len(values))]
 }
 
 func (s *marginals) close() {
@@ -48,7 +56,7 @@ func (s *marginals) close() {
 func (m *matrixJob) newMarginalCounter(t *engine.Task) counter {
 	var key, value []byte
 	return counter{emittingBatch, func(tokens []uint32) error {
-		m.window.eachMarginal(tokens, func(id uint32, row, column amount) {
+		m.window.eachMarginal(tokens, nil, func(id uint32, row, column amount) {
 			key, value = appendRowKey(key[:0], id), appendAmount(appendAmount(value[:0], row), column)
 			t.Emit(key, value)
 		})
@@ -65,25 +73,19 @@ func readMarginals(value []byte) (row, column amount) {
 func addMarginals(_, total, value []byte) []byte {
 	row, column := readMarginals(total)
 	moreRow, moreColumn := readMarginals(value)
-	return appendAmount(appendAmount(total[:0], row.plus(moreRow)), column.plus(moreColumn))
+	return appendAmount(appendAmount(total[:0], row.Plus(moreRow)), column.Plus(moreColumn))
 }
 
-func (s *marginals) smooth(power float64) {
-	s.total = 0
+// finish sets the total, and raises the columns to a power.
+func (s *marginals) finish(total amount, power float64) {
+	if power == 1 {
+		s.total = total.Float()
+		return
+	}
 	for id, sum := range s.columns {
 		if sum > 0 {
 			s.columns[id] = math.Pow(sum, power)
 			s.total += s.columns[id]
 		}
 	}
-}
-
-// pmi is exactly 0 for a cell that is just what chance predicts, since the two
-// equal products round alike.
-func (s *marginals) pmi(left, right uint32, cell float64) float64 {
-	ratio := cell * s.total / (s.rows[left] * s.columns[right])
-	if ratio > 1 && ratio < 2 { // here Log2 would subtract from 1, and lose digits
-		return math.Log(ratio) * math.Log2E
-	}
-	return math.Log2(ratio)
 }
