@@ -6,6 +6,7 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
+	"github.com/rankfold/rankfold/internal/jobs/internal/pages"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
@@ -49,7 +50,7 @@ func Run(job *engine.Job, arguments []string, options Options) (err error) {
 		c.Input.SpoolFolder = job.Tmp() // the page needs a second reading
 		c.Input.SplitsAreSeen = true    // by the sample of contexts
 	}
-	if err := c.checkPagePath(); err != nil {
+	if err := pages.CheckPath(job, c.HTML); err != nil {
 		return err
 	}
 	if c.corpus, err = groups.List(job, arguments, c.Input); err != nil {

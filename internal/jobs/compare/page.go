@@ -5,43 +5,20 @@ import (
 	"fmt"
 	"html/template"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/rankfold/rankfold/internal/base/disk"
-	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/jobs/internal/pages"
 	"github.com/rankfold/rankfold/internal/report/chart"
 	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
-// checkPagePath refuses now what would fail, or do harm, when the work is done.
-func (c *comparison) checkPagePath() error {
-	if c.HTML == "" || c.job.Comm().Rank() != 0 {
-		return nil
-	}
-	if page, err := os.Stat(c.HTML); err == nil && !page.Mode().IsRegular() {
-		return fault.Usagef("--html needs a plain file, which %s is not", c.HTML)
-	}
-	if err := disk.CheckFile(c.HTML); err != nil {
-		return fault.File("write", c.HTML, err)
-	}
-	return c.job.Output().Alongside("--html", c.HTML)
-}
-
 func (c *comparison) writePage() error {
 	s, err := c.survey()
-	if err != nil || c.job.Comm().Rank() != 0 {
-		return err
-	}
-	page, err := c.render(s)
 	if err != nil {
 		return err
 	}
-	if err := disk.WriteFile(c.HTML, page); err != nil {
-		return fault.File("write", c.HTML, err)
-	}
-	return nil
+	return pages.Write(c.job, c.HTML, func() ([]byte, error) { return c.render(s) })
 }
 
 //go:embed page.html
@@ -106,11 +83,11 @@ func (c *comparison) render(s *survey) ([]byte, error) {
 	}
 	for _, g := range s.periods {
 		v.Periods = append(v.Periods, periodView(g, s.keyWords[g.key]))
+		if !chart.HasPlace(g.name) {
+			v.Undated = g.name
+		}
 	}
-	if placed := len(chart.InTimeOrder(namesOf(s.periods))); placed < len(s.periods) {
-		v.Undated = s.periods[placed].name
-	}
-	functions := template.FuncMap{"whole": whole, "next": func(n int) int { return n + 1 }}
+	functions := template.FuncMap{"whole": pages.Whole, "next": func(n int) int { return n + 1 }}
 	return chart.Page(title(namesOf(c.all.groups), s.isTimeline()), pageBody, v, functions)
 }
 
@@ -198,12 +175,4 @@ func ratio(t table) string {
 		return "only here"
 	}
 	return fmt.Sprintf("%.1f×", t.here/t.wordsHere/(t.elsewhere/t.wordsElsewhere))
-}
-
-// whole writes a number with commas between its thousands.
-func whole(n uint64) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", whole(n/1000), n%1000)
 }

@@ -16,8 +16,8 @@ import (
 // passage is a word as it was written, and the text to either side.
 type passage struct{ before, word, after, document string }
 
-// contextWords is how many are kept on each side.
-const contextWords = 20
+// contextWords on each side fill an excerpt, even if each is one wide character.
+const contextWords = excerptWidth/2 + 1
 
 // document has the counts of the chosen words in one document.
 type document struct {

@@ -20,7 +20,7 @@ const hashSize, positionSize = 8, 8
 // concordance makes the records that quote matches.
 type concordance struct {
 	*mapper
-	window     window
+	window     *phrase.Window
 	selections []*selection
 	pending    []quotation // they wait for the words on their right
 
@@ -43,7 +43,7 @@ type quotation struct {
 }
 
 func newConcordance(m *mapper) *concordance {
-	c := &concordance{mapper: m, window: window{scanner: m.rule.NewScanner(), reach: 2*m.width + m.phrases.longest}}
+	c := &concordance{mapper: m, window: phrase.NewWindow(m.rule, 2*m.width+m.phrases.longest)}
 	choose := func(kind byte, phrases, sample int) {
 		c.selections = append(c.selections, &selection{kind: kind, phrases: phrases, best: wordcount.Shortlists{Top: int64(sample)}})
 	}
@@ -58,7 +58,7 @@ func newConcordance(m *mapper) *concordance {
 	return c
 }
 
-func (c *concordance) begin() { c.window.restart() }
+func (c *concordance) begin() { c.window.Restart() }
 
 func (c *concordance) add(stretch phrase.Stretch) {
 	for _, from := range c.selections {
@@ -69,13 +69,13 @@ func (c *concordance) add(stretch phrase.Stretch) {
 		}
 	}
 	if len(c.pending) == 0 {
-		c.window.pass(stretch.Words, stretch.IsLast)
+		c.window.Pass(stretch.Words, stretch.IsLast)
 		return
 	}
-	c.window.read(stretch.Words)
+	c.window.Read(stretch.Words)
 	waiting := c.pending[:0]
 	for _, q := range c.pending {
-		if end := q.start + int64(c.phrases.Words(q.phrase)); stretch.IsLast || end+int64(c.width) <= c.window.passed {
+		if end := q.start + int64(c.phrases.Words(q.phrase)); stretch.IsLast || end+int64(c.width) <= c.window.Passed() {
 			c.emit(q, end)
 		} else {
 			waiting = append(waiting, q)
@@ -86,7 +86,7 @@ func (c *concordance) add(stretch phrase.Stretch) {
 
 func (c *concordance) consider(from *selection, match phrase.Match) {
 	q := quotation{kind: from.kind, phrase: match.Phrase}
-	q.start = c.window.passed + int64(match.End) - int64(c.phrases.Words(match.Phrase))
+	q.start = c.window.Passed() + int64(match.End) - int64(c.phrases.Words(match.Phrase))
 	if q.kind != lineRecord {
 		q.hash = xxh3.HashSeed(c.documentName(), uint64(q.start+1))
 		// The low half lets a match in that ties with an earlier one, which may be later in the input.
@@ -118,7 +118,7 @@ func (c *concordance) emit(q quotation, end int64) {
 	key = c.document.ID.Append(append(key, c.group...))
 	c.key = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(key, uint64(q.start+1)), q.phrase)
 	c.value = codec.AppendText(c.value[:0], c.documentName())
-	for _, part := range c.window.quote(q.start, end, int64(c.width)) {
+	for _, part := range c.window.Quote(q.start, end, int64(c.width)) {
 		c.value = codec.AppendText(c.value, part)
 	}
 	c.task.EmitRare(c.key, c.value)

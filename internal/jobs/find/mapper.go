@@ -37,7 +37,7 @@ func (s *search) newMapper(t *engine.Task) (engine.Mapper, error) {
 	}
 	if s.quotes() {
 		c := newConcordance(m)
-		m.collectors, sink.Text = append(m.collectors, c), c.window.see
+		m.collectors, sink.Text = append(m.collectors, c), c.window.See
 	}
 	m.scanner = phrase.NewScanner(s.phrases.Set, s.plan, s.rule, t, sink)
 	return m, nil

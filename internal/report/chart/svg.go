@@ -104,7 +104,7 @@ func (c *canvas) legend(names []string, sample func(index int, x, y float64)) {
 		}
 		sample(i, x+8, c.top+4)
 		c.text(x+20, c.top+8, "", name)
-		x += 30 + textWidth(name)
+		x += 36 + textWidth(name)
 	}
 	c.top += lineHeight + 4
 }
