@@ -55,7 +55,7 @@ func TestPublicNamesAreKept(t *testing.T) {
 // the compiler has recorded of the public packages.
 func publicNames(t *testing.T) (names nameList) {
 	var public, aliases []string
-	for _, folder := range []string{"mapreduce", "mapreduce/mapreducetest", "text", "sortpartition", "shuffle", "gpu"} {
+	for _, folder := range []string{"mapreduce", "mapreduce/mapreducetest", "text", "text/stopwords", "sortpartition", "shuffle", "gpu"} {
 		public = append(public, module+"/"+folder)
 	}
 	listed, err := exec.Command("go", append([]string{"list", "-export", "-f", "{{.Export}}"}, public...)...).Output()

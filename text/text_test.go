@@ -3,10 +3,12 @@ package text_test
 import (
 	"bytes"
 	"fmt"
+	"log"
 	"slices"
 	"testing"
 
 	"github.com/rankfold/rankfold/text"
+	"github.com/rankfold/rankfold/text/stopwords"
 )
 
 func ExampleWords() {
@@ -19,6 +21,15 @@ func ExampleWords() {
 func ExampleFold() {
 	fmt.Println(text.Fold("ΟΔΟΣ"), text.Fold("Oﬃce"))
 	// Output: οδος office
+}
+
+func ExampleNewRule() {
+	rule, err := text.NewRule(text.Options{Language: "fr", Stopwords: stopwords.List("fr"), Stem: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(slices.Collect(rule.Words([]byte("L’arbre et les arbres qu'elle plantait"))))
+	// Output: [arbre arbre plant]
 }
 
 func TestWordsOutliveTheirText(t *testing.T) {

@@ -99,6 +99,7 @@ type Job struct {
 
 	progress   *progress
 	metrics    metricsByStage
+	judges     []Judge
 	report     report.Report // whole only on rank 0
 	rankReport report.Rank
 	fetched    struct{ size, read atomic.Int64 }

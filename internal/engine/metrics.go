@@ -137,7 +137,7 @@ func (stages metricsByStage) sum() metrics { return sumMetrics(slices.Collect(ma
 
 // logWarnings takes each topic from the stage that met it most often, since
 // several passes over one input meet the same things.
-func (stages metricsByStage) logWarnings(log *zerolog.Logger) {
+func (stages metricsByStage) logWarnings(log *zerolog.Logger, judges []Judge) {
 	worst := map[string]warning{}
 	for _, stage := range slices.Sorted(maps.Keys(stages)) {
 		for topic, w := range stages[stage].Warnings {
@@ -155,4 +155,22 @@ func (stages metricsByStage) logWarnings(log *zerolog.Logger) {
 		}
 		log.Warn().Msg(w.Message)
 	}
+	for _, judge := range judges {
+		if message := judge(stages.highestTotal); message != "" {
+			log.Warn().Msg(message)
+		}
+	}
+}
+
+// A Judge makes one warning, or "", of the job's totals for several formats of WarnCountFrom.
+type Judge func(total func(format string) int64) string
+
+// WarnBy has a judge speak at the end of the job.
+func (j *Job) WarnBy(judge Judge) { j.judges = append(j.judges, judge) }
+
+func (stages metricsByStage) highestTotal(topic string) (highest int64) {
+	for _, stage := range stages {
+		highest = max(highest, stage.Warnings[topic].total())
+	}
+	return highest
 }

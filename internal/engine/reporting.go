@@ -35,7 +35,7 @@ func (j *Job) finishReport() (err error) {
 	r.Ranks, r.Seconds, r.Counters = j.comm.Size(), time.Since(j.options.Started).Seconds(), j.Counters()
 	r.Skipped = j.metrics.sum().skippedFiles()
 	j.metrics.reportInputs(r)
-	j.metrics.logWarnings(j.Log())
+	j.metrics.logWarnings(j.Log(), j.judges)
 	logSummary(j.Log(), r, j.options.Progress)
 	if j.options.Report == "" {
 		return nil

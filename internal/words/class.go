@@ -1,6 +1,7 @@
 package words
 
 import (
+	"bytes"
 	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
@@ -23,33 +24,42 @@ const (
 
 const pageSize = 256
 
-// classPages caches the classes, filled on first use so that start-up is free.
-var classPages [(unicode.MaxRune + 1) / pageSize]atomic.Pointer[[pageSize]class]
+const zwnj = '\u200c'
 
-func classPage(number rune) *[pageSize]class {
-	if page := classPages[number].Load(); page != nil {
+// classTable caches the classes, filled on first use so that start-up is free.
+type classTable [(unicode.MaxRune + 1) / pageSize]atomic.Pointer[[pageSize]class]
+
+var standardClasses classTable
+
+func (t *classTable) page(number rune) *[pageSize]class {
+	if page := t[number].Load(); page != nil {
 		return page
 	}
-	return fillClassPage(number)
+	return t.fill(number)
 }
 
-func fillClassPage(number rune) *[pageSize]class {
-	page := new([pageSize]class)
+func (t *classTable) fill(number rune) *[pageSize]class {
+	page, classify := new([pageSize]class), classify
+	if t == &stretchClasses {
+		classify = classifyInStretch
+	}
 	for i := range page {
 		page[i] = classify(number*pageSize + rune(i))
 	}
-	classPages[number].Store(page)
+	t[number].Store(page)
 	return page
 }
 
-func classOf(r rune) class { return classPage(r / pageSize)[uint8(r)] }
+func (t *classTable) of(r rune) class { return t.page(r / pageSize)[uint8(r)] }
 
-// firstClass returns the class and size of the character that text starts
-// with. A byte that is not UTF-8 is a separator.
-func firstClass(text []byte) (class, int) {
+// first returns the class and size of the character that text starts with. A
+// byte that is not UTF-8 is a separator.
+func (t *classTable) first(text []byte) (class, int) {
 	r, size := utf8.DecodeRune(text)
-	return classOf(r), size
+	return t.of(r), size
 }
+
+func classOf(r rune) class { return standardClasses.of(r) }
 
 func classify(r rune) class {
 	switch {
@@ -76,14 +86,12 @@ func classify(r rune) class {
 
 // isInvisible reports whether r is a soft hyphen or an invisible joiner.
 func isInvisible(r rune) bool {
-	return r == 0xAD || r == 0x200C || r == 0x200D || r == 0x2060 || r == 0xFEFF
+	return r == 0xAD || r == zwnj || r == 0x200D || r == 0x2060 || r == 0xFEFF
 }
 
-// needsDictionary reports whether a word starts in a script that is written
-// without spaces and cannot be cut by rule.
-func needsDictionary(word []byte) bool {
-	r, _ := utf8.DecodeRune(word)
-	return r >= 0xE00 && r < 0x1800 && unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+// HasVisible reports whether the text between two words is more than white space.
+func HasVisible(gap []byte) bool {
+	return bytes.ContainsFunc(gap, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.Is(unicode.Cf, r) })
 }
 
 func isASCIISpace(r rune) bool { return r == ' ' || r >= '\t' && r <= '\r' }

@@ -10,7 +10,7 @@ import (
 // Boundary tells a reader where it may cut text without changing a word.
 func (r *Rule) Boundary() chunk.Boundary {
 	boundary := chunk.Between(r.canCut)
-	if r.kind == standardRule || r.kind == spaceRule || r.kind == verbatimRule {
+	if r.Tokens() != NoTokens {
 		boundary.Shorten = r.shorten
 	} else if r.kind == patternRule && !r.pattern.stopsAtSpaces {
 		boundary.Unit = "line"
@@ -23,7 +23,10 @@ func (r *Rule) Boundary() chunk.Boundary {
 func (r *Rule) canCut(before, after rune) bool {
 	switch r.kind {
 	case standardRule:
-		return canCutStandard(before, after)
+		if r.dictionary {
+			return stretchClasses.canCut(before, after)
+		}
+		return standardClasses.canCut(before, after) && (r.joiner == nil || !r.joiner.mayJoin(before, after))
 	case unicodeRule:
 		return canCutUnicode(before, after)
 	case verbatimRule:
@@ -55,7 +58,7 @@ func (r *Rule) shorten(text []byte) []byte {
 	filler := bytes.Repeat([]byte("\u0301"), Longest/2)
 	kept, rest := text[:0], 0
 	r.Spans(text, func(start, end int) bool {
-		_, head := firstClass(text[start:])
+		_, head := standardClasses.first(text[start:])
 		joint := r.lastJoint(text[start:end], len(text)-keptTail-start)
 		if joint <= head+len(filler) {
 			return true
@@ -93,7 +96,7 @@ func (r *Rule) isJoint(word []byte, at int) bool {
 func isTooLong(word []byte) bool {
 	size := 0
 	for len(word) > 0 && size <= Longest {
-		c, width := firstClass(word)
+		c, width := standardClasses.first(word)
 		if c != invisible {
 			size += width
 		}

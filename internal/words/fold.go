@@ -16,6 +16,8 @@ const Longest = 4096
 type folder struct {
 	keepCase  bool
 	normalise bool
+	dotlessI  bool
+	keepsZWNJ bool
 
 	visible, compatible, lowered, composed []byte
 }
@@ -34,13 +36,13 @@ func (f *folder) fold(word []byte) (folded []byte, size int) {
 			mayChange = true
 		}
 	}
-	switch isASCII := allBits < utf8.RuneSelf; {
-	case !isASCII && f.normalise:
+	switch staysASCII := allBits < utf8.RuneSelf && (!f.dotlessI || bytes.IndexByte(word, 'I') < 0); {
+	case !staysASCII && f.normalise:
 		return f.foldUnicode(word)
-	case !isASCII && !f.keepCase:
-		f.lowered = appendLower(f.lowered[:0], word)
+	case !staysASCII && !f.keepCase:
+		f.lowered = f.appendLower(f.lowered[:0], word)
 		return f.lowered, len(word)
-	case !isASCII, !mayChange:
+	case !staysASCII, !mayChange:
 		return word, len(word)
 	}
 	f.lowered = append(f.lowered[:0], word...)
@@ -56,10 +58,16 @@ func (f *folder) fold(word []byte) (folded []byte, size int) {
 
 func (f *folder) foldUnicode(word []byte) (folded []byte, size int) {
 	f.visible = f.visible[:0]
+	parted := false // by a ZWNJ, from the last visible character
 	for len(word) > 0 {
 		r, width := utf8.DecodeRune(word)
-		if !isInvisible(r) {
-			size += width
+		if isInvisible(r) {
+			parted = parted || r == zwnj && f.keepsZWNJ && size > 0
+		} else {
+			if parted && unicode.IsLetter(r) {
+				f.visible = utf8.AppendRune(f.visible, zwnj)
+			}
+			size, parted = size+width, false
 			if r == '’' {
 				f.visible = append(f.visible, '\'')
 			} else {
@@ -80,7 +88,7 @@ func (f *folder) foldUnicode(word []byte) (folded []byte, size int) {
 	if f.keepCase {
 		return folded, size
 	}
-	f.lowered = appendLower(f.lowered[:0], folded)
+	f.lowered = f.appendLower(f.lowered[:0], folded)
 	if !bytes.Equal(f.lowered, folded) {
 		folded = normalised(norm.NFC, f.lowered, &f.composed)
 	}
@@ -92,9 +100,12 @@ func (f *folder) foldUnicode(word []byte) (folded []byte, size int) {
 	return folded, size
 }
 
-func appendLower(dst, word []byte) []byte {
+func (f *folder) appendLower(dst, word []byte) []byte {
 	for len(word) > 0 {
 		r, width := utf8.DecodeRune(word)
+		if r == 'I' && f.dotlessI {
+			r = 'ı'
+		}
 		dst = utf8.AppendRune(dst, unicode.ToLower(r))
 		word = word[width:]
 	}

@@ -1,11 +1,9 @@
-// Package words decides what a word is: the rules behind --words, --keep-case
-// and --stopwords, which all word jobs share. docs/words.md states them.
+// Package words decides what a word is: the rules behind --words, --language, --keep-case,
+// --stopwords and --stem, which all word jobs share. docs/words.md and docs/languages.md state them.
 package words
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
@@ -29,6 +27,14 @@ type Rule struct {
 	pattern   *pattern
 	keepCase  bool
 	stopwords map[string]struct{}
+
+	language string
+	tailoring
+	algorithm  algorithm // of the stemmer, or nil
+	icuVersion string
+
+	// YieldsStopwords says that another rank's stop words overrule these.
+	YieldsStopwords bool
 }
 
 // Standard returns the default rule.
@@ -56,28 +62,71 @@ func parseRule(name string) (*Rule, error) {
 	return &Rule{name: name, kind: patternRule, pattern: compiled}, nil
 }
 
-// IsStandard reports whether the rule cuts text as the default rule does.
-func (r *Rule) IsStandard() bool { return r.kind == standardRule }
+// Tokens is a way to cut text, by its bytes alone, into pieces that no word crosses.
+// Package tokens has the details.
+type Tokens uint8
 
-// CutsAtSpaces reports whether the rule is --words space.
-func (r *Rule) CutsAtSpaces() bool { return r.kind == spaceRule }
+// The kinds of token.
+const (
+	NoTokens Tokens = iota
+	StandardTokens
+	SpacedTokens
+	VerbatimTokens
+)
 
-// IsVerbatim reports whether the rule is --words verbatim.
-func (r *Rule) IsVerbatim() bool { return r.kind == verbatimRule }
+// Tokens returns the tokens in which the rule finds the same words as in their text.
+func (r *Rule) Tokens() Tokens {
+	switch {
+	case r.kind == spaceRule:
+		return SpacedTokens
+	case r.kind == verbatimRule, r.joiner == &gershayim: // which needs " inside a token
+		return VerbatimTokens
+	case r.kind == standardRule && !r.dictionary:
+		return StandardTokens
+	}
+	return NoTokens
+}
+
+// LowersASCII reports whether every ASCII capital is folded to its small ASCII letter.
+func (r *Rule) LowersASCII() bool { return !r.keepCase && !r.dotlessI }
+
+// GPUObstacle names the flag that keeps a GPU from counting for the rule, or returns "".
+// A GPU counts standard tokens, lowered unless KeepsCase, and leaves their words to a Scanner.
+func (r *Rule) GPUObstacle() string {
+	switch {
+	case r.kind != standardRule:
+		return "this --words rule"
+	case r.Tokens() != StandardTokens, r.dotlessI && !r.keepCase:
+		return "--language " + r.language
+	}
+	return ""
+}
+
+// IsStandard reports whether the default rule's tokens serve this one.
+func (r *Rule) IsStandard() bool { return r.GPUObstacle() == "" }
+
+// ICUVersion returns the version of the library whose dictionaries cut the words, or "".
+func (r *Rule) ICUVersion() string { return r.icuVersion }
+
+// UsesDictionary reports whether words depend on their neighbours, so that text must
+// not be cut at the end of just any word.
+func (r *Rule) UsesDictionary() bool { return r.dictionary }
+
+// Stems reports whether words are counted by their stems.
+func (r *Rule) Stems() bool { return r.algorithm != nil }
+
+// Unstemmed returns the rule without its stemmer.
+func (r *Rule) Unstemmed() *Rule {
+	rule := *r
+	rule.algorithm = nil
+	return &rule
+}
 
 // KeepsCase reports whether capitals stay as they are.
 func (r *Rule) KeepsCase() bool { return r.keepCase }
 
-// Stops reports whether a folded word is a stop word.
-func (r *Rule) Stops(word []byte) bool {
-	if len(r.stopwords) == 0 {
-		return false
-	}
-	_, found := r.stopwords[string(word)]
-	return found
-}
-
-// Fold returns one word in the form in which the rule counts it.
+// Fold returns one word as the rule folds it. It does not stem, since the word may be
+// a stem already, or the start of a word.
 func (r *Rule) Fold(word string) string {
 	f := r.newFolder()
 	folded, _ := f.fold([]byte(word))
@@ -85,10 +134,13 @@ func (r *Rule) Fold(word string) string {
 }
 
 func (r *Rule) newFolder() folder {
-	return folder{keepCase: r.keepCase, normalise: r.kind != spaceRule && r.kind != verbatimRule}
+	return folder{
+		keepCase: r.keepCase, normalise: r.kind != spaceRule && r.kind != verbatimRule,
+		dotlessI: r.dotlessI, keepsZWNJ: r.keepsZWNJ,
+	}
 }
 
 // Fingerprint describes everything about the rule that changes a result.
 func (r *Rule) Fingerprint() string {
-	return fmt.Sprintf("%q %t %q", r.name, r.keepCase, slices.Sorted(maps.Keys(r.stopwords)))
+	return fmt.Sprintf("%q %t %q %t %q", r.name, r.keepCase, r.language, r.Stems(), r.Stopwords())
 }

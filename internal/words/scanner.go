@@ -4,28 +4,34 @@ import (
 	"bytes"
 	"iter"
 	"unicode"
+	"unicode/utf8"
 
 	uax29 "github.com/clipperhouse/uax29/v2/words"
 )
-
-// muchUnspacedText is how many bytes of Thai and its like earn a job a warning.
-const muchUnspacedText = 1000
 
 // Scanner applies a Rule to text. Each thread needs its own.
 type Scanner struct {
 	rule       *Rule
 	folder     folder
+	stemmer    *stemmer // or nil
 	start, end int
 
-	tooLong       uint64
-	unspacedBytes uint64
+	tooLong, noticed uint64
+	census           census
+	takesCensus      bool
 }
 
 // NewScanner returns a Scanner for the rule.
-func (r *Rule) NewScanner() *Scanner { return &Scanner{rule: r, folder: r.newFolder()} }
+func (r *Rule) NewScanner() *Scanner {
+	s := &Scanner{rule: r, folder: r.newFolder(), takesCensus: r.kind != spaceRule && r.kind != patternRule && !r.dictionary}
+	if r.Stems() {
+		s.stemmer = &stemmer{algorithm: r.algorithm, stems: map[string][]byte{}}
+	}
+	return s
+}
 
-// Words yields the folded words of text, without the stop words. A word is
-// valid until the next, and must not be changed.
+// Words yields the folded words of text, or their stems, without the stop words. A
+// word is valid until the next, and must not be changed.
 func (s *Scanner) Words(text []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) { s.scan(text, 1, yield) }
 }
@@ -54,17 +60,35 @@ func (s *Scanner) scan(text []byte, times uint64, yield func([]byte) bool) {
 // number of times. The result is empty if the word does not count.
 func (s *Scanner) Accept(written []byte, times uint64) []byte {
 	word, size := s.folder.fold(written)
-	if needsDictionary(written) && s.rule.kind != spaceRule && s.rule.kind != patternRule {
-		s.unspacedBytes += uint64(min(size, Longest)) * times // a reader may have shortened a longer one
+	if first, _ := utf8.DecodeRune(written); first >= 0xE00 && first < 0x1800 && s.takesCensus && scriptOf(first) != spaced {
+		s.census.bytes[scriptOf(first)] += uint64(min(size, Longest)) * times // a reader may have shortened a longer one
+		s.noticed++
 	}
-	if size > Longest {
+	switch {
+	case size > Longest:
 		s.tooLong += times
+		s.noticed++
 		return nil
-	}
-	if s.rule.Stops(word) {
+	case s.rule.Stops(word):
 		return nil
+	case s.stemmer != nil:
+		return s.stemmer.stem(word)
 	}
 	return word
+}
+
+// Survey notes the scripts of the next text, for UnspacedWarning. It reads little of it.
+func (s *Scanner) Survey(text []byte) {
+	if s.takesCensus {
+		s.census.sample(text)
+	}
+}
+
+// SurveyToken is Survey for a text that has been counted elsewhere.
+func (s *Scanner) SurveyToken(token []byte, times uint64) {
+	if s.takesCensus {
+		s.census.addAll(token, times)
+	}
 }
 
 // Reporter takes what a Scanner noticed; *engine.Task is one.
@@ -73,22 +97,23 @@ type Reporter interface {
 }
 
 // Noticed returns a number that rises with each word that a warning would count.
-func (s *Scanner) Noticed() uint64 { return s.tooLong + s.unspacedBytes }
+func (s *Scanner) Noticed() uint64 { return s.noticed }
 
 // Report hands over what was noticed since the last call.
 func (s *Scanner) Report(to Reporter) {
 	to.WarnCountFrom(1, "words of over 4,096 bytes were skipped: %d", int64(s.tooLong))
-	to.WarnCountFrom(muchUnspacedText, "at least %d bytes of Thai, Lao, Khmer or Burmese were not cut into their real words, "+
-		"since finding those takes a dictionary; run a segmenter over such text first", int64(s.unspacedBytes))
-	s.tooLong, s.unspacedBytes = 0, 0
+	s.tooLong = 0
+	s.census.report(to)
 }
 
 // Spans yields where each word of text is written, before folding.
 func (r *Rule) Spans(text []byte, yield func(start, end int) bool) {
 	switch r.kind {
 	case standardRule:
-		for start, end := nextStandard(text, 0); start < end && yield(start, end); {
-			start, end = nextStandard(text, end)
+		if r.dictionary {
+			dictionarySpans(text, yield)
+		} else {
+			r.standardSpans(text, yield)
 		}
 	case unicodeRule:
 		unicodeSpans(text, yield)

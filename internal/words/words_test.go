@@ -16,9 +16,12 @@ import (
 	"github.com/rankfold/rankfold/internal/words"
 )
 
-func mustRule(t *testing.T, options words.Options) *words.Rule {
+func mustRule(t testing.TB, options words.Options) *words.Rule {
 	t.Helper()
 	rule, err := options.Rule()
+	if err != nil && strings.Contains(err.Error(), "ICU") {
+		t.Skip("ICU is not installed")
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,22 +76,27 @@ var awkwardText = rapid.StringOf(rapid.RuneFrom([]rune("aZ19 \t\n\r'’.,:_-\"\u
 
 func TestCutsChangeNoWord(t *testing.T) {
 	for _, name := range []string{"standard", "verbatim", "uax29", "space", `regex:\b\pL+`, `regex:a.Z|^1|9$`, `regex:[^a]+`} {
-		rule := mustRule(t, words.Options{Words: name})
-		rapid.Check(t, func(t *rapid.T) {
-			text := awkwardText.Draw(t, "text")
-			var pieces []string
-			for rest := text; rest != ""; {
-				at := rule.Boundary().First([]byte(rest))
-				if at < 0 {
-					at = len(rest)
-				}
-				pieces, rest = append(pieces, cut(rule, rest[:at])...), rest[at:]
-			}
-			if whole := cut(rule, text); !slices.Equal(whole, pieces) {
-				t.Fatalf("%s: %q whole, %q in pieces", name, whole, pieces)
-			}
-		})
+		checkCuts(t, words.Options{Words: name}, awkwardText)
 	}
+}
+
+func checkCuts(t *testing.T, options words.Options, texts *rapid.Generator[string]) {
+	t.Helper()
+	rule := mustRule(t, options)
+	rapid.Check(t, func(t *rapid.T) {
+		text := texts.Draw(t, "text")
+		var pieces []string
+		for rest := text; rest != ""; {
+			at := rule.Boundary().First([]byte(rest))
+			if at < 0 {
+				at = len(rest)
+			}
+			pieces, rest = append(pieces, cut(rule, rest[:at])...), rest[at:]
+		}
+		if whole := cut(rule, text); !slices.Equal(whole, pieces) {
+			t.Fatalf("%+v: %q whole, %q in pieces", options, whole, pieces)
+		}
+	})
 }
 
 func TestShortenKeepsTheWords(t *testing.T) {

@@ -63,7 +63,7 @@ func TestTheWarningOfUnspacedTextGoesByTheWholeInput(t *testing.T) {
 	const word = "ภาษาไทย" // 21 bytes
 	path := filepath.Join(t.TempDir(), "thai.txt")
 	for times, want := range map[int]string{47: "", 48: "at least 1008 bytes of Thai"} {
-		if err := os.WriteFile(path, []byte(strings.Repeat(word+" ", times)), 0o600); err != nil {
+		if err := os.WriteFile(path, []byte(strings.Repeat(word+" is the name of a language in Asia ", times)), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		for _, ranks := range []int{harness.Alone, 3} {

@@ -69,6 +69,7 @@ func NewScanner(text Text, task Task, sink Sink) *Scanner {
 	indexSize := task.Memory().Limit() / indexShare
 	task.Memory().Charge(indexSize)
 	s := &Scanner{Index: tokens.NewIndex(text.Rule, memory.NewBudget(indexSize), sink.Number)}
+	s.EndsPhrases = segment.LeavesPhrases(text.Context, text.Rule)
 	s.visitor = visitor{
 		sink: sink, task: task, index: s.Index, borrowed: text.Rule.NewScanner(), firstCut: text.Rule.Boundary().First,
 	}
@@ -118,6 +119,8 @@ type visitor struct {
 	ends    []int // of the contexts in text
 	numbers []uint32
 	err     error
+
+	borrowedAll bool // of a phrase
 }
 
 func (v *visitor) Text(chunk []byte) error {
@@ -150,6 +153,7 @@ func (v *visitor) nextCut(chunk []byte) int {
 }
 
 func (v *visitor) End() {
+	v.borrowedAll = false
 	if last := len(v.ends) - 1; last < 0 || v.ends[last] < len(v.text)-1 {
 		v.ends, v.text = append(v.ends, len(v.text)), append(v.text, '\n')
 	}
@@ -168,17 +172,22 @@ func (v *visitor) addGathered() error {
 }
 
 func (v *visitor) WantsMore() bool {
-	return v.sink.WantsMore != nil && v.addGathered() == nil && v.sink.WantsMore()
+	return v.sink.WantsMore != nil && !v.borrowedAll && v.addGathered() == nil && v.sink.WantsMore()
 }
 
 func (v *visitor) Borrow(chunk []byte) error {
+	gap := 0
+	endsPhrase := func(at int) bool { return v.index.EndsPhrases && words.HasVisible(chunk[gap:at]) }
 	for word := range v.borrowed.Words(chunk) {
-		if !v.WantsMore() {
+		start, end := v.borrowed.Span()
+		if !v.WantsMore() || endsPhrase(start) {
 			break
 		}
+		gap = end
 		if number, kept := v.sink.Number(word); kept {
 			v.err = v.sink.Borrow(number)
 		}
 	}
+	v.borrowedAll = v.borrowedAll || endsPhrase(len(chunk))
 	return v.err
 }

@@ -21,7 +21,10 @@ func newCutter(kind Kind, rule *words.Rule, next sink, fail func(error)) sink {
 	case Sentence:
 		return &paragraphCutter{next: &sentenceCutter{next: next, fail: fail}}
 	case Phrase:
-		return newCutter(Sentence, rule, phraseCutter{next, rule.NewScanner()}, fail)
+		if !LeavesPhrases(kind, rule) {
+			next = phraseCutter{next, rule.Unstemmed().NewScanner()}
+		}
+		return newCutter(Sentence, rule, next, fail)
 	case Line:
 		return lineCutter{next}
 	}

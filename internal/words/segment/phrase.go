@@ -1,11 +1,10 @@
 package segment
 
-import (
-	"bytes"
-	"unicode"
+import "github.com/rankfold/rankfold/internal/words"
 
-	"github.com/rankfold/rankfold/internal/words"
-)
+// LeavesPhrases reports whether a Scanner gives whole sentences in place of phrases, since a
+// dictionary might find other words in their pieces. Whoever cuts the words then ends the phrases.
+func LeavesPhrases(kind Kind, rule *words.Rule) bool { return kind == Phrase && rule.UsesDictionary() }
 
 // phraseCutter cuts a sentence wherever anything but white space stands between two
 // words: punctuation, a symbol, a stop word or a word that is too long to count.
@@ -17,7 +16,7 @@ type phraseCutter struct {
 func (c phraseCutter) write(chunk []byte) {
 	written, gap := 0, 0
 	cutAfter := func(end int) {
-		if bytes.ContainsFunc(chunk[gap:end], isVisible) {
+		if words.HasVisible(chunk[gap:end]) {
 			c.sink.write(chunk[written:end])
 			c.end()
 			written = end
@@ -31,5 +30,3 @@ func (c phraseCutter) write(chunk []byte) {
 	cutAfter(len(chunk))
 	c.sink.write(chunk[written:])
 }
-
-func isVisible(r rune) bool { return !unicode.IsSpace(r) && !unicode.Is(unicode.Cf, r) }

@@ -11,6 +11,8 @@ import (
 // pausedPieces is for how long a Counter treats all tokens alike, after a piece with many large ones.
 const pausedPieces = 8
 
+const mostSpacedOut = 8 * pieceSize
+
 // Sink takes a Counter's counts. A word may come many times, and is valid only
 // during the call.
 type Sink interface {
@@ -30,6 +32,7 @@ type Counter struct {
 	small   *bucketTable
 	tally   *Tally // of the other tokens
 	pause   int    // pieces to go until small tokens are counted apart again
+	spaced  []byte
 	// singles counts the words of one byte, of which a row of dashes has many.
 	singles [utf8.RuneSelf]uint64
 }
@@ -44,10 +47,31 @@ func NewCounter(rule *words.Rule, budget *memory.Budget, sink Sink) *Counter {
 
 // Add counts the words of UTF-8 text that starts and ends at a cut.
 func (c *Counter) Add(text []byte) {
-	if !canCut(c.rule, text) {
+	c.scanner.Survey(text)
+	switch {
+	case canCut(c.rule, text):
+		c.addTokens(text)
+	case c.rule.UsesDictionary():
+		c.addSpacedOut(text)
+	default:
 		c.addSpans(text, 1)
-		return
 	}
+}
+
+// addSpacedOut writes spaces between the words, so that vector code can count them.
+func (c *Counter) addSpacedOut(text []byte) {
+	c.rule.Spans(text, func(start, end int) bool {
+		if c.spaced = append(append(c.spaced, text[start:end]...), ' '); len(c.spaced) > mostSpacedOut {
+			c.addTokens(c.spaced)
+			c.spaced = c.spaced[:0]
+		}
+		return true
+	})
+	c.addTokens(c.spaced)
+	c.spaced = c.spaced[:0]
+}
+
+func (c *Counter) addTokens(text []byte) {
 	for len(text) > 0 {
 		if useVectors && c.pause == 0 {
 			text = c.countSmall(text)
@@ -60,7 +84,7 @@ func (c *Counter) Add(text []byte) {
 		}
 		c.tally.short.count(c.cutter.batch())
 		for _, i := range c.cutter.longKeys() {
-			c.AddToken(c.cutter.tokenAt(int(i)), 1)
+			c.addToken(c.cutter.tokenAt(int(i)), 1)
 		}
 	}
 }
@@ -85,6 +109,11 @@ func (c *Counter) countSmall(text []byte) (rest []byte) {
 // AddToken counts a token n times. Under a rule that has tokens any text between
 // two cuts will do; under the others it is one word, as written.
 func (c *Counter) AddToken(token []byte, n uint64) {
+	c.scanner.SurveyToken(token, n)
+	c.addToken(token, n)
+}
+
+func (c *Counter) addToken(token []byte, n uint64) {
 	switch {
 	case len(token) > longestKept && hasTokens(c.rule):
 		c.addSpans(token, n)
@@ -133,7 +162,7 @@ func (c *Counter) isOwnWord(s *slot) (isWord bool) {
 		return !c.rule.Stops(s.key[:size])
 	}
 	token := s.token()
-	c.scanner.Tally(token, s.value, func(word []byte) {
+	c.eachWord(token, s.value, func(word []byte) {
 		if !isWord && bytes.Equal(word, token) {
 			isWord = true
 		} else {
@@ -157,10 +186,14 @@ func (c *Counter) drainShort() {
 }
 
 func (c *Counter) emitToken(token []byte, n uint64) {
+	c.eachWord(token, n, func(word []byte) { c.addWord(word, n) })
+}
+
+func (c *Counter) eachWord(token []byte, n uint64, visit func(word []byte)) {
 	if hasTokens(c.rule) {
-		c.scanner.Tally(token, n, func(word []byte) { c.addWord(word, n) })
+		c.scanner.Tally(token, n, visit)
 	} else if word := c.scanner.Accept(token, n); len(word) > 0 {
-		c.addWord(word, n)
+		visit(word)
 	}
 }
 

@@ -11,6 +11,7 @@
 // Under --words space a token is a run of anything but ASCII white space, as written.
 // Under --words verbatim such a run is also cut where ASCII punctuation meets an
 // ASCII letter, digit or underscore that it cannot join, and before those ideographs.
+// Hebrew has those tokens too, for its gershayim, and Turkish keeps its capitals.
 package tokens
 
 import (
@@ -33,11 +34,12 @@ const (
 
 // cutter turns text into batches of keys. The assembly knows its fields.
 type cutter struct {
-	caseBit   byte // what is added to a capital
-	atSpaces  bool
-	verbatim  bool
-	keepsCase bool
-	piece     []byte
+	caseBit     byte // what is added to a capital
+	atSpaces    bool
+	verbatim    bool
+	keepsCase   bool
+	knowsNoWord bool
+	piece       []byte
 
 	keys      [pieceSize + lookAhead]slot
 	starts    [pieceSize + blockSize]uint16 // of each key, in piece
@@ -49,11 +51,12 @@ type cutter struct {
 }
 
 func newCutter(rule *words.Rule) *cutter {
-	c := &cutter{caseBit: 'a' - 'A', atSpaces: rule.CutsAtSpaces(), verbatim: rule.IsVerbatim()}
-	if rule.KeepsCase() || c.atSpaces {
+	c := &cutter{caseBit: 'a' - 'A', verbatim: rule.Tokens() == words.VerbatimTokens}
+	c.atSpaces = rule.Tokens() == words.SpacedTokens || rule.UsesDictionary() // whose words a Counter spaces out
+	if !rule.LowersASCII() || c.atSpaces || c.verbatim {
 		c.caseBit = 0
 	}
-	c.keepsCase = rule.KeepsCase()
+	c.keepsCase, c.knowsNoWord = rule.KeepsCase(), rule.Stems() || rule.UsesDictionary()
 	c.vector.init()
 	return c
 }
@@ -62,6 +65,8 @@ func newCutter(rule *words.Rule) *cutter {
 // or else 0.
 func (c *cutter) wordSize(key *slot) int {
 	switch {
+	case c.knowsNoWord:
+		return 0
 	case !c.keepsCase:
 		return key.plainSize()
 	case c.atSpaces:
@@ -73,13 +78,11 @@ func (c *cutter) wordSize(key *slot) int {
 // canCut reports whether a cutter serves a rule on a text. A key cannot hold a
 // zero byte, which only the standard rule drops.
 func canCut(rule *words.Rule, text []byte) bool {
-	return rule.IsStandard() || hasTokens(rule) && bytes.IndexByte(text, 0) < 0
+	return rule.Tokens() == words.StandardTokens || hasTokens(rule) && bytes.IndexByte(text, 0) < 0
 }
 
 // hasTokens reports whether a rule finds the same words in a text and in its tokens.
-func hasTokens(rule *words.Rule) bool {
-	return rule.IsStandard() || rule.CutsAtSpaces() || rule.IsVerbatim()
-}
+func hasTokens(rule *words.Rule) bool { return rule.Tokens() != words.NoTokens }
 
 // cut makes a batch from the start of text, and returns the rest.
 func (c *cutter) cut(text []byte) []byte {

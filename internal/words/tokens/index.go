@@ -48,6 +48,10 @@ type Index struct {
 	several   []uint32 // the ids of the tokens that hold more than one word
 	// preloaded says that known holds every kept word that is its own token.
 	preloaded bool
+
+	// EndsPhrases, under a rule without tokens, adds a Break wherever anything but white
+	// space stands between two words, a stop word too.
+	EndsPhrases bool
 }
 
 // NewIndex returns an Index that asks id about new words. Until Forget, that must
@@ -62,7 +66,7 @@ func NewIndex(rule *words.Rule, budget *memory.Budget, id func(word []byte) (id 
 // Preload tells a new Index all the kept words, of which there are at most count.
 // It takes them if they are few enough, and then need not ask about most tokens.
 func (x *Index) Preload(count int, kept iter.Seq2[[]byte, uint32]) {
-	if count > mostPreloaded || !canCut(x.rule, nil) || !x.known.reserve(count) {
+	if count > mostPreloaded || !hasTokens(x.rule) || x.rule.Stems() || !x.known.reserve(count) {
 		return
 	}
 	var key slot
@@ -83,21 +87,20 @@ func (x *Index) Preload(count int, kept iter.Seq2[[]byte, uint32]) {
 // at a cut, and a Break for each of the rising offsets in breaks, which must
 // be those of line ends. Many lines in one call are faster than a call for each.
 func (x *Index) Append(ids []uint32, text []byte, breaks []int) []uint32 {
+	x.scanner.Survey(text)
 	if !canCut(x.rule, text) {
 		start := 0
 		for _, end := range breaks {
-			ids = append(x.appendSlowly(ids, text[start:end]), Break)
+			ids = append(x.appendUncut(ids, text[start:end]), Break)
 			start = end
 		}
-		return x.appendSlowly(ids, text[start:])
+		return x.appendUncut(ids, text[start:])
 	}
 	for rest := text; len(rest) > 0; {
 		offset := len(text) - len(rest)
 		rest = x.cutter.cut(rest)
 		keys := x.cutter.batch()
-		if !x.known.reserve(len(x.known.used)+len(keys)) || len(x.several) > 2*len(x.known.slots) {
-			x.Forget()
-		}
+		x.makeRoom(len(keys))
 		x.known.prefetch(keys[:min(lookAhead, len(keys))])
 		done, starts := 0, x.cutter.starts[:len(keys)]
 		for ; len(breaks) > 0 && breaks[0] < len(text)-len(rest); breaks = breaks[1:] {
@@ -124,14 +127,55 @@ func (x *Index) appendKeys(ids []uint32, from, to int) []uint32 {
 		}
 		if key := &keys[from]; key.key[0] == longToken {
 			ids = x.appendLong(ids, x.cutter.tokenAt(from))
-		} else if s := &x.known.slots[x.known.find(key)]; s.isEmpty() {
-			ids = x.appendNew(ids, key)
 		} else {
-			ids = x.appendKnown(ids, s.token(), s.value)
+			ids = x.appendShort(ids, key)
 		}
 		from++
 	}
 	return ids
+}
+
+func (x *Index) makeRoom(keys int) {
+	if !x.known.reserve(len(x.known.used)+keys) || len(x.several) > 2*len(x.known.slots) {
+		x.Forget()
+	}
+}
+
+// appendUncut takes text that no cutter serves. Under a rule without tokens, each
+// word as it is written is remembered as one.
+func (x *Index) appendUncut(ids []uint32, text []byte) []uint32 {
+	if hasTokens(x.rule) {
+		return x.appendSlowly(ids, text)
+	}
+	gap, key := 0, new(slot)
+	endPhrase := func(at int) {
+		if x.EndsPhrases && words.HasVisible(text[gap:at]) {
+			ids = append(ids, Break)
+		}
+	}
+	x.rule.Spans(text, func(start, end int) bool {
+		endPhrase(start)
+		gap = end
+		if written := text[start:end]; fitsSlot(written) {
+			key.setToken(written)
+			key.value = hash(key)
+			x.makeRoom(1)
+			ids = x.appendShort(ids, key)
+		} else {
+			ids = x.appendLong(ids, written)
+		}
+		return true
+	})
+	endPhrase(len(text))
+	return ids
+}
+
+func (x *Index) appendShort(ids []uint32, key *slot) []uint32 {
+	s := &x.known.slots[x.known.find(key)]
+	if s.isEmpty() {
+		return x.appendNew(ids, key)
+	}
+	return x.appendKnown(ids, s.token(), s.value)
 }
 
 func (x *Index) appendKnown(ids []uint32, token []byte, m meaning) []uint32 {
@@ -147,7 +191,7 @@ func (x *Index) appendKnown(ids []uint32, token []byte, m meaning) []uint32 {
 
 func (x *Index) appendNew(ids []uint32, key *slot) []uint32 {
 	m := noWord
-	if size := x.cutter.wordSize(key); size == 0 {
+	if size := x.cutter.wordSize(key); size == 0 || x.EndsPhrases {
 		ids, m = x.learn(ids, key.token())
 	} else if x.preloaded {
 		return ids
@@ -198,11 +242,23 @@ func (x *Index) learn(ids []uint32, token []byte) ([]uint32, meaning) {
 	}
 }
 
+// appendSlowly takes any text under a rule with tokens, and one word under the others.
 func (x *Index) appendSlowly(ids []uint32, text []byte) []uint32 {
-	for word := range x.scanner.Words(text) {
-		if id, kept := x.id(word); kept {
-			ids = append(ids, id)
+	if hasTokens(x.rule) {
+		for word := range x.scanner.Words(text) {
+			ids = x.appendWord(ids, word)
 		}
+	} else if word := x.scanner.Accept(text, 1); len(word) > 0 {
+		ids = x.appendWord(ids, word)
+	} else if x.EndsPhrases {
+		ids = append(ids, Break)
+	}
+	return ids
+}
+
+func (x *Index) appendWord(ids []uint32, word []byte) []uint32 {
+	if id, kept := x.id(word); kept {
+		return append(ids, id)
 	}
 	return ids
 }

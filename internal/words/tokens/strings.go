@@ -9,30 +9,38 @@ import (
 // slabSize is how many bytes of words share one allocation.
 const slabSize = 1024
 
-// Strings cuts text by the standard rule into strings that may be kept, for one
+// Strings cuts text by a rule into strings that may be kept, for one
 // thread.
 type Strings struct {
+	rule    *words.Rule
 	scanner *words.Scanner
 	cutter  *cutter
 	slab    []byte // the strings so far; only the room after them is written
 }
 
 // NewStrings returns a Strings.
-func NewStrings() *Strings {
-	return &Strings{scanner: words.Standard().NewScanner(), cutter: newCutter(words.Standard())}
+func NewStrings(rule *words.Rule) *Strings {
+	return &Strings{rule: rule, scanner: rule.NewScanner(), cutter: newCutter(rule)}
 }
 
 // Each yields the words of text.
 func (s *Strings) Each(text []byte, yield func(string) bool) {
+	if !canCut(s.rule, text) {
+		s.eachSlowly(text, yield)
+		return
+	}
 	for len(text) > 0 {
 		text = s.cutter.cut(text)
 		keys := s.cutter.batch()
 		for i := range keys {
-			size := keys[i].plainSize()
-			if size == 0 {
+			size := s.cutter.wordSize(&keys[i])
+			if size == 0 || keys[i].key[0] == longToken {
 				if !s.eachSlowly(s.cutter.tokenAt(i), yield) {
 					return
 				}
+				continue
+			}
+			if s.rule.Stops(keys[i].key[:size]) {
 				continue
 			}
 			*(*[keySize]byte)(s.room(keySize)) = keys[i].key

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/words"
+	"github.com/rankfold/rankfold/internal/words/icu"
 )
 
 // awkwardText mixes what stands at the edges of the token and word rules.
@@ -22,6 +23,7 @@ func awkwardText(seed uint64, size int) []byte {
 		" ", " ", " ", "\n", "\x00", "-", "'", ".", ",", "’", "@", "[", "`", "{", "/", ":", "a", "Z", "I", "z", "A", "0", "9",
 		"the", "Σ", "é", "\u0307", "\u00ad", "\u200d", "中", "䷀", "鿿", "ꀀ", "㐀", "あ", "ん", "ア", "\u3099", "，", "слово", "हिन्दी",
 		"_", ";", `"`, "א", "🇦", "👍", "\u3000", "\u202f",
+		"l", "L'", "·", "״", "׳", "İ", "\u200c", "ing", "ภาษา",
 		strings.Repeat("x", 11), strings.Repeat("Y", 23),
 	}
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -56,6 +58,9 @@ func onEachPath(t *testing.T, test func(*testing.T)) {
 
 func mustRule(tb testing.TB, options words.Options) *words.Rule {
 	tb.Helper()
+	if _, err := icu.Version(); err != nil && options.Language == "zh" {
+		tb.Skip("ICU is not installed")
+	}
 	rule, err := options.Rule()
 	if err != nil {
 		tb.Fatal(err)
@@ -126,11 +131,21 @@ func FuzzVectorCutsAsPortable(f *testing.F) {
 var everyRule = []words.Options{
 	{}, {KeepCase: true}, {Words: "space"}, {Words: "space", KeepCase: true}, {Words: "verbatim"},
 	{Words: "uax29"}, {Words: `regex:\pL+`},
+	{Language: "tr"}, {Language: "ca"}, {Language: "he"}, {Language: "he", KeepCase: true}, {Language: "fa"},
+	{Language: "it", Stem: true}, {Language: "zh"},
+}
+
+// sizeFor spends less on the languages, which share their cutters with the other rules.
+func sizeFor(options words.Options) int {
+	if options.Language != "" {
+		return 60_000
+	}
+	return 400_000
 }
 
 func TestCounterAgreesWithTheScanner(t *testing.T) {
 	for seed, options := range everyRule {
-		rule, text, want := mustRule(t, options), awkwardText(uint64(seed), 400_000), map[string]uint64{}
+		rule, text, want := mustRule(t, options), awkwardText(uint64(seed), sizeFor(options)), map[string]uint64{}
 		for word := range rule.NewScanner().Words(slices.Concat(text, []byte("\n"), text, []byte("\n"), withoutZeros(text))) {
 			want[string(word)]++
 		}
@@ -152,7 +167,7 @@ func TestCounterAgreesWithTheScanner(t *testing.T) {
 }
 
 func TestIndexAgreesWithTheScanner(t *testing.T) {
-	for seed, options := range everyRule[:5] {
+	for seed, options := range everyRule {
 		known := map[string]uint32{}
 		id := func(word []byte) (uint32, bool) {
 			if _, found := known[string(word)]; !found {
@@ -167,7 +182,7 @@ func TestIndexAgreesWithTheScanner(t *testing.T) {
 				}
 			}
 		}
-		rule, text := mustRule(t, options), withoutZeros(awkwardText(uint64(seed), 400_000))
+		rule, text := mustRule(t, options), withoutZeros(awkwardText(uint64(seed), sizeFor(options)))
 		var want []uint32
 		var breaks []int
 		end := 0
@@ -197,17 +212,20 @@ func TestIndexAgreesWithTheScanner(t *testing.T) {
 }
 
 func TestStringsAgreeWithTheScanner(t *testing.T) {
-	text := append(awkwardText(7, 400_000), " \xffa b\xff "...)
-	var want []string
-	for word := range words.Standard().NewScanner().Words(text) {
-		want = append(want, string(word))
-	}
-	onEachPath(t, func(t *testing.T) {
-		got := slices.Collect(func(yield func(string) bool) { NewStrings().Each(text, yield) })
-		if !slices.Equal(want, got) {
-			t.Errorf("%.2000s", cmp.Diff(want, got))
+	for _, options := range everyRule {
+		rule := mustRule(t, options).WithoutWords([]string{"the"})
+		text := append(withoutZeros(awkwardText(7, 60_000)), " \xffa b\xff "...)
+		var want []string
+		for word := range rule.NewScanner().Words(text) {
+			want = append(want, string(word))
 		}
-	})
+		onEachPath(t, func(t *testing.T) {
+			got := slices.Collect(func(yield func(string) bool) { NewStrings(rule).Each(text, yield) })
+			if !slices.Equal(want, got) {
+				t.Errorf("%+v: %.2000s", options, cmp.Diff(want, got))
+			}
+		})
+	}
 }
 
 func TestAPreloadedIndexAsksAgainOnceItsTableWasEmptied(t *testing.T) {
