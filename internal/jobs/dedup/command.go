@@ -1,6 +1,8 @@
 package dedup
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -31,7 +33,7 @@ func Command() *cobra.Command {
 		Long: `Find the documents that repeat an earlier one, exactly or, with --near, nearly.
 Each row has such a document and the first of its cluster, in the order of the input.`,
 		Example: `  worker dedup corpus/ --id-field id
-  mpirun -np 8 worker dedup --near 'crawl/*.jsonl.zst' -o repeats.parquet`,
+  mpirun -np 8 worker dedup --near 'crawl/*.jsonl.zst' -o repeats.parquet --clean cleaned/`,
 	}
 	f := new(ownFlags)
 	f.ofNear.IntVar(&f.ngram, "ngram", fineWeb.ngram, "compare runs of `N` words")
@@ -42,12 +44,13 @@ Each row has such a document and the first of its cluster, in the order of the i
 	flags := command.Flags()
 	flags.BoolVar(&f.isNear, "near", false, "find near copies too: documents that share a MinHash band")
 	flags.AddFlagSet(&f.ofNear)
+	f.clean.AddFlag(flags, "the repeats")
 	f.input.AddFlags(flags)
 	return cli.Job(command, f.prepare)
 }
 
-func (f *ownFlags) prepare(_ *cli.Settings, inputs []string) (work engine.Work, err error) {
-	if err := f.check(inputs); err != nil {
+func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
+	if err := cmp.Or(f.check(inputs), f.clean.Check(settings)); err != nil {
 		return nil, err
 	}
 	f.words, err = f.rule.Rule()

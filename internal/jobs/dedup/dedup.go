@@ -5,6 +5,7 @@ package dedup
 import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/internal/clean"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
@@ -12,6 +13,7 @@ import (
 
 type options struct {
 	input  input.Options
+	clean  clean.Options
 	isNear bool
 	banding
 	words *words.Rule
@@ -32,11 +34,20 @@ func run(job *engine.Job, inputs []string, o options) error {
 	if err != nil {
 		return err
 	}
+	cleaned, err := o.clean.Open(job, plan)
+	if err != nil {
+		return err
+	}
 	var repeats *engine.Dataset
 	if !o.isNear {
 		repeats = exactRepeats(job, plan)
 	} else if repeats, err = nearRepeats(job, plan, o); err != nil {
 		return err
+	}
+	if o.clean.IsSet() {
+		if err := cleaned.Write(cleanStage, repeats.Keep()); err != nil {
+			return err
+		}
 	}
 	columns := []output.Column{{Name: "document", Type: output.Text}, {Name: "original", Type: output.Text}}
 	return repeats.Write(output.Schema{Columns: columns, Header: true}, writeRepeats)
@@ -65,10 +76,7 @@ const originalMark = 1
 
 func keepOne(_, kept, _ []byte) []byte { return kept }
 
-// idSize returns the length of the input.ID with which a key starts.
-func idSize(key []byte) (size int) {
-	for range 3 {
-		size += 1 + int(key[size])
-	}
-	return size
+func idSize(key []byte) int {
+	_, rest := input.CutID(key)
+	return len(key) - len(rest)
 }

@@ -7,6 +7,8 @@ const (
 	digestsStage      engine.StageID = 1
 	exactRepeatsStage engine.StageID = 2
 
+	cleanStage engine.StageID = 3
+
 	// With --near.
 	bandsStage       engine.StageID = 11
 	linksStage       engine.StageID = 12
