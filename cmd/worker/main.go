@@ -15,6 +15,7 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/dedup"
 	"github.com/rankfold/rankfold/internal/jobs/find"
 	"github.com/rankfold/rankfold/internal/jobs/join"
+	"github.com/rankfold/rankfold/internal/jobs/merge"
 	"github.com/rankfold/rankfold/internal/jobs/series"
 	"github.com/rankfold/rankfold/internal/jobs/stats"
 	"github.com/rankfold/rankfold/internal/jobs/stream"
@@ -47,6 +48,7 @@ counts words, and without inputs those of a built-in sample.`,
 		dedup.Command(),
 		find.Command(),
 		join.Command(),
+		merge.Command(),
 		series.Command(),
 		stats.Command(),
 		stream.Command(),

@@ -37,6 +37,7 @@ func (t *Table) matchColumns(files []*file) error {
 			}
 		}
 	}
+	t.filled = filled
 	t.addPathColumns(filled)
 	t.chooseConditions(filled)
 	if err := t.findNeeded(filled[0]); err != nil {

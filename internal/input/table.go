@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/memory"
@@ -29,7 +30,8 @@ type Table struct {
 	Fields Tally
 	Unsure []string
 
-	ofPaths int // how many of the columns, at their end, only paths have
+	filled  []*file // the files that have columns
+	ofPaths int     // how many of the columns, at their end, only paths have
 	options format.Options
 	survey  survey
 }
@@ -48,6 +50,17 @@ func OpenTable(ctx context.Context, rank Rank, plan *Plan, options format.Option
 		return nil, err
 	}
 	return t, t.matchColumns(files)
+}
+
+// Layouts yields the name and the layout of each file that has columns, in input order.
+func (t *Table) Layouts() iter.Seq2[string, *format.Layout] {
+	return func(yield func(string, *format.Layout) bool) {
+		for _, f := range t.filled {
+			if !yield(f.Name, f.Layout) {
+				return
+			}
+		}
+	}
 }
 
 // TableReader reads the rows of splits on one goroutine.

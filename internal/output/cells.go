@@ -31,6 +31,14 @@ func appendCSV(to, text []byte, guard bool) []byte {
 	return plain
 }
 
+// Unguard takes off the ' that CSV puts in front of a formula.
+func Unguard(cell []byte) []byte {
+	if len(cell) > 0 && cell[0] == '\'' && isFormula(cell[1:]) {
+		return cell[1:]
+	}
+	return cell
+}
+
 func needsQuotes(c byte) bool { return c == ',' || c == '"' || c == '\n' || c == '\r' }
 
 // appendWatching also reports whether text has a byte of at most low, which is

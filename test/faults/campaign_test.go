@@ -44,6 +44,7 @@ var jobs = [][]string{
 	{"count", "shards", "--ngram", "3", "--top", "20"},
 	{"cooccur", "shards", "--window", "2", "--min-count", "3", "--measure", "pmi"},
 	{"dedup", "shards", "--near", "--ngram", "1", "--rows", "3"},
+	{"merge", "results", "--sort", "count"},
 	{"series", "table", "--key", "sensor", "--order", "time"},
 }
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-// shardCount is how many files each of the folders corpus, shards and table has.
+// shardCount is how many files each of the folders corpus, shards, table and results has.
 const shardCount = 24
 
 func check(t *testing.T, err error) {
@@ -23,11 +23,11 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// writeInputs makes text that is plain (corpus) and packed (shards), and a packed table.
+// writeInputs makes text that is plain (corpus) and packed (shards), a packed table, and packed counts (results).
 func writeInputs(t *testing.T) (folder string) {
 	folder, random := t.TempDir(), rand.New(rand.NewPCG(1, 1))
 	words := rand.NewZipf(random, 1.3, 1, 400_000) // so that some trigrams stand out, and the rest are pruned
-	for _, name := range []string{"corpus", "shards", "table"} {
+	for _, name := range []string{"corpus", "shards", "table", "results"} {
 		check(t, os.Mkdir(filepath.Join(folder, name), 0o777))
 	}
 	for shard := range shardCount {
@@ -42,6 +42,11 @@ func writeInputs(t *testing.T) (folder string) {
 		for row := range 4000 {
 			table = fmt.Appendf(table, "s%d,%d,%d\n", random.IntN(50), random.IntN(1000), row)
 		}
+		var counts []byte
+		for row := range 4000 {
+			counts = fmt.Appendf(counts, "w%x\t%d\n", row*(1+shard%5), 1+row%7)
+		}
+		check(t, os.WriteFile(filepath.Join(folder, shardName("results", shard)), packed(t, counts), 0o666))
 		check(t, os.WriteFile(filepath.Join(folder, "corpus", strconv.Itoa(shard)), flat, 0o666))
 		check(t, os.WriteFile(filepath.Join(folder, shardName("shards", shard)), packed(t, text), 0o666))
 		check(t, os.WriteFile(filepath.Join(folder, shardName("table", shard)), packed(t, table), 0o666))
@@ -50,7 +55,7 @@ func writeInputs(t *testing.T) (folder string) {
 }
 
 func shardName(folder string, shard int) string {
-	extension := map[string]string{"shards": "txt", "table": "csv"}[folder]
+	extension := map[string]string{"shards": "txt", "table": "csv", "results": "tsv"}[folder]
 	return fmt.Sprintf("%s/%02d.%s.gz", folder, shard, extension)
 }
 

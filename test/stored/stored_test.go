@@ -31,6 +31,7 @@ var jobs = map[string]string{
 	"attribute":         "attribute --train corpus --leave-one-out",
 	"dedup":             "dedup pages.jsonl",
 	"dedup-near":        "dedup pages.jsonl --near --id-field id",
+	"merge":             "merge results --top 5",
 	"stats":             "stats rain.csv --key town --value rain",
 	"series":            "series rain.csv --key town --order day",
 	"join":              "join rain.csv towns.csv --on town --type full",

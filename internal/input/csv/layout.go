@@ -30,6 +30,9 @@ func detect(name string, head textHead, options format.Options) (*format.Layout,
 	if options.Separator != 0 && !format.CanSeparate(options.Separator) {
 		return nil, fmt.Errorf("%q cannot separate cells", options.Separator)
 	}
+	if options.ResultColumns != nil {
+		return layoutOfResult(text, options.ResultColumns), nil
+	}
 	layout := &format.Layout{Separator: options.Separator, NoQuotes: options.NoQuotes}
 	var names []string // that the header is known to hold
 	if !options.NoHeader {

@@ -25,6 +25,9 @@ type Options struct {
 	Only bool
 	// Types asks for the types of the columns, which takes one more reading of JSON Lines.
 	Types bool
+	// ResultColumns says that jobs wrote the files, which so have no titles or comments,
+	// and end each row in a number. It names the columns of those without a header.
+	ResultColumns []string
 }
 
 // AddFlags declares the flags that set the options.

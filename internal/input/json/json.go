@@ -144,6 +144,8 @@ func guessTable(part *source.Part, request *format.Request, line []byte) shape {
 	switch {
 	case request.Separator != 0 && part.Extension != ".json", !recordStart.Match(part.Head()):
 		return notJSON
+	case request.ResultColumns != nil && bytes.ContainsRune(line, '\t'): // a word such as {"a": and its count
+		return notJSON
 	case line[0] == '[' || len(line) == 1:
 		return other
 	}
