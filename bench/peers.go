@@ -59,7 +59,12 @@ func (b *bench) find(program string, probe []string, packages ...string) string 
 	if exec.Command(probe[0], probe[1:]...).Run() == nil {
 		return probe[0]
 	}
-	installed := b.path(filepath.Join(program, "bin", program))
+	return b.install(program, program, packages...)
+}
+
+// install returns a program of conda-forge's packages, which it keeps in a folder of the data.
+func (b *bench) install(folder, program string, packages ...string) string {
+	installed := b.path(filepath.Join(folder, "bin", program))
 	if _, err := exec.LookPath(installed); err == nil {
 		return installed
 	}
@@ -67,12 +72,12 @@ func (b *bench) find(program string, probe []string, packages ...string) string 
 	for _, installer := range []string{"micromamba", "mamba", "conda"} {
 		if _, err := exec.LookPath(installer); err == nil {
 			progressf("installing %s with %s", wanted, installer)
-			create := []string{installer, "create", "-y", "-p", b.path(program), "-c", "conda-forge"}
+			create := []string{installer, "create", "-y", "-p", b.path(folder), "-c", "conda-forge"}
 			command{args: append(create, packages...)}.run()
 			return installed
 		}
 	}
-	failf("there is no micromamba or conda to install %s; name your own program with -%s", wanted, program)
+	failf("there is no micromamba or conda to install %s; get one, or see -help for how to name or skip a peer", wanted)
 	return ""
 }
 
