@@ -44,8 +44,11 @@ func (j *Job) List(arguments []string, options input.Options) (*input.Plan, erro
 	if j.options.Checkpoint != "" && slices.Contains(arguments, "-") {
 		return nil, errCannotResume
 	}
-	options.Copies, options.SplitSize = j.options.Copies, int64(j.options.SplitSize)
-	options.LeaveOut, options.SkipBadFiles = j.options.Checkpoint, j.options.SkipBadFiles
+	j.listings++
+	options.LeaveOut, options.SplitSize = j.options.Checkpoint, int64(j.options.SplitSize)
+	if options.Reference == "" {
+		options.Copies, options.SkipBadFiles = j.options.Copies, j.options.SkipBadFiles
+	}
 	if !options.Raw && !options.SplitsAreSeen {
 		threads, err := j.comm.Sum(j.ctx, int64(j.Threads()))
 		if err != nil {

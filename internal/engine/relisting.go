@@ -17,7 +17,6 @@ func (n noCheckpoint) list(arguments []string, options input.Options) (*input.Pl
 
 func (c withCheckpoint) list(arguments []string, options input.Options) (plan *input.Plan, err error) {
 	j := c.job
-	j.listings++
 	j.otherArguments = slices.DeleteFunc(j.otherArguments, func(a string) bool { return slices.Contains(arguments, a) })
 	if c.Format() == 1 {
 		plan, err = c.listAsReleased(arguments, options)

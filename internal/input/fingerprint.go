@@ -37,7 +37,7 @@ func (o *Options) settings() map[string]string {
 	settings := map[string]string{
 		"encoding": o.Encoding, "field": o.Field, "id-field": o.IDField, "group-field": o.GroupField,
 		"strip-markup": number(int(o.StripMarkup)), "input-format": string(o.Format),
-		"where": strings.Join(o.Where, "\n"), "path-fields": o.PathFields,
+		"where": strings.Join(o.Where, "\n"), "path-fields": o.PathFields, "more-fields": strings.Join(o.MoreFields, "\n"),
 		"separator": number(int(o.Table.Separator)), "decimal": number(int(o.Table.Decimal)),
 	}
 	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })

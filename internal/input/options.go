@@ -34,9 +34,10 @@ type Options struct {
 
 	Selection
 
-	Field      string // the field or column that holds a record's text
-	IDField    string // the one that names the record
-	GroupField string // the one that holds its group
+	Field      string   // the field or column that holds a record's text
+	MoreFields []string // whose texts follow that of Field, each after a line end
+	IDField    string   // the one that names the record
+	GroupField string   // the one that holds its group
 	// GroupIsOptional lets a file lack GroupField, as long as some input has it.
 	GroupIsOptional bool
 	StripMarkup     format.Switch
@@ -44,6 +45,11 @@ type Options struct {
 
 	AllColumns     bool // a table will be read with the fields of its folders
 	WholeDocuments bool // no document is cut between splits
+
+	// Reference is the flag that names files which the inputs are held against, such as
+	// --against. They are read once and in full, whatever --copies, --local-inputs and
+	// --skip-bad-files say, and messages name their fields as --against-field.
+	Reference string
 }
 
 // AddFlags adds the flags for reading documents, and those of Table that
@@ -90,8 +96,11 @@ func (o *Options) ofBytes() source.Options {
 func (o *Options) documents() *sniffer {
 	text := cmp.Or(o.Field, "text")
 	fields := []format.Field{
-		{Name: text, Flag: "--field"}, {Name: o.IDField, Flag: idFlag},
+		{Name: text, Flag: o.flag(textFlag)}, {Name: o.IDField, Flag: o.flag(idFlag)},
 		{Name: o.GroupField, Flag: groupFlag, Optional: o.GroupIsOptional},
+	}
+	for _, name := range o.MoreFields {
+		fields = append(fields, format.Field{Name: name, Flag: o.flag(textFlag)})
 	}
 	request := format.Request{
 		Options: o.Table, IsTextNamed: o.Field != "", StripMarkup: o.StripMarkup, WholeDocuments: o.WholeDocuments,
@@ -110,7 +119,16 @@ func (o *Options) documents() *sniffer {
 	return newSniffer(request, o.AsWritten).withPaths(o.pattern())
 }
 
+// flag returns what the user calls one of the flags that name fields.
+func (o *Options) flag(name string) string {
+	if o.Reference == "" {
+		return name
+	}
+	return o.Reference + name[1:]
+}
+
 const (
+	textFlag  = "--field"
 	idFlag    = "--id-field"
 	groupFlag = "--group-field"
 	whereFlag = "--where"

@@ -28,6 +28,7 @@ type projection struct {
 	deliver func() error
 
 	textColumn         int
+	moreColumns        []int // of Options.MoreFields
 	id, group          labelSource
 	filter             *filter
 	isSparse, isChosen bool
@@ -76,7 +77,11 @@ func (p *projection) choose(layout *format.Layout) (columns []int, err error) {
 		}
 		inPath, _ := p.files.path.get(field.Name)
 		switch field.Flag {
-		case idFlag:
+		case p.plan.Options.flag(textFlag):
+			if len(columns) > 0 && column >= 0 {
+				p.moreColumns = append(p.moreColumns, column)
+			}
+		case p.plan.Options.flag(idFlag):
 			p.id = labelSource{column, []byte(inPath.Value)}
 		case groupFlag:
 			p.group = labelSource{column, []byte(inPath.Value)}
@@ -112,6 +117,9 @@ func (p *projection) take(row *record.Row) error {
 	if row.Rest != nil {
 		return p.yieldLong(text, row.Rest)
 	}
+	if p.moreColumns != nil {
+		text = p.withMoreFields(text)
+	}
 	if p.joins && row.IsText && !strips && p.filter == nil {
 		text = row.Data
 		row.Skip(row.Ahead)
@@ -134,6 +142,14 @@ func (p *projection) take(row *record.Row) error {
 		return nil
 	}
 	return p.yieldHeld()
+}
+
+func (p *projection) withMoreFields(text []byte) []byte {
+	text = slices.Clone(text)
+	for _, column := range p.moreColumns {
+		text = append(append(text, '\n'), p.valid(p.row.Cell(column))...)
+	}
+	return text
 }
 
 // flush yields the texts that wait for more to join them.

@@ -44,7 +44,7 @@ func doubtText(in *format.Input) {
 	case in.Named:
 	case in.Request.IsTextNamed:
 		in.Warn("no records", func() string {
-			return in.Name + " has no records, so all its text is read despite --field"
+			return in.Name + " has no records, so all its text is read despite " + in.Request.Fields[0].Flag
 		})
 	case in.IsMember() && in.Tally.Card == "" && list.IsCard(in.Name):
 		in.Tally.Card = in.Name

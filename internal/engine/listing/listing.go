@@ -61,11 +61,14 @@ func (l Lister) listShard(ctx context.Context, arguments []string, options input
 	if len(l.Sizes) == len(l.Ranks()) {
 		options.Sizes = l.Sizes[slices.Index(l.Ranks(), l.Comm.Rank())]
 	}
-	plan, err := input.ListWith(ctx, arguments, options, measure)
-	if errors.Is(err, list.ErrNoInput) && len(l.Ranks()) > 1 {
-		empty := &input.Plan{Options: options} // other hosts may have some
-		empty.Sizes = []input.Sizes{{}}
+	empty := &input.Plan{Options: options}
+	empty.Sizes = []input.Sizes{{}}
+	if options.Reference != "" && l.Comm.Rank() != 0 {
 		return empty, nil
+	}
+	plan, err := input.ListWith(ctx, arguments, options, measure)
+	if errors.Is(err, list.ErrNoInput) && len(l.Ranks()) > 1 && options.Reference == "" {
+		return empty, nil // other hosts may have some
 	}
 	if err != nil {
 		return nil, err

@@ -76,7 +76,7 @@ func (r *reader) reline() (isWanted bool, _ error) {
 	if request.IsTable {
 		r.fields = append(r.fields, field{Field: format.Field{Name: need[0]}, asJSON: true})
 	} else {
-		reason += "; --field names another"
+		reason += "; " + request.Fields[0].Flag + " names another"
 	}
 	switch err := r.seek(); {
 	case err == nil:
