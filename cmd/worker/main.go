@@ -16,6 +16,7 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/find"
 	"github.com/rankfold/rankfold/internal/jobs/join"
 	"github.com/rankfold/rankfold/internal/jobs/merge"
+	"github.com/rankfold/rankfold/internal/jobs/overlap"
 	"github.com/rankfold/rankfold/internal/jobs/series"
 	"github.com/rankfold/rankfold/internal/jobs/stats"
 	"github.com/rankfold/rankfold/internal/jobs/stream"
@@ -49,6 +50,7 @@ counts words, and without inputs those of a built-in sample.`,
 		find.Command(),
 		join.Command(),
 		merge.Command(),
+		overlap.Command(),
 		series.Command(),
 		stats.Command(),
 		stream.Command(),
