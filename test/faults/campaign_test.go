@@ -45,6 +45,7 @@ var jobs = [][]string{
 	{"cooccur", "shards", "--window", "2", "--min-count", "3", "--measure", "pmi"},
 	{"dedup", "shards", "--near", "--ngram", "1", "--rows", "3"},
 	{"merge", "results", "--sort", "count"},
+	{"overlap", "shards", "--against", "corpus/0", "--against", "corpus/1", "--ngram", "2"},
 	{"series", "table", "--key", "sensor", "--order", "time"},
 }
 

@@ -32,6 +32,7 @@ var jobs = map[string]string{
 	"dedup":             "dedup pages.jsonl",
 	"dedup-near":        "dedup pages.jsonl --near --id-field id",
 	"merge":             "merge results --top 5",
+	"overlap":           "overlap --against pages.jsonl pages.jsonl corpus --ngram 12",
 	"stats":             "stats rain.csv --key town --value rain",
 	"series":            "series rain.csv --key town --order day",
 	"join":              "join rain.csv towns.csv --on town --type full",
