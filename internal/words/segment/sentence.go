@@ -57,15 +57,34 @@ func (c *sentenceCutter) end() {
 // the next one starts.
 func (c *sentenceCutter) passSentences(atEnd bool) (start int) {
 	for {
-		length, _, _ := sentences.SplitFunc(c.spaced[start:], atEnd) // it never fails
+		skipped := plainStart(c.spaced[start:])
+		length, _, _ := sentences.SplitFunc(c.spaced[start+skipped:], atEnd) // it never fails
 		if length == 0 {
 			return start
 		}
+		length += skipped
 		c.next.write(c.held[start : start+length])
 		c.next.end()
 		start += length
 	}
 }
+
+// plainStart returns how much of a sentence the library need not see: ASCII that
+// ends none, up to a letter, before which no rule looks.
+func plainStart(text []byte) int {
+	at := 0
+	for at < len(text) && !stopsPlainText[text[at]] {
+		at++
+	}
+	return max(bytes.LastIndexFunc(text[:at], unicode.IsLetter), 0)
+}
+
+var stopsPlainText = func() (stops [256]bool) {
+	for b := range stops {
+		stops[b] = b >= utf8.RuneSelf || mayEndSentence(rune(b))
+	}
+	return stops
+}()
 
 // hidePadding turns most of a long run of spaces into combining marks, which the
 // rules skip. The library would look to the run's end again from each space.
