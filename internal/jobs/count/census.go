@@ -71,6 +71,12 @@ func (s *census) of(label []byte, length int) (documents, size uint64) {
 	return row[0], row[1+length-s.shortest]
 }
 
+// hasOneDocument is for a census without groups.
+func (s *census) hasOneDocument() bool {
+	number, found := s.labels.Find(nil)
+	return found && s.rows[int(number)*s.width] == 1
+}
+
 func (s *census) close() {
 	if s != nil {
 		s.labels.Close()

@@ -65,6 +65,10 @@ func (c counting) writeMeasured() error {
 	if err != nil {
 		return err
 	}
+	if c.Dispersion && sizes.hasOneDocument() {
+		c.job.LogOnce().Warn().Msg("--dispersion compares documents, and the input is only one, so every value is 0; " +
+			"give its parts as files or records")
+	}
 	return c.write(c.sumUses(spreadTotalsStage, uses, sizes), spreadRankedStage)
 }
 
