@@ -43,6 +43,7 @@ var jobs = [][]string{
 	{"count", "shards", "--sort", "count", "--documents"},
 	{"count", "shards", "--ngram", "3", "--top", "20"},
 	{"cooccur", "shards", "--window", "2", "--min-count", "3", "--measure", "pmi"},
+	{"cooccur", "shards", "--node", "w0,w1f", "--measure", "g2", "--top", "50"},
 	{"dedup", "shards", "--near", "--ngram", "1", "--rows", "3"},
 	{"merge", "results", "--sort", "count"},
 	{"overlap", "shards", "--against", "corpus/0", "--against", "corpus/1", "--ngram", "2"},
