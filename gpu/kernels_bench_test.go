@@ -5,7 +5,6 @@ package gpu
 import (
 	"cmp"
 	"compress/gzip"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -14,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rankfold/rankfold/internal/gpu/cuda"
 	"github.com/rankfold/rankfold/internal/harness"
 )
 
@@ -33,48 +33,21 @@ func besideTests(t testing.TB, name string) string {
 	return filepath.Join(filepath.Dir(must(os.Executable())(t)), name)
 }
 
-// BenchmarkCountKernel counts batches that are already on the device, from as
-// many queues as a rank has threads.
-func BenchmarkCountKernel(b *testing.B) {
-	text := prose(b)
-	const size = largestBatch - 4096
-	for _, queues := range []int{1, 16} {
-		b.Run(fmt.Sprint("queues=", queues), func(b *testing.B) {
-			counters := make([]*TokenCounter, queues)
-			for k := range counters {
-				c := must(device(b).NewTokenCounter(newTally(false), false, 1<<30))(b)
-				defer c.Close()
-				check(b, c.Add(text[k<<20:][:size]))
-				check(b, c.sendBuffer())
-				check(b, c.wait())
-				counters[k] = c
-			}
-			b.SetBytes(int64(queues) * size)
-			for b.Loop() {
-				for _, c := range counters {
-					c.zero(c.status, statusBytes)
-					c.launchCount(size)
-				}
-				for _, c := range counters {
-					check(b, c.wait())
-				}
-			}
-		})
-	}
-}
-
 // BenchmarkBus only copies 16 threads' rings to the device, which is the limit
 // for counting there.
 func BenchmarkBus(b *testing.B) {
-	counters := make([]*TokenCounter, 16)
-	for k := range counters {
-		counters[k] = must(device(b).NewTokenCounter(nil, false, 1<<30))(b)
-		defer counters[k].Close()
+	size := cuda.RingBytes(1 << 30)
+	rings, targets := make([]cuda.Ring, 16), make([]cuda.Address, 16)
+	for k := range rings {
+		q, memory, pinned, err := device(b).card.NewQueue(matrixPTX, size, size)
+		check(b, err)
+		defer q.Close()
+		rings[k], targets[k] = cuda.Ring{Queue: q, Pinned: pinned}, memory
 	}
-	b.SetBytes(int64(len(counters)) * largestRingBuffer)
+	b.SetBytes(int64(len(rings) * size / cuda.RingBuffers))
 	for b.Loop() {
-		for _, c := range counters {
-			check(b, c.send(c.text, largestRingBuffer))
+		for k := range rings {
+			check(b, rings[k].Send(targets[k], size/cuda.RingBuffers))
 		}
 	}
 }
@@ -85,10 +58,8 @@ func BenchmarkInauguralMatrix(b *testing.B) {
 	rows := map[string]uint32{}
 	var columns [][]Cell
 	for _, path := range must(filepath.Glob(harness.Corpus(b, "speeches", "*", "*-inaugural.txt")))(b) {
-		document := newTally(false)
-		check(b, document.Add(must(os.ReadFile(path))(b)))
 		var column []Cell
-		for word, count := range document.counts {
+		for word, count := range plainCounts([][]byte{must(os.ReadFile(path))(b)}, 1, 1) {
 			if _, known := rows[word]; !known {
 				rows[word] = uint32(len(rows))
 			}

@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"fmt"
 	"unsafe"
+
+	"github.com/rankfold/rankfold/internal/gpu/cuda"
 )
 
 //go:embed kernels/matrix.ptx
@@ -18,8 +20,8 @@ const cellBytes = int(unsafe.Sizeof(Cell{}))
 // RowSummer sums the rows of a sparse matrix in 64 bits. The matrix goes to the
 // device a tile at a time, so it may have any number of columns.
 type RowSummer struct {
-	ring
-	tile, sums address
+	ring       cuda.Ring
+	tile, sums cuda.Address
 	rows       int
 	filled     int // cells in the buffer
 }
@@ -27,13 +29,13 @@ type RowSummer struct {
 // NewRowSummer returns a summer for rows below the given number, which pins at
 // most hostBytes of memory.
 func (d *Device) NewRowSummer(rows int, hostBytes int64) (*RowSummer, error) {
-	size := ringBytes(hostBytes)
-	q, memory, pinned, err := d.newQueue(matrixPTX, size/ringBuffers+8*rows, size)
+	size := cuda.RingBytes(hostBytes)
+	q, memory, pinned, err := d.card.NewQueue(matrixPTX, size/cuda.RingBuffers+8*rows, size)
 	if err != nil {
 		return nil, err
 	}
-	sums := memory + address(size/ringBuffers)
-	return &RowSummer{ring: ring{queue: q, pinned: pinned}, tile: memory, sums: sums, rows: rows}, nil
+	sums := memory + cuda.Address(size/cuda.RingBuffers)
+	return &RowSummer{ring: cuda.Ring{Queue: q, Pinned: pinned}, tile: memory, sums: sums, rows: rows}, nil
 }
 
 // AddColumn adds a column's cells to their rows.
@@ -44,7 +46,7 @@ func (s *RowSummer) AddColumn(cells []Cell) error {
 		}
 	}
 	for len(cells) > 0 {
-		tile := view[Cell](s.buffer())
+		tile := cuda.View[Cell](s.ring.Buffer())
 		n := copy(tile[s.filled:], cells)
 		cells, s.filled = cells[n:], s.filled+n
 		if s.filled == len(tile) {
@@ -63,8 +65,8 @@ func (s *RowSummer) sumTile() error {
 		return nil
 	}
 	s.filled = 0
-	err := s.send(s.tile, cells*cellBytes)
-	s.launch("sumRows", divideUp(cells, threads), threads, s.tile, uint64(cells), s.sums)
+	err := s.ring.Send(s.tile, cells*cellBytes)
+	s.ring.Launch("sumRows", cuda.DivideUp(cells, threads), threads, s.tile, uint64(cells), s.sums)
 	return err
 }
 
@@ -78,19 +80,19 @@ func (s *RowSummer) Flush(rows int, use func(row int, sum uint64)) error {
 		return err
 	}
 	row := 0
-	err := s.receive(s.sums, 8*rows, func(chunk []byte) (int, error) {
-		for _, sum := range view[uint64](chunk) {
+	err := s.ring.Receive(s.sums, 8*rows, func(chunk []byte) (int, error) {
+		for _, sum := range cuda.View[uint64](chunk) {
 			use(row, sum)
 			row++
 		}
 		return len(chunk), nil
 	})
-	s.zero(s.sums, 8*rows)
+	s.ring.Zero(s.sums, 8*rows)
 	return err
 }
 
 // HostBytes returns how much of the host's memory the summer has pinned.
-func (s *RowSummer) HostBytes() int64 { return int64(len(s.pinned)) }
+func (s *RowSummer) HostBytes() int64 { return int64(len(s.ring.Pinned)) }
 
 // Close frees the summer's memory.
-func (s *RowSummer) Close() { s.close() }
+func (s *RowSummer) Close() { s.ring.Close() }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/rankfold/rankfold/internal/gpu/cuda"
 	"github.com/rankfold/rankfold/internal/value/exactsum"
 	"github.com/rankfold/rankfold/internal/value/expression"
 )
@@ -28,8 +29,8 @@ const (
 
 // SeriesSummer sums a formula over ranges of integers, with no rounding.
 type SeriesSummer struct {
-	queue
-	total  address
+	queue  cuda.Queue
+	total  cuda.Address
 	pinned []byte
 	blocks int
 
@@ -49,12 +50,12 @@ func (d *Device) NewSeriesSummer(formula string, first, last int64) (*SeriesSumm
 		return nil, err
 	}
 	const size = int(unsafe.Sizeof(seriesTotal{}))
-	q, memory, pinned, err := d.newQueue(seriesKernel(program), size, size)
+	q, memory, pinned, err := d.card.NewQueue(seriesKernel(program), size, size)
 	if err != nil {
 		return nil, err
 	}
 	return &SeriesSummer{
-		queue: q, total: memory, pinned: pinned, blocks: blocksPerProcessor * d.processors,
+		queue: q, total: memory, pinned: pinned, blocks: blocksPerProcessor * d.card.Processors,
 		program: program, first: first, last: last,
 	}, nil
 }
@@ -71,13 +72,13 @@ func (s *SeriesSummer) Sum(first, count int64) (*big.Float, error) {
 		return nil, fmt.Errorf("%d terms from i = %d do not lie in the range %d to %d", count, first, s.first, s.last)
 	}
 	sum := new(big.Float).SetPrec(exactsum.Precision)
-	total := &view[seriesTotal](s.pinned)[0]
+	total := &cuda.View[seriesTotal](s.pinned)[0]
 	for end := first + count; first < end; first += termsPerLaunch {
 		terms := min(termsPerLaunch, end-first)
-		s.zero(s.total, len(s.pinned))
-		s.launch("sumTerms", s.blocks, seriesThreads, uint64(first), uint64(terms), s.total)
-		s.download(s.pinned, s.total)
-		if err := s.wait(); err != nil {
+		s.queue.Zero(s.total, len(s.pinned))
+		s.queue.Launch("sumTerms", s.blocks, seriesThreads, uint64(first), uint64(terms), s.total)
+		s.queue.Download(s.pinned, s.total)
+		if err := s.queue.Wait(); err != nil {
 			return nil, err
 		}
 		if total.termsFromBad > 0 {
@@ -89,4 +90,4 @@ func (s *SeriesSummer) Sum(first, count int64) (*big.Float, error) {
 }
 
 // Close frees the summer's memory.
-func (s *SeriesSummer) Close() { s.close() }
+func (s *SeriesSummer) Close() { s.queue.Close() }

@@ -14,7 +14,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -89,46 +88,49 @@ func readSeconds(b *testing.B, files []string) (best float64) {
 	return slices.Min(seconds)
 }
 
-// BenchmarkCountCommand counts up to 20 GB of prose in the page cache.
-func BenchmarkCountCommand(b *testing.B) {
-	text, folder := prose(b), b.TempDir()
-	files := make([]string, 20e9/int64(len(text)))
-	for k := range files {
-		files[k] = filepath.Join(folder, fmt.Sprint(k))
+// grown returns the files of one form of the corpus that docs/gpu.md describes.
+func grown(b *testing.B, form string) []string {
+	files := must(filepath.Glob(filepath.Join(os.Getenv("RANKFOLD_GROWN"), form, "0*")))(b)
+	if len(files) < 100 {
+		b.Skipf("RANKFOLD_GROWN names no folder with 100 files in %s", form)
 	}
-	inParallel(b, files, func(path string) error { return os.WriteFile(path, text, 0o666) })
-	syscall.Sync()
-	count := func(files ...string) []string { return append([]string{"count"}, files...) }
+	return files
+}
 
-	b.Run("all", func(b *testing.B) {
-		reading := readSeconds(b, files)
-		timings := compare(b, "20 GB", harness.Alone, count(folder), "off", "full", "auto", "sum")
-		off, full := timings[0], timings[1]
-		// A second pass costs only what the steady state does.
-		twice := compare(b, "the same, twice", harness.Alone, append(count(folder), "--copies=2"), "off", "full")
-		offPass, fullPass := twice[0].mapSeconds-off.mapSeconds, twice[1].mapSeconds-full.mapSeconds
-		gigabytes := float64(len(files)*len(text)) / 1e9
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(gigabytes/reading, "read-GB/s")
-		b.ReportMetric(gigabytes/fullPass, "steady-GB/s")
-		b.ReportMetric(offPass/fullPass, "steady-x-cpu")
-		b.ReportMetric(off.seconds/full.seconds, "command-x-cpu")
-	})
-	b.Run("sizes", func(b *testing.B) {
-		for _, c := range []struct{ threads, megabytes int }{{0, 40}, {0, 1e3}, {0, 4e3}, {0, 6e3}, {2, 400}, {2, 800}} {
-			threads := cmp.Or(c.threads, runtime.NumCPU())
-			args := append(count(files[:max(1, c.megabytes*1e6/len(text))]...), fmt.Sprint("--threads=", threads))
-			compare(b, fmt.Sprintf("%d MB, %d threads", c.megabytes, threads), harness.Alone, args, "off", "full", "auto")
+// BenchmarkCountCommand counts grown text in the page cache.
+func BenchmarkCountCommand(b *testing.B) {
+	count := func(files []string, flags ...string) []string { return slices.Concat([]string{"count"}, flags, files) }
+	b.Run("words", func(b *testing.B) {
+		for _, form := range []string{"text", "jsonl", "parquet"} {
+			compare(b, "words of "+form, harness.Alone, count(grown(b, form)), "off", "full")
+			fmt.Printf("only reading it: %.2f s\n", readSeconds(b, grown(b, form)))
 		}
+	})
+	b.Run("auto", func(b *testing.B) {
+		for _, c := range []struct {
+			form  string
+			flags []string
+			files []int
+		}{
+			{"text", nil, []int{1, 20, 26, 40}},
+			{"jsonl", []string{"--ngram=3", "--top=100"}, []int{2, 3, 4}},
+			{"jsonl", []string{"--ngram=3"}, []int{1, 2}},
+		} {
+			for _, files := range c.files {
+				row := fmt.Sprint(files, " of ", c.form, c.flags)
+				compare(b, row, harness.Alone, count(grown(b, c.form)[:files], c.flags...), "off", "full", "auto")
+			}
+		}
+	})
+	b.Run("ngrams", func(b *testing.B) {
+		files := grown(b, "jsonl")
+		compare(b, "top trigrams", harness.Alone, count(files, "--ngram=3", "--top=100"), "off", "full")
+		compare(b, "top 10-grams", harness.Alone, count(files, "--ngram=10", "--top=100"), "off", "full")
+		compare(b, "all trigrams of 30 files", harness.Alone, count(files[:30], "--ngram=3"), "off", "full")
 	})
 	b.Run("ranks", func(b *testing.B) {
 		for _, ranks := range []int{2, 8} {
-			compare(b, fmt.Sprintf("20 GB, %d ranks", ranks), ranks, count(folder), "off", "full", "auto")
-		}
-	})
-	b.Run("cpu-scaling", func(b *testing.B) {
-		for ranks := 1; ranks <= runtime.NumCPU(); ranks *= 2 {
-			compare(b, fmt.Sprintf("4 GB, %d ranks of 1 thread", ranks), ranks, append(count(files[:len(files)/5]...), "--threads=1"), "off")
+			compare(b, fmt.Sprintf("words at %d ranks", ranks), ranks, count(grown(b, "text")), "off", "full")
 		}
 	})
 }

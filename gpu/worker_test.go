@@ -95,16 +95,18 @@ func compareModes(t *testing.T, args ...string) (want xxh3.Uint128, records int6
 	return want, onCPU.OutputRecords
 }
 
-func TestCountEqualsTheCPUs(t *testing.T) {
-	awkward := func(t *testing.T) string {
-		folder := t.TempDir()
-		for name, text := range awkwardTexts(sized(200<<10, 20<<20)) {
-			if name != "bytes" {
-				check(t, os.WriteFile(filepath.Join(folder, name), text, 0o666))
-			}
+func awkwardFolder(t *testing.T, size int) string {
+	folder := t.TempDir()
+	for name, text := range awkwardTexts(size) {
+		if name != "bytes" {
+			check(t, os.WriteFile(filepath.Join(folder, name), text, 0o666))
 		}
-		return folder
 	}
+	return folder
+}
+
+func TestCountEqualsTheCPUs(t *testing.T) {
+	awkward := func(t *testing.T) string { return awkwardFolder(t, sized(200<<10, 20<<20)) }
 	for name, arguments := range map[string]func(t *testing.T) []string{
 		"speeches":  func(t *testing.T) []string { return []string{harness.Corpus(t, "speeches")} },
 		"languages": func(t *testing.T) []string { return []string{harness.Corpus(t, "languages")} },
@@ -194,7 +196,9 @@ func with(command harness.Command, environment ...string) harness.Command {
 
 func TestJobsWithNoGPUPathSaySo(t *testing.T) {
 	input := tempText(t, "one two two")
-	for _, args := range [][]string{{"count", "--documents"}, {"count", "--words=uax29"}, {"cooccur"}} {
+	for _, args := range [][]string{
+		{"count", "--words=uax29"}, {"count", "--language=fr", "--ngram=2"}, {"cooccur", "--window=0"}, {"cooccur", "--node=two"},
+	} {
 		args = append(args, input)
 		want := worker(t, harness.Alone, args...).Output(t)
 		if got := expect(t, worker(t, harness.Alone, append(args, "--gpu=full")...), 0, "has no GPU path"); got != want {

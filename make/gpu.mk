@@ -23,7 +23,8 @@ WITH_CUDA = CGO_CFLAGS="$${CGO_CFLAGS:--O2 -g} $(CUDA_INCLUDE)" \
 CUDA_TOOLKIT := $(filter $(PINNED_CUDA)/bin/nvcc,$(CUDA_HOME)/bin/nvcc)
 
 GPU_KIT := build/gpu
-KERNELS := $(basename $(notdir $(wildcard gpu/kernels/*.cu)))
+KERNEL_SOURCES := $(wildcard gpu/kernels/*.cu* internal/gpu/dictionary/kernels/*.cu*)
+PTX := $(patsubst %.cu,%.ptx,$(filter %.cu,$(KERNEL_SOURCES)))
 EMULATOR := build/emulator/libcuda.so.1
 
 .PHONY: cuda test-gpu bench-gpu gpu-kit ptx check-cuda check-cuda-13
@@ -45,26 +46,26 @@ test-gpu:
 bench-gpu:
 	$(GPU_KIT)/gpu.test -test.run '^$$' -test.bench '$(or $(BENCH),.)'
 
-ptx: $(KERNELS:%=build/ptx/%.ptx)
-	cp $^ gpu/kernels
+ptx: $(PTX:%=build/ptx/%)
+	for ptx in $(PTX); do cp build/ptx/$$ptx $$ptx; done
 
-check-cuda: $(KERNELS:%=build/ptx/%.ptx) gpu-kit $(EMULATOR)
-	@for kernel in $(KERNELS); do \
-		cmp build/ptx/$$kernel.ptx gpu/kernels/$$kernel.ptx || { echo "run make ptx"; exit 1; }; \
+check-cuda: $(PTX:%=build/ptx/%) gpu-kit $(EMULATOR)
+	@for ptx in $(PTX); do \
+		cmp build/ptx/$$ptx $$ptx || { echo "run make ptx"; exit 1; }; \
 	done
-	$(WITH_CUDA) go vet -tags cuda ./gpu
-	$(WITH_CUDA) golangci-lint run --allow-parallel-runners --build-tags cuda ./gpu
+	$(WITH_CUDA) go vet -tags cuda ./gpu ./internal/gpu/cuda
+	$(WITH_CUDA) golangci-lint run --allow-parallel-runners --build-tags cuda ./gpu ./internal/gpu/cuda
 	LD_LIBRARY_PATH=$(abspath $(dir $(EMULATOR))):$$LD_LIBRARY_PATH PTXAS=$(PINNED_CUDA)/bin/ptxas $(GPU_KIT)/gpu.test -test.short
 
 check-cuda-13: override CUDA_HOME = $(CUDA_13)
 check-cuda-13: $(CUDA_13)/$(CUDA_TARGET)/include/cuda.h
 	$(WITH_CUDA) go test -c -vet=off -tags cuda -ldflags -s -o build/gpu-cuda-13.test ./gpu
 
-build/ptx/%.ptx: gpu/kernels/%.cu $(PINNED_CUDA)/bin/nvcc
+build/ptx/%.ptx: %.cu $(filter %.cuh,$(KERNEL_SOURCES)) $(PINNED_CUDA)/bin/nvcc
 	@mkdir -p $(@D)
 	$(PINNED_CUDA)/bin/nvcc -ptx -arch=sm_70 -allow-unsupported-compiler -I$(PINNED_CUDA)/$(CUDA_TARGET)/include -o $@ $<
 
-$(EMULATOR): $(wildcard gpu/emulator/* gpu/kernels/*.cu) $(CUDA_TOOLKIT)
+$(EMULATOR): $(wildcard gpu/emulator/*) $(KERNEL_SOURCES) $(CUDA_TOOLKIT)
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 -O2 -Wall -Wno-unknown-pragmas -fno-strict-aliasing -ffp-contract=off -shared -fPIC -pthread \
 		$(CUDA_INCLUDE) -o $@ gpu/emulator/driver.cpp

@@ -13,6 +13,7 @@
 #include <map>
 #include <string>
 #include <thread>
+#include <utility>
 
 #include "formula.h"
 #include "intrinsics.h"
@@ -20,15 +21,27 @@
 static thread_local const Formula *runningFormula;
 static double termAt(double i) { return runningFormula->termAt(i); }
 
+#include "../../internal/gpu/dictionary/kernels/count.cu"
 #include "../kernels/matrix.cu"
 #include "../kernels/series.cu"
-#include "../kernels/tokens.cu"
 
 struct CUfunc_st {
   int argumentCount;
-  void (*run)(const u64 *arguments);
+  std::function<void(const u64 *arguments)> run;
   Formula formula;
 };
+
+template <class... Parameters, size_t... k>
+static void call(void (*kernel)(Parameters...), const u64 *arguments, std::index_sequence<k...>) {
+  kernel((Parameters)arguments[k]...);
+}
+
+template <class... Parameters> static CUfunc_st describe(void (*kernel)(Parameters...), Formula formula = {}) {
+  auto run = [=](const u64 *arguments) { call(kernel, arguments, std::index_sequence_for<Parameters...>()); };
+  return {sizeof...(Parameters), run, formula};
+}
+
+#define NAMED(kernel) {#kernel, describe(kernel)}
 
 struct CUmod_st {
   std::map<std::string, CUfunc_st> functions;
@@ -85,6 +98,7 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice) {
 }
 
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
+  if (bytes > deviceBytes) return CUDA_ERROR_OUT_OF_MEMORY;
   return currentContext ? answer(address, allocate(bytes)) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
@@ -97,6 +111,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned) { return answer(stream, new 
 CUresult cuStreamDestroy(CUstream stream) { return delete stream, CUDA_SUCCESS; }
 CUresult cuStreamSynchronize(CUstream stream) { return stream->runUntil(stream->end()); }
 CUresult cuEventCreate(CUevent *event, unsigned) { return answer(event, new CUevent_st{}); }
+CUresult cuEventElapsedTime(float *milliseconds, CUevent, CUevent) { return answer(milliseconds, 1); }
 CUresult cuEventDestroy(CUevent event) { return delete event, CUDA_SUCCESS; }
 CUresult cuEventRecord(CUevent event, CUstream stream) { return answer(event, CUevent_st{stream, stream->end()}); }
 CUresult cuEventSynchronize(CUevent event) { return event->stream ? event->stream->runUntil(event->place) : CUDA_SUCCESS; }
@@ -109,16 +124,26 @@ CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream st
   return stream->add([=] { memcpy(to, (void *)from, bytes); });
 }
 
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return stream->add([=] { memcpy((void *)to, (void *)from, bytes); });
+}
+
 CUresult cuMemsetD8Async(CUdeviceptr at, unsigned char value, size_t bytes, CUstream stream) {
   return stream->add([=] { memset((void *)at, value, bytes); });
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *ptx) {
   return answer(module, new CUmod_st{{
-      {"countTokens", {7, [](const u64 *a) { countTokens((u64 *)a[0], a[1], a[2], (Slot *)a[3], a[4], (char *)a[5], (Status *)a[6]); }, {}}},
-      {"drainSlots", {4, [](const u64 *a) { drainSlots((Slot *)a[0], a[1], (Slot *)a[2], (Status *)a[3]); }, {}}},
-      {"sumRows", {3, [](const u64 *a) { sumRows((Cell *)a[0], a[1], (u64 *)a[2]); }, {}}},
-      {"sumTerms", {3, [](const u64 *a) { sumTerms(a[0], a[1], (Total *)a[2]); }, Formula::within((const char *)ptx)}},
+      NAMED(sumGroups), NAMED(scanGroups), NAMED(countDigits), NAMED(moveByDigit),
+      NAMED(measureStretches), NAMED(countTokens), NAMED(moveSlots), NAMED(followSlots),
+      NAMED(listTokens), NAMED(keysOfSizes), NAMED(keysOfLetters), NAMED(markNewWords), NAMED(rankWords),
+      NAMED(findMeanings), NAMED(measureMeanings), NAMED(writeRanks), NAMED(markBorrowed), NAMED(renumber),
+      NAMED(measureDocuments), NAMED(writeDocuments),
+      NAMED(keysOfPairs), NAMED(measureCells), NAMED(sumCells), NAMED(sumMarginals),
+      NAMED(fillSketch), NAMED(markCells), NAMED(choosePlaces), NAMED(keysOfRanks), NAMED(markNewGrams),
+      NAMED(findFirsts), NAMED(markFrequent), NAMED(listFrequent), NAMED(measureRecords), NAMED(writeRecords),
+      NAMED(sumRows),
+      {"sumTerms", describe(sumTerms, Formula::within((const char *)ptx))},
   }});
 }
 
@@ -137,6 +162,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned, unsigned
     for (blockIdx.x = first; blockIdx.x < blocks; blockIdx.x += 2) function->run(arguments.data());
   };
   return stream->add([=] {
+    if (blocks == 1) return runAlternateBlocks(0);
     std::thread odd(runAlternateBlocks, 1);
     runAlternateBlocks(0);
     odd.join();

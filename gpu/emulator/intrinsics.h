@@ -7,6 +7,11 @@
 #define __shared__ static thread_local
 #define __align__(bytes) alignas(bytes)
 #define __syncthreads()
+#define __syncwarp()
+#define __threadfence __sync_synchronize
+#define __ballot_sync(lanes, vote) ((unsigned)(vote))
+#define __popc __builtin_popcount
+#define THREADS(count) 1
 #define __ffs __builtin_ffs
 #define __ffsll __builtin_ffsll
 #define __double_as_longlong reinterpret<long long>

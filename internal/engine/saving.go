@@ -73,6 +73,9 @@ type tracker interface {
 	save(made *result) error
 }
 
+// HasCheckpoint reports whether work is saved. If not, a mapper is flushed only once.
+func (j *Job) HasCheckpoint() bool { return j.options.Checkpoint != "" }
+
 type noCheckpoint struct{ job *Job }
 
 func (noCheckpoint) Confirm(string, func() string) error           { return nil }

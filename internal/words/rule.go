@@ -102,8 +102,12 @@ func (r *Rule) GPUObstacle() string {
 	return ""
 }
 
-// IsStandard reports whether the default rule's tokens serve this one.
-func (r *Rule) IsStandard() bool { return r.GPUObstacle() == "" }
+// Elides reports whether a word may end in an apostrophe, and so be another when it stands alone.
+func (r *Rule) Elides() bool { return r.elides != nil }
+
+// KeepsPlainTokens reports whether every token of ASCII letters, digits and apostrophes
+// counts as it is, but for its case.
+func (r *Rule) KeepsPlainTokens() bool { return len(r.stopwords) == 0 && !r.Stems() && !r.Elides() }
 
 // ICUVersion returns the version of the library whose dictionaries cut the words, or "".
 func (r *Rule) ICUVersion() string { return r.icuVersion }

@@ -84,13 +84,6 @@ func (s *Scanner) Survey(text []byte) {
 	}
 }
 
-// SurveyToken is Survey for a text that has been counted elsewhere.
-func (s *Scanner) SurveyToken(token []byte, times uint64) {
-	if s.takesCensus {
-		s.census.addAll(token, times)
-	}
-}
-
 // Reporter takes what a Scanner noticed; *engine.Task is one.
 type Reporter interface {
 	WarnCountFrom(least int64, format string, n int64)

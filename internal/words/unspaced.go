@@ -71,7 +71,9 @@ func (c *census) sample(text []byte) {
 		whole++
 	}
 	c.read = min(c.read+whole, readWhole)
-	c.addAll(text[:whole], 1)
+	for _, r := range string(text[:whole]) {
+		c.add(r, uint64(utf8.RuneLen(r)))
+	}
 	at := whole + c.skip
 	for ; at < len(text); at += sampleStride {
 		start := at
@@ -82,12 +84,6 @@ func (c *census) sample(text []byte) {
 		c.add(r, sampleStride)
 	}
 	c.skip = at - len(text)
-}
-
-func (c *census) addAll(text []byte, times uint64) {
-	for _, r := range string(text) {
-		c.add(r, uint64(utf8.RuneLen(r))*times)
-	}
 }
 
 func (c *census) add(r rune, size uint64) {

@@ -9,6 +9,7 @@ import (
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words/segment"
@@ -62,7 +63,7 @@ Each row has the left word, the right word and a value, by left word, then right
 	f.Input.AddFlags(flags)
 	flags.Lookup("separator").Usage = "the `CHARACTER`, or tab, between a basket's items (default: comma), " +
 		"or else between a record's cells"
-	return cli.Job(f.command, f.prepare)
+	return cli.GPUJob(f.command, f.prepare)
 }
 
 func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
@@ -82,6 +83,9 @@ func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine
 		f.Window = 0
 		f.Separator, f.Input.Table.Separator = f.Input.Table.Separator, 0
 	}
+	f.GPU = offload.Prepare(offload.Mode(settings.GPU), settings.Threads, func() offload.Work {
+		return spared(offload.EstimateBytes(inputs) * float64(settings.Copies))
+	})
 	if f.Rule, err = f.rule.Rule(); err != nil {
 		return nil, err
 	}

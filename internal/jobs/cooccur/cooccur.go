@@ -17,6 +17,7 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 )
@@ -28,6 +29,7 @@ type matrixJob struct {
 	plan       *input.Plan
 	window     *window
 	vocabulary *vocabulary
+	counter    *offload.Counter // nil unless this rank has a GPU
 }
 
 // A method makes records of batches, and cells of records.
@@ -62,9 +64,9 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 		return err
 	}
 	if len(m.Nodes) > 0 {
-		return m.writeNodes()
+		return m.withGPU(m.writeNodes)
 	}
-	return m.writeMatrix()
+	return m.withGPU(m.writeMatrix)
 }
 
 func (m *matrixJob) writeMatrix() error {
@@ -80,7 +82,8 @@ func (m *matrixJob) writeMatrix() error {
 	if err != nil {
 		return err
 	}
-	return m.write(m.mapBatches(m.cellsStage(method), m.orderOf(method), method.newCounter), method, marginals)
+	records := m.mapBatches(m.cellsStage(method), m.orderOf(method), method.newCounter, m.cellsOnGPU(method))
+	return m.write(records, method, marginals)
 }
 
 func (m *matrixJob) orderOf(method method) engine.Order {

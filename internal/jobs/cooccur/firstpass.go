@@ -33,5 +33,5 @@ func (m *matrixJob) wordCounts() *engine.Dataset {
 	if m.Baskets {
 		return m.job.Map(wordsStage, m.plan, wordcount.Summed, m.newItemCounter)
 	}
-	return wordcount.Count(m.job, wordsStage, wordcount.Grams{Text: m.text()})
+	return wordcount.Count(m.job, wordsStage, wordcount.Grams{Text: m.text(), Device: m.device()})
 }

@@ -2,12 +2,16 @@ package cooccur
 
 import (
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 )
 
-// mapBatches makes a pass over the input that gives it to counters as batches.
+// mapBatches makes a pass over the input that gives it to counters as batches, unless a GPU makes it.
 func (m *matrixJob) mapBatches(
-	stage engine.StageID, order engine.Order, newCounter func(*engine.Task) counter,
+	stage engine.StageID, order engine.Order, newCounter func(*engine.Task) counter, onGPU wordcount.MapperMaker,
 ) *engine.Dataset {
+	if onGPU != nil {
+		return m.job.Map(stage, m.plan, order, onGPU)
+	}
 	return m.job.Map(stage, m.plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		counter := newCounter(t)
 		b := newBatch(m.window, t.Memory(), counter.batchSize, counter.count)

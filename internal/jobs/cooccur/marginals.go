@@ -25,7 +25,7 @@ func (m *matrixJob) sumMarginals() (*marginals, error) {
 	s.grow(m.vocabulary.size())
 	var total amount
 	order := engine.Order{Combine: addMarginals, Describe: m.describe}
-	sums := m.mapBatches(m.marginalsStage(), order, m.newMarginalCounter)
+	sums := m.mapBatches(m.marginalsStage(), order, m.newMarginalCounter, m.marginalsOnGPU())
 	err := sums.Broadcast(nil, func(key, value []byte) error {
 		row, column := readMarginals(value)
 		s.rows[leftOf(key)], s.columns[leftOf(key)] = row.Float(), column.Float()

@@ -2,6 +2,7 @@ package cooccur
 
 import (
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/segment"
 )
@@ -53,4 +54,6 @@ type Options struct {
 
 	Method  string
 	Buckets int // how many sub-stripes a row is cut into; 0 leaves that to the method
+
+	GPU offload.Request
 }

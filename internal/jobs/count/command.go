@@ -61,7 +61,7 @@ func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine
 		return nil, err
 	}
 	f.GPU = offload.Prepare(offload.Mode(settings.GPU), settings.Threads, func() offload.Work {
-		return Work(offload.EstimateBytes(inputs) * float64(settings.Copies))
+		return f.work(offload.EstimateBytes(inputs) * float64(settings.Copies))
 	})
 	f.ByCount = f.sort == "count"
 	if f.Rule, err = f.rule.Rule(); err != nil {

@@ -92,8 +92,6 @@ func (c counting) counts(way wayIDs) *engine.Dataset {
 		return c.sumUses(way.stage(spreadTotalsStage), way.mark(c.uses(way.stage(spreadStage))), nil)
 	case c.GPU.Mode() == offload.Sum:
 		return c.job.Map(wordsStage, c.Plan, wordcount.Summed, c.newMatrixMapper)
-	case c.device != nil:
-		return c.job.Map(wordsStage, c.Plan, wordcount.Summed, c.newDeviceMapper)
 	}
 	return way.mark(wordcount.Count(c.job, way.stage(wordsStage), c.Grams))
 }
@@ -127,4 +125,3 @@ func (c counting) write(counts *engine.Dataset, ranking engine.StageID) error {
 		return nil
 	})
 }
-

@@ -2,23 +2,29 @@ package count
 
 import (
 	"os"
-	"strings"
 
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/text"
 )
 
-// Work returns what counting that many bytes of prose costs on the CPU.
-func Work(bytes float64) offload.Work {
-	const bytesPerSecond = 400e6
+// work returns what counting that many bytes of prose costs on the CPU, where the
+// vocabulary grows with the text.
+func (o Options) work(bytes float64) offload.Work {
+	bytesPerSecond := 170e6
+	if o.wantsFewGrams() {
+		bytesPerSecond = 23e6
+	} else if o.Lengths.Longest() > 1 {
+		bytesPerSecond = 12.5e6
+	}
 	return offload.Work(bytes / bytesPerSecond)
 }
 
 // spared returns how much of the CPU's work on a plan a GPU could take over,
 // going by the middle of its largest file.
-func spared(plan *input.Plan) offload.Work {
-	work := Work(float64(plan.Bytes()))
+func (c counting) spared() offload.Work {
+	plan := c.Plan
+	work := c.work(float64(plan.Bytes()))
 	var largest input.File
 	for _, file := range plan.Files() {
 		if file.Size > largest.Size {
@@ -41,17 +47,12 @@ func spared(plan *input.Plan) offload.Work {
 }
 
 // likenessToProse is 1 for English. The CPU pays for each word, so text with
-// fewer to the byte is less work; and it must handle each new word in any case.
+// fewer to the byte is less work.
 func likenessToProse(sample []byte) float64 {
-	const proseWordsPerByte, mostlyNew = 0.13, 0.7
-	words, distinct := 0.0, map[string]bool{}
-	for word := range text.Words(sample) {
-		if words++; !distinct[word] {
-			distinct[strings.Clone(word)] = true
-		}
-	}
-	if float64(len(distinct)) >= mostlyNew*words {
-		return 0
+	const proseWordsPerByte = 0.13
+	words := 0.0
+	for range text.Words(sample) {
+		words++
 	}
 	return min(1, words/float64(len(sample))/proseWordsPerByte)
 }

@@ -1,104 +1,92 @@
 package count
 
 import (
+	"encoding/binary"
+	"math"
+
 	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/gpu/dictionary"
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 )
 
-// pinnedShare is the part of a thread's memory that it may pin.
-const pinnedShare = 4
-
 // withGPU calls run with the GPU that was asked for, if the options can use it.
 func (c counting) withGPU(run func(counting) error) error {
-	switch {
-	case c.Lengths.Longest() > 1:
-		c.GPU = c.GPU.Decline(c.job, "--ngram")
-	case !c.ArePlainWords():
-		c.GPU = c.GPU.Decline(c.job, "this --context")
-	case c.Groups.IsSet():
-		c.GPU = c.GPU.Decline(c.job, "--group-field")
-	case c.Documents:
-		c.GPU = c.GPU.Decline(c.job, "--documents")
-	case c.ByDocument:
-		c.GPU = c.GPU.Decline(c.job, "--by-document")
-	case !c.Rule.IsStandard() && c.GPU.Mode() != offload.Sum:
-		c.GPU = c.GPU.Decline(c.job, "this --words rule")
-	}
-	var work offload.Work
-	if c.GPU.Mode() == offload.Auto {
-		work = spared(c.Plan)
-	}
-	body := func(device *offload.GPU) error {
-		c.device = device
-		return run(c)
+	if what := c.beyondGPU(); what != "" {
+		c.GPU = c.GPU.Decline(c.job, what)
 	}
 	if c.GPU.Mode() == offload.Sum {
-		return offload.Run(c.job, c.GPU, work, func(d *gpu.Device) (*gpu.RowSummer, error) { return d.NewRowSummer(1, 0) }, body)
+		try := func(d *gpu.Device) (*gpu.RowSummer, error) { return d.NewRowSummer(1, 0) }
+		return offload.Run(c.job, c.GPU, 0, try, func(device *offload.GPU) error {
+			c.device = device
+			return run(c)
+		})
 	}
-	return offload.Run(c.job, c.GPU, work, func(d *gpu.Device) (*gpu.TokenCounter, error) { return d.NewTokenCounter(nil, false, 0) }, body)
-}
-
-// deviceCounter counts tokens on the GPU, once that has started. The processor's
-// counter takes the text until then, and turns the GPU's tokens into words.
-type deviceCounter struct {
-	task     *engine.Task
-	finisher wordcount.ProcessorCounter
-	lane     *offload.Lane[*gpu.TokenCounter]
-}
-
-func (c counting) newDeviceMapper(t *engine.Task) (engine.Mapper, error) {
-	reader, counter := input.NewReader(c.Plan, c.Rule.Boundary(), t.Memory(), t), c.newDeviceCounter(t)
-	reader.ReadInto(counter.room)
-	return wordcount.NewMapper(reader, counter), nil
-}
-
-func (c counting) newDeviceCounter(t *engine.Task) deviceCounter {
-	finisher := wordcount.NewProcessorCounter(t, c.Rule)
-	return deviceCounter{t, finisher, offload.NewLane(c.device, t, func(d *gpu.Device) (*gpu.TokenCounter, error) {
-		counter, err := d.NewTokenCounter(finisher, c.Rule.KeepsCase(), t.Memory().Limit()/pinnedShare)
-		if err == nil {
-			t.Memory().Charge(counter.HostBytes())
+	return c.GPU.Count(c.job, c.spared, func(counter *offload.Counter) error {
+		if counter != nil {
+			c.Device = offload.Grams{Counter: counter}
 		}
-		return counter, err
-	})}
+		return run(c)
+	})
 }
 
-// room lets the reader put text straight into the pinned ring.
-func (c deviceCounter) room(size int) []byte {
-	if counter, ready := c.lane.Opened(); ready {
-		return counter.Room(size)
+// beyondGPU names the option that the mode cannot serve, if there is one.
+func (c counting) beyondGPU() string {
+	isSum := c.GPU.Mode() == offload.Sum
+	switch {
+	case isSum && (c.Groups.IsSet() || c.Documents || c.ByDocument || !c.ArePlainWords()):
+		return "anything but plain words under --gpu=sum"
+	case !isSum:
+		return offload.BeyondCounter(c.Rule, c.Lengths.Longest())
 	}
-	return nil
+	return ""
 }
 
-func (c deviceCounter) Add(text []byte) error {
-	counter, ready, err := c.lane.Get()
-	if err != nil {
-		return err
-	}
-	if !ready {
-		return c.finisher.Add(text)
-	}
-	c.task.Count("gpu_bytes", int64(len(text)))
-	if err := counter.Add(text); err != nil {
-		return err
-	}
-	return c.task.Err()
+func (o Options) wantsFewGrams() bool {
+	return o.Lengths.Longest() > 1 && (o.Top > 0 || o.MinCount > 1)
 }
 
-func (c deviceCounter) Flush() error {
-	if counter, ready := c.lane.Opened(); ready {
-		if err := counter.Flush(); err != nil {
-			return err
+// prunedOnGPU counts in one pass, if the device can hold all the text and so find out by
+// itself which n-grams are rare. Otherwise it returns nil.
+func (c counting) prunedOnGPU() *engine.Dataset {
+	device, onGPU := c.Device.(offload.Grams)
+	if size, _ := c.textBytes(); !onGPU || !c.wantsFewGrams() || !device.Holds(size) {
+		return nil
+	}
+	device.MinCount, device.Top = c.MinCount, c.Top
+	c.Device = device
+	return c.counts(plainWay)
+}
+
+// sketchOnGPU makes the records of sketchMapper, or is nil.
+func (c counting) sketchOnGPU(size int) wordcount.MapperMaker {
+	device, onGPU := c.Device.(offload.Grams)
+	if !onGPU {
+		return nil
+	}
+	return device.Mappers(offload.Pass{
+		Grams: c.Grams, Keeps: dictionary.Order, IsRepeat: true,
+		Take: func(text *dictionary.Text, runs *offload.Runs) error {
+			return text.Sketch(offload.Sketching(c.Grams, size), func(worker, first int, cells []uint32) {
+				w := &runs.Workers[worker]
+				for at := 0; at < len(cells); at += cellsPerRecord {
+					w.Key = binary.BigEndian.AppendUint32(w.Key[:0], uint32(first+at))
+					w.Value = appendCells(w.Value[:0], cells[at:][:cellsPerRecord], c.cellSize() > 1)
+					w.Run.Add(w.Key, w.Value)
+				}
+			}, runs.End)
+		},
+	})
+}
+
+func appendCells(value []byte, cells []uint32, isWide bool) []byte {
+	for _, cell := range cells {
+		if isWide {
+			value = binary.LittleEndian.AppendUint32(value, cell)
+		} else {
+			value = append(value, byte(min(cell, math.MaxUint8)))
 		}
 	}
-	return c.finisher.Flush()
-}
-
-func (c deviceCounter) Close() {
-	c.lane.Close()
-	c.finisher.Close()
+	return value
 }

@@ -32,7 +32,7 @@ type matrixMapper struct {
 }
 
 func (c counting) newMatrixMapper(t *engine.Task) (engine.Mapper, error) {
-	share := t.Memory().Limit() / pinnedShare
+	share := t.Memory().Limit() / offload.PinnedShare
 	summer, _, err := offload.NewLane(c.device, t, func(d *gpu.Device) (*gpu.RowSummer, error) {
 		return d.NewRowSummer(mostRows, share)
 	}).Get()

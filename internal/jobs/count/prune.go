@@ -21,6 +21,9 @@ const (
 // bounds every count from above in a sketch. The second counts exactly those whose bound
 // reaches a threshold. It returns nil if that cannot give the whole answer.
 func (c counting) pruned() (counts *engine.Dataset, way wayIDs, err error) {
+	if counts := c.prunedOnGPU(); counts != nil {
+		return counts, plainWay, nil
+	}
 	size, err := c.sketchBits()
 	if err != nil || size == 0 {
 		return nil, 0, err
@@ -56,7 +59,7 @@ func (c counting) pruned() (counts *engine.Dataset, way wayIDs, err error) {
 
 // sketchBits returns the size of the sketch on which the ranks agree, or 0 for none.
 func (c counting) sketchBits() (int, error) {
-	if c.Lengths.Longest() == 1 || c.Top == 0 && c.MinCount <= 1 {
+	if !c.wantsFewGrams() {
 		return 0, nil
 	}
 	type capacity struct{ Threads, Bytes int64 }

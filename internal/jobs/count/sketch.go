@@ -30,6 +30,9 @@ func (c counting) sketch(way wayIDs, size int) *engine.Dataset {
 	if isWide {
 		order.Combine = addWideCells
 	}
+	if onGPU := c.sketchOnGPU(size); onGPU != nil {
+		return c.job.Map(way.stage(sketchStage), c.Plan, order, onGPU)
+	}
 	return c.job.Map(way.stage(sketchStage), c.Plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		return sketchMapper{ngram.NewSketch(c.Text, t, c.Lengths.Shortest(), size, isWide), t, 1 << size}, nil
 	})

@@ -30,6 +30,9 @@ func (f *Filter) Pass(cell uint32) {
 	f.coarse[stretch/64] |= 1 << (stretch % 64)
 }
 
+// Cells returns the size of the sketch, and a bit for each of its cells.
+func (f *Filter) Cells() (bits int, passing []uint64) { return f.bits, f.passing }
+
 // Size returns the filter's size in bytes.
 func (f *Filter) Size() int64 { return 8 * int64(len(f.passing)) }
 

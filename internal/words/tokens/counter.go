@@ -106,13 +106,8 @@ func (c *Counter) countSmall(text []byte) (rest []byte) {
 	return text[used:]
 }
 
-// AddToken counts a token n times. Under a rule that has tokens any text between
+// addToken counts a token n times. Under a rule that has tokens any text between
 // two cuts will do; under the others it is one word, as written.
-func (c *Counter) AddToken(token []byte, n uint64) {
-	c.scanner.SurveyToken(token, n)
-	c.addToken(token, n)
-}
-
 func (c *Counter) addToken(token []byte, n uint64) {
 	switch {
 	case len(token) > longestKept && hasTokens(c.rule):

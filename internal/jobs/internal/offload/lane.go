@@ -7,7 +7,7 @@ import (
 
 type closer interface{ Close() }
 
-// Lane is one thread's use of the GPU, such as a *gpu.TokenCounter.
+// Lane is one thread's use of the GPU, such as a *gpu.SeriesSummer.
 type Lane[T closer] struct {
 	gpu   *GPU // nil once the lane has been made, or cannot be
 	task  *engine.Task

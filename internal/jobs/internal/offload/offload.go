@@ -93,23 +93,23 @@ func Run[T closer](job *engine.Job, r Request, work Work, openLane func(*gpu.Dev
 	if r.Mode() == Off {
 		return body(nil)
 	}
-	g := &GPU{optional: r.mode == Auto, settled: make(chan struct{})}
+	g := r.newGPU()
 	start := func() {
-		defer close(g.settled)
-		if g.device, g.err = r.open(job, work); g.err == nil {
-			var lane T
-			if lane, g.err = openLane(g.device); g.err == nil {
+		g.start(job, r, func() Work { return work }, func(device *gpu.Device) error {
+			lane, err := openLane(device)
+			if err == nil {
 				lane.Close()
 			}
-		}
-		if job.Comm().Rank() == 0 && (g.optional || g.err == nil) {
-			job.Log().Info().Msg(g.outcome())
-		}
+			return err
+		})
 	}
 	if g.optional {
 		go start()
-	} else if start(); g.err != nil {
-		return fmt.Errorf("--gpu=%s cannot run: %w (--gpu=auto falls back to the CPU)", r.mode, g.err)
+	} else {
+		start()
+	}
+	if err := g.check(r); err != nil {
+		return err
 	}
 	if !g.optional {
 		job.Memory().Charge(driverBytes)
@@ -120,9 +120,30 @@ func Run[T closer](job *engine.Job, r Request, work Work, openLane func(*gpu.Dev
 	return g.logOtherRanks(job)
 }
 
-func (r Request) open(job *engine.Job, work Work) (*gpu.Device, error) {
+func (r Request) newGPU() *GPU { return &GPU{optional: r.mode == Auto, settled: make(chan struct{})} }
+
+// start opens the device, tries it, and says where the rank runs.
+func (g *GPU) start(job *engine.Job, r Request, work func() Work, try func(*gpu.Device) error) {
+	defer close(g.settled)
+	if g.device, g.err = r.open(job, work); g.err == nil {
+		g.err = try(g.device)
+	}
+	if job.Comm().Rank() == 0 && (g.optional || g.err == nil) {
+		job.Log().Info().Msg(g.outcome())
+	}
+}
+
+// check fails if the job insists on a GPU that did not start.
+func (g *GPU) check(r Request) error {
+	if g.optional || g.err == nil {
+		return nil
+	}
+	return fmt.Errorf("--gpu=%s cannot run: %w (--gpu=auto falls back to the CPU)", r.mode, g.err)
+}
+
+func (r Request) open(job *engine.Job, work func() Work) (*gpu.Device, error) {
 	index, ranksOnHost := job.OnHost()
-	if r.mode == Auto && !pays(work, job.Threads()*job.Comm().Size(), ranksOnHost) {
+	if r.mode == Auto && !pays(work(), job.Threads()*job.Comm().Size(), ranksOnHost) {
 		return nil, errTooSmall
 	}
 	if r.mode == Auto && job.MemoryLimit() < 3*driverBytes {

@@ -46,6 +46,11 @@ type Labelling struct {
 //	word | label        count | documents
 //	word | label | ID   count | 0
 func CountByLabel(job *engine.Job, stage engine.StageID, g Grams, labelling Labelling) *engine.Dataset {
+	if g.Device != nil {
+		if newMapper := g.Device.CountByLabel(g, labelling); newMapper != nil {
+			return job.Map(stage, g.Plan, ByWord, newMapper)
+		}
+	}
 	return job.Map(stage, g.Plan, ByWord, func(t *engine.Task) (engine.Mapper, error) {
 		m := &labelMapper{Labelling: labelling, task: t, shortest: g.Lengths.Shortest()}
 		m.Counter = ngram.NewCounter(g.Text, t, ngram.Options{Lengths: g.Lengths, Filter: g.Filter, Begin: m.begin, Take: m.take})

@@ -16,6 +16,17 @@ type Grams struct {
 	Filter *ngram.Filter
 	// Wanted, if set, chooses the documents.
 	Wanted func(*input.Document) bool
+	// Device, if set, counts in the CPU's place.
+	Device Device
+}
+
+// MapperMaker makes a thread's mapper for a stage.
+type MapperMaker func(*engine.Task) (engine.Mapper, error)
+
+// Device makes the records of Count and CountByLabel. For the latter it may give nil, which leaves it to the CPU.
+type Device interface {
+	Count(Grams) MapperMaker
+	CountByLabel(Grams, Labelling) MapperMaker
 }
 
 // ArePlainWords reports whether contexts and documents make no difference to the count.
@@ -26,6 +37,9 @@ func (g Grams) ArePlainWords() bool {
 
 // Count returns each word or n-gram with its amount, in the order Summed.
 func Count(job *engine.Job, stage engine.StageID, g Grams) *engine.Dataset {
+	if g.Device != nil {
+		return job.Map(stage, g.Plan, Summed, g.Device.Count(g))
+	}
 	return job.Map(stage, g.Plan, Summed, func(t *engine.Task) (engine.Mapper, error) {
 		if g.ArePlainWords() {
 			return newWordMapper(t, g.Plan, g.Rule), nil

@@ -1,6 +1,6 @@
 //go:build cuda
 
-package gpu
+package cuda
 
 // This file holds the driver calls that gorgonia.org/cu lacks.
 

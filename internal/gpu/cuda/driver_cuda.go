@@ -1,13 +1,15 @@
 //go:build cuda
 
-package gpu
+package cuda
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
 	"strings"
 	"sync"
+	"time"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -16,16 +18,19 @@ import (
 // Linked reports whether this program was built with CUDA.
 const Linked = true
 
-var errDeviceFull = errors.New("the GPU is out of memory; " +
+// ErrFull says that an allocation failed.
+var ErrFull = errors.New("the GPU is out of memory; " +
 	"use fewer ranks or --threads on it, or end the programs that nvidia-smi lists")
 
 type cudaDriver struct {
 	context cu.CUContext
 	loading sync.Mutex
 	modules map[string]cu.Module // by their PTX
+	timers  *Timers
 }
 
-func open(localRank int) (*Device, error) {
+// Open starts the driver, and takes the device whose turn it is. A second call is quick.
+func Open(localRank int) (*Device, error) {
 	if err := startDriver(); err != nil {
 		return nil, err
 	}
@@ -49,12 +54,13 @@ func open(localRank int) (*Device, error) {
 	name := fmt.Sprintf("%s (device %d)", strings.TrimRight(model, "\x00"), number)
 	context, err := device.RetainPrimaryCtx()
 	if errors.Is(err, cu.OutOfMemory) {
-		return nil, errDeviceFull
+		return nil, ErrFull
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w; "+
 			"if nvidia-smi shows it in exclusive mode, run one rank for each GPU", name, err)
 	}
-	return &Device{&cudaDriver{context: context, modules: map[string]cu.Module{}}, name, processors}, nil
+	driver := &cudaDriver{context: context, modules: map[string]cu.Module{}, timers: NewTimers()}
+	return &Device{Driver: driver, Name: name, Processors: processors, Timers: driver.timers, onHost: count}, nil
 }
 
 func explain(err error) error {
@@ -63,7 +69,7 @@ func explain(err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, cu.OutOfMemory):
-		return errDeviceFull
+		return ErrFull
 	case errors.Is(err, cu.InvalidPtx), errors.Is(err, cu.NoBinaryForGpu), err.Error() == unsupportedPTXVersion:
 		return fmt.Errorf("the GPU cannot load the kernels (%w); "+
 			"they need compute capability 7.0 and driver 530 or later", err)
@@ -81,7 +87,7 @@ func (d *cudaDriver) call(calls func() error) error {
 	return explain(calls())
 }
 
-func (d *cudaDriver) freeBytes() (free int64, err error) {
+func (d *cudaDriver) FreeBytes() (free int64, err error) {
 	err = d.call(func() (err error) { free, _, err = cu.MemInfo(); return })
 	return free, err
 }
@@ -102,14 +108,16 @@ type cudaQueue struct {
 	driver *cudaDriver
 	module cu.Module
 	stream cu.Stream
-	marks  [ringBuffers]cu.Event
+	marks  [RingBuffers]cu.Event
 	memory cu.DevicePtr
 	pinned []byte
+	held   map[Address]bool // from allocate
 	err    error
 }
 
-func (d *cudaDriver) newQueue(ptx string, deviceBytes, pinnedBytes int) (queue, address, []byte, error) {
-	q := &cudaQueue{driver: d}
+func (d *cudaDriver) NewQueue(ptx string, deviceBytes, pinnedBytes int) (Queue, Address, []byte, error) {
+	defer d.timers.OnHost("open a queue")()
+	q := &cudaQueue{driver: d, held: map[Address]bool{}}
 	q.do(func() (err error) { q.module, err = d.load(ptx); return })
 	q.do(func() (err error) { q.memory, err = cu.MemAlloc(int64(deviceBytes)); return })
 	q.do(func() (err error) { q.pinned, err = allocatePinned(pinnedBytes); return })
@@ -117,12 +125,12 @@ func (d *cudaDriver) newQueue(ptx string, deviceBytes, pinnedBytes int) (queue, 
 	for k := range q.marks {
 		q.do(func() (err error) { q.marks[k], err = cu.MakeEvent(cu.DisableTiming); return })
 	}
-	q.zero(address(q.memory), deviceBytes)
+	q.Zero(Address(q.memory), deviceBytes)
 	if q.err != nil {
-		q.close()
+		q.Close()
 		return nil, 0, nil, q.err
 	}
-	return q, address(q.memory), q.pinned, nil
+	return q, Address(q.memory), q.pinned, nil
 }
 
 func (q *cudaQueue) do(calls func() error) {
@@ -131,23 +139,51 @@ func (q *cudaQueue) do(calls func() error) {
 	}
 }
 
-func (q *cudaQueue) upload(to address, pinned []byte) {
+func (q *cudaQueue) Allocate(bytes int) (at Address) {
+	defer q.driver.timers.OnHost("allocate")()
+	q.do(func() error {
+		memory, err := cu.MemAlloc(int64(max(bytes, 1)))
+		if err == nil {
+			at = Address(memory)
+			q.held[at] = true
+		}
+		return err
+	})
+	return at
+}
+
+func (q *cudaQueue) Free(memory ...Address) {
+	q.do(q.stream.Synchronize)
+	defer q.driver.timers.OnHost("free")()
+	for _, at := range memory {
+		if q.held[at] && q.err == nil {
+			delete(q.held, at)
+			q.do(func() error { return cu.MemFree(cu.DevicePtr(at)) })
+		}
+	}
+}
+
+func (q *cudaQueue) Copy(to, from Address, bytes int) {
+	q.do(func() error { return cu.MemcpyDtoDAsync(cu.DevicePtr(to), cu.DevicePtr(from), int64(bytes), q.stream) })
+}
+
+func (q *cudaQueue) Upload(to Address, pinned []byte) {
 	q.do(func() error {
 		return cu.MemcpyHtoDAsync(cu.DevicePtr(to), unsafe.Pointer(&pinned[0]), int64(len(pinned)), q.stream)
 	})
 }
 
-func (q *cudaQueue) download(pinned []byte, from address) {
+func (q *cudaQueue) Download(pinned []byte, from Address) {
 	q.do(func() error {
 		return cu.MemcpyDtoHAsync(unsafe.Pointer(&pinned[0]), cu.DevicePtr(from), int64(len(pinned)), q.stream)
 	})
 }
 
-func (q *cudaQueue) zero(at address, bytes int) {
+func (q *cudaQueue) Zero(at Address, bytes int) {
 	q.do(func() error { return cu.MemsetD8Async(cu.DevicePtr(at), 0, int64(bytes), q.stream) })
 }
 
-func (q *cudaQueue) launch(kernel string, blocks, threads int, arguments ...uint64) {
+func (q *cudaQueue) Launch(kernel string, blocks, threads int, arguments ...uint64) {
 	pointers := make([]unsafe.Pointer, len(arguments))
 	for k := range arguments {
 		pointers[k] = unsafe.Pointer(&arguments[k])
@@ -157,26 +193,46 @@ func (q *cudaQueue) launch(kernel string, blocks, threads int, arguments ...uint
 		if err != nil {
 			return err
 		}
-		return function.Launch(blocks, 1, 1, threads, 1, 1, 0, q.stream, pointers)
+		launch := func() error { return function.Launch(blocks, 1, 1, threads, 1, 1, 0, q.stream, pointers) }
+		if q.driver.timers != nil {
+			return q.timed(kernel, launch)
+		}
+		return launch()
 	})
 }
 
-func (q *cudaQueue) mark(number int) {
+// timed waits for a launch between two of the device's own timers.
+func (q *cudaQueue) timed(kernel string, launch func() error) error {
+	start, startErr := cu.MakeEvent(cu.DefaultEvent)
+	end, endErr := cu.MakeEvent(cu.DefaultEvent)
+	if err := cmp.Or(startErr, endErr); err != nil {
+		return err
+	}
+	if err := cmp.Or(start.Record(q.stream), launch(), end.Record(q.stream), end.Synchronize()); err != nil {
+		return err
+	}
+	milliseconds, err := start.Elapsed(end)
+	q.driver.timers.Add("kernel: "+kernel, time.Duration(milliseconds*float64(time.Millisecond)))
+	return cmp.Or(err, cu.DestroyEvent(&start), cu.DestroyEvent(&end))
+}
+
+func (q *cudaQueue) Mark(number int) {
 	q.do(func() error { return q.marks[number].Record(q.stream) })
 }
 
-func (q *cudaQueue) waitForMark(number int) error {
+func (q *cudaQueue) WaitForMark(number int) error {
 	q.do(q.marks[number].Synchronize)
 	return q.err
 }
 
-func (q *cudaQueue) wait() error {
+func (q *cudaQueue) Wait() error {
 	q.do(q.stream.Synchronize)
 	return q.err
 }
 
-// close frees what it can: the results are already in, or a failure is known.
-func (q *cudaQueue) close() {
+// Close frees what it can: the results are already in, or a failure is known.
+func (q *cudaQueue) Close() {
+	defer q.driver.timers.OnHost("close a queue")()
 	_ = q.driver.call(func() error {
 		if q.stream != (cu.Stream{}) {
 			_ = q.stream.Synchronize()
@@ -189,6 +245,9 @@ func (q *cudaQueue) close() {
 		}
 		if q.pinned != nil {
 			_ = cu.MemFreeHost(unsafe.Pointer(&q.pinned[0]))
+		}
+		for at := range q.held {
+			_ = cu.MemFree(cu.DevicePtr(at))
 		}
 		return cu.MemFree(q.memory)
 	})
