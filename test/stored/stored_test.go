@@ -32,6 +32,8 @@ var jobs = map[string]string{
 	"cooccur-pairs":     "cooccur corpus --method pairs --measure relative",
 	"cooccur-stripes":   "cooccur corpus --method stripes --weight harmonic --measure pmi",
 	"compare":           "compare corpus",
+	"compare-ngram":     "compare corpus --ngram 2",
+	"compare-phrases":   "compare corpus --word t*,*-*",
 	"attribute":         "attribute --train corpus --leave-one-out",
 	"dedup":             "dedup pages.jsonl",
 	"dedup-near":        "dedup pages.jsonl --near --id-field id",

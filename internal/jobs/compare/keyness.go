@@ -3,9 +3,9 @@ package compare
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/value/codec"
 )
 
@@ -58,13 +58,6 @@ func (c *comparison) keyWords(top int) *engine.Dataset {
 	})
 }
 
-// Words that cannot reach the top are dropped before the sort, unless the lists
-// that show which would be slow to keep or take too much memory.
-const (
-	longestShortlist = 1000
-	mostShortlisted  = 1 << 17 // in all groups
-)
-
 // ranked orders uses by group, falling score and word. It has at least each
 // group's top ones, or all if top is 0, and leaves the final cut to its reader.
 func (c *counts) ranked(
@@ -74,19 +67,17 @@ func (c *counts) ranked(
 	if top == 0 {
 		order.Cut = engine.CutAnywhere
 	}
-	shortlisted := top > 0 && top <= longestShortlist && top*len(c.groups) <= mostShortlisted
 	return c.uses.Then(stage, order, func(t *engine.Task, in *engine.Records) error {
-		best := map[*group]shortlist{}
+		best := wordcount.Shortlists{Top: int64(top)}
 		var key []byte
 		for in.Next() {
 			word, name := useKey(in.Key())
 			if len(word) == 0 {
 				continue
 			}
-			g := c.byKey[string(name)]
-			points, wanted := score(g, readAmounts(in.Value()))
+			points, wanted := score(c.byKey[string(name)], readAmounts(in.Value()))
 			place := falling(points)
-			if !wanted || shortlisted && !admit(best, g, place, top) {
+			if !wanted || !best.Admits(name, ^place) {
 				continue
 			}
 			key = codec.AppendText(binary.BigEndian.AppendUint64(codec.AppendText(key[:0], name), place), word)
@@ -108,19 +99,4 @@ func rankedUse(key, value []byte) use {
 	group, key := codec.CutText(key)
 	word, _ := codec.CutText(key[8:])
 	return use{string(word), string(group), readAmounts(value)}
-}
-
-// shortlist is the lowest places so far, in order.
-type shortlist []uint64
-
-// admit reports whether a place is among the n lowest so far in one of the
-// lists. Of equal places, the earlier is the lower.
-func admit[K comparable](lists map[K]shortlist, which K, place uint64, n int) bool {
-	list := lists[which]
-	if len(list) == n && place >= list[n-1] {
-		return false
-	}
-	at, _ := slices.BinarySearch(list, place)
-	lists[which] = slices.Insert(list[:min(len(list), n-1)], at, place)
-	return true
 }

@@ -88,7 +88,7 @@ func (c *comparison) surveyText(s *survey) error {
 	order := engine.Order{Combine: wordcount.Summed.Combine, Group: sightingGroup}
 	sightings := c.job.Map(sightingsStage, c.corpus.Plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		r := &rereader{
-			search: f, groupOf: c.groupOf, task: t, best: map[topic]shortlist{},
+			search: f, groupOf: c.groupOf, task: t, best: wordcount.Shortlists{Top: shownContexts},
 			window: phrase.NewWindow(c.Rule, 2*contextWords+f.longest), counts: make([]uint64, 1+len(s.chosen)),
 		}
 		r.scanner = phrase.NewScanner(f.set, c.corpus.Plan, c.Rule, t, phrase.Sink{Begin: r.begin, Text: r.window.See, Add: r.add})
@@ -136,7 +136,8 @@ type rereader struct {
 	task    *engine.Task
 	scanner *phrase.Scanner
 	window  *phrase.Window
-	best    map[topic]shortlist
+	best    wordcount.Shortlists
+	list    []byte // names one of them
 
 	split  int
 	listed map[string]int // the split's documents, by group
@@ -184,7 +185,8 @@ func (r *rereader) add(stretch phrase.Stretch) {
 			continue
 		}
 		about, end := topic{r.group, r.phrases[match.Phrase]}, r.window.Passed()+int64(match.End)
-		if hash := xxh3.HashSeed(r.place, uint64(end)); admit(r.best, about, hash, shownContexts) {
+		r.list = append(binary.BigEndian.AppendUint32(r.list[:0], match.Phrase), r.group...)
+		if hash := xxh3.HashSeed(r.place, uint64(end)); r.best.Admits(r.list, ^hash) {
 			r.open = append(r.open, sighting{about, hash, end - int64(r.set.Words(match.Phrase)), end})
 		}
 	}
@@ -224,7 +226,7 @@ func (r *rereader) end() {
 
 // Flush forgets the sample, since a checkpoint may keep what follows and drop what came before.
 func (r *rereader) Flush() error {
-	clear(r.best)
+	r.best = wordcount.Shortlists{Top: shownContexts}
 	return nil
 }
 
