@@ -42,7 +42,7 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
 	flags.StringVar(&options.HTML, "html", "", "also write a page with charts and contexts to `FILE`")
 	cli.MarkOutput(flags, "html")
 	flags.StringVar(&options.Input.GroupField, "group-field", "",
-		"group JSON Lines, CSV or Parquet records by this `FIELD`")
+		"group the documents by this `FIELD` of their records or paths")
 	bins.AddBinFlag(flags)
 	rule.AddFlags(flags)
 	options.Input.AddFlags(flags)

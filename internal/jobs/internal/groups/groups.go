@@ -148,7 +148,7 @@ func printable(name string) string {
 // Advice says how to get more groups, for an error that finds too few.
 func (c *Corpus) Advice() string {
 	if field := c.Plan.Options.GroupField; field != "" {
-		return "--group-field needs JSON Lines, CSV or Parquet records that differ in their field " + strconv.Quote(field)
+		return "--group-field needs documents that differ in their field " + strconv.Quote(field)
 	}
 	return Usage
 }
