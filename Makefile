@@ -10,7 +10,7 @@
 
 export MPICC
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 COMMIT := $(shell cat COMMIT 2>/dev/null || git describe --always --dirty --abbrev=7 --exclude='*' 2>/dev/null)
 MODULE := github.com/rankfold/rankfold
 GO_LDFLAGS := -X $(MODULE)/internal/base/version.release=$(VERSION) -X $(MODULE)/internal/base/version.commit=$(COMMIT)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/base/version"
 	"github.com/rankfold/rankfold/internal/launcher/run"
 )
@@ -36,7 +37,10 @@ func Main(commands ...*cobra.Command) {
 	cobra.AddTemplateFunc("mpi", workersMPI)
 	root.SetVersionTemplate("rankfold {{.Version}}, launcher{{mpi}}\n")
 	root.SetFlagErrorFunc(run.ExplainFlagError)
-	root.AddCommand(commands...)
+	for _, command := range commands {
+		command.SetUsageFunc(usage.PrintInSections)
+		root.AddCommand(command)
+	}
 	err := root.ExecuteContext(run.UntilSignal())
 	if err != nil && !errors.Is(err, run.ErrReported) {
 		run.Say("%v", err)

@@ -19,6 +19,8 @@ const (
 	Resources Section = "Resource flags"
 	Recovery  Section = "Recovery flags"
 	Logs      Section = "Log flags"
+	Hosts     Section = "Host flags"
+	Queue     Section = "Queue flags"
 
 	own Section = "Flags"
 )
@@ -52,7 +54,7 @@ func PrintInSections(command *cobra.Command) error {
 	if command.HasExample() {
 		fmt.Fprintf(&text, "\nExamples:\n%s\n", command.Example)
 	}
-	for _, section := range []Section{own, Words, Inputs, Outputs, Resources, Recovery, Logs} {
+	for _, section := range []Section{own, Words, Inputs, Outputs, Resources, Recovery, Logs, Hosts, Queue} {
 		var flags pflag.FlagSet
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			if sectionOf(flag) == section {

@@ -73,6 +73,7 @@ ranks share its cores out as threads.`,
 // AddFlags adds the flags of the commands that start processes on hosts.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.SortFlags = false
+	defer usage.Hosts.Begin(flags)()
 	flags.StringVar(&o.Hostfile, "hostfile", "",
 		"a `FILE` of hosts, in Open MPI's or MPICH's form (default: the batch job's, or this machine)")
 	flags.StringVar(&o.Program, "program", "", "run this `FILE` instead of the worker")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
+	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/launcher/run"
 	"github.com/rankfold/rankfold/internal/launcher/scale"
 )
@@ -61,6 +62,7 @@ If ARGS has --checkpoint, a job that runs out of time saves and is requeued.`,
 	flags := command.Flags()
 	flags.SetInterspersed(false)
 	flags.SortFlags = false
+	endOfQueueFlags := usage.Queue.Begin(flags)
 	flags.StringVar(&j.Scheduler, "scheduler", "", "write for `slurm|pbs|lsf` (default: the one that is installed)")
 	flags.IntVar(&j.Nodes, "nodes", 1, "ask for `N` nodes")
 	flags.IntVar(&j.RanksPerNode, "ranks-per-node", 0,
@@ -76,6 +78,7 @@ If ARGS has --checkpoint, a job that runs out of time saves and is requeued.`,
 	flags.StringArrayVar(&j.Modules, "module", nil, "load this module `NAME`; may be repeated")
 	flags.StringArrayVar(&j.Directives, "directive", nil,
 		"add this `LINE` of the scheduler's own options; may be repeated")
+	endOfQueueFlags()
 	flags.StringVar(&j.Scratch, "tmp", "",
 		"spill into this node-local `DIR`, or '$VARIABLE' (default: the job's scratch folder)")
 	flags.IntVar(&j.Requeues, "requeues", 10, "requeue a job that has a checkpoint at most `N` times")
