@@ -17,11 +17,11 @@ func TestAFileThatChangesAfterListing(t *testing.T) {
 		inFolder(t, map[string]string{"file": text})
 		plan := listed(t, source.Options{}, "file")
 
-		write(t, "file", text+"more")
+		must(t, os.WriteFile("file", []byte(text+"more"), 0)) // in place, so it stays the same file
 		if seen := mustRead(t, plan, chunk.Lines); seen.text() != text || len(seen.warnings) != 1 || !strings.Contains(seen.warnings[0], "file has grown") {
 			t.Errorf("a grown file gives %d bytes and %q", len(seen.text()), seen.warnings)
 		}
-		write(t, "file", text[:len(text)-1])
+		must(t, os.Truncate("file", int64(len(text)-1)))
 		_, err := readAll(plan, chunk.Lines)
 		wantError(t, err, "file shrank")
 		must(t, os.Remove("file"))
