@@ -37,7 +37,7 @@ var jobs = []string{
 	"count --ngram 1-3 --context phrase --min-count 3",
 	"count --ngram 2 --top 50",
 	"cooccur --window 3 --measure npmi --min-pair 2",
-	"cooccur --node the,ka --measure g2 --top 10 --with-count",
+	"cooccur --node mi,ka --measure g2 --top 10 --with-count",
 	"compare --group-field language",
 	"compare --group-field language --ngram 2",
 	"summary",
@@ -89,7 +89,7 @@ func drawMachine(random *rand.Rand) machine {
 
 func TestFeaturesWorkTogether(t *testing.T) {
 	pages, queries := sample.Pages(), t.TempDir()
-	check(t, os.WriteFile(filepath.Join(queries, "phrases.txt"), []byte("the\nof the\nka* * the\nl'arbre\nnever said\n"), 0o666))
+	check(t, os.WriteFile(filepath.Join(queries, "phrases.txt"), []byte("ka\nmi the ka\nka* * mi\nl'arbre\nzebra crossing\n"), 0o666))
 	testSet := storage{format: formats[0], shards: 1}.store(t, pages[40:60])
 	written, err := filepath.Glob(testSet + "/*")
 	check(t, err)
