@@ -7,10 +7,12 @@ import re
 import sys
 from collections.abc import Iterable
 
+import numpy as np
+
 NGRAM, BANDS, ROWS = 5, 14, 8
 WORD = re.compile(r"\w+")
 
-Links = Iterable[tuple[int, int]]
+Links = list[tuple[int, int]]
 
 
 def runs(text: str) -> list[bytes]:
@@ -18,7 +20,7 @@ def runs(text: str) -> list[bytes]:
     return [" ".join(words[at : at + NGRAM]).encode() for at in range(max(len(words) - NGRAM, 0) + 1)]
 
 
-def sign(path: str) -> list[tuple[str, object]]:
+def sign_with_datasketch(path: str) -> list[tuple[str, object]]:
     from datasketch import LeanMinHash, MinHash
 
     with open(path, encoding="utf-8") as lines:
@@ -27,41 +29,49 @@ def sign(path: str) -> list[tuple[str, object]]:
     return [(record["id"], LeanMinHash(signature)) for record, signature in zip(records, signatures)]
 
 
-def by_datasketch(paths: list[str]) -> tuple[list[str], Links]:
+def link_with_datasketch(signed: Iterable[list[tuple[str, object]]]) -> tuple[list[str], Links]:
     from datasketch import MinHashLSH
 
     index = MinHashLSH(num_perm=BANDS * ROWS, params=(BANDS, ROWS))
     names: list[str] = []
-    links: list[tuple[int, int]] = []
-    with multiprocessing.Pool(len(os.sched_getaffinity(0))) as pool:
-        for signed in pool.imap(sign, paths):
-            for name, signature in signed:
-                links += ((len(names), other) for other in index.query(signature))
-                index.insert(len(names), signature)
-                names.append(name)
+    links: Links = []
+    for part in signed:
+        for name, signature in part:
+            links += ((len(names), other) for other in index.query(signature))
+            index.insert(len(names), signature)
+            names.append(name)
     return names, links
 
 
-def by_daft(paths: list[str]) -> tuple[list[str], Links]:
-    os.environ.update(DO_NOT_TRACK="true", DAFT_PROGRESS_BAR="0")  # or it reports each run to its makers
+def sign_with_daft(path: str) -> tuple[list[str], np.ndarray]:
+    os.environ["DO_NOT_TRACK"] = "true"  # or Daft reports each run to its makers
     import daft
-    import numpy as np
+    import pyarrow.json
 
-    words = daft.col("text").str.normalize(remove_punct=True, lowercase=True, white_space=True)
-    signature = words.minhash(num_hashes=BANDS * ROWS, ngram_size=NGRAM, hash_function="xxhash")
-    table = daft.read_json(paths).select("id", signature.alias("signature")).to_arrow()
-    signatures = table["signature"].combine_chunks().flatten().to_numpy().reshape(-1, BANDS, ROWS)
-    links: list[tuple[int, int]] = []
+    table = pyarrow.json.read_json(path)
+    words = daft.Series.from_arrow(table["text"]).str.normalize(remove_punct=True, lowercase=True, white_space=True)
+    signatures = words.minhash(BANDS * ROWS, NGRAM, hash_function="xxhash").to_arrow()
+    return table["id"].to_pylist(), signatures.flatten().to_numpy().reshape(-1, BANDS, ROWS)
+
+
+def link_with_numpy(signed: Iterable[tuple[list[str], np.ndarray]]) -> tuple[list[str], Links]:
+    names, parts = zip(*signed)
+    signatures = np.concatenate(parts)
+    links: Links = []
     for band in range(BANDS):
         keys = np.ascontiguousarray(signatures[:, band]).view(f"V{4 * ROWS}").ravel()
         _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
         later = np.flatnonzero(firsts[groups] != np.arange(len(keys)))
         links += zip(later.tolist(), firsts[groups[later]].tolist())
-    return table["id"].to_pylist(), links
+    return [name for part in names for name in part], links
 
 
 def main(tool: str, output: str, paths: list[str]) -> None:
-    names, links = {"datasketch": by_datasketch, "Daft": by_daft}[tool](paths)
+    with multiprocessing.Pool(len(os.sched_getaffinity(0))) as pool:
+        if tool == "Daft":
+            names, links = link_with_numpy(pool.imap(sign_with_daft, paths))
+        else:
+            names, links = link_with_datasketch(pool.imap(sign_with_datasketch, paths))
     parents = list(range(len(names)))
 
     def first(at: int) -> int:
