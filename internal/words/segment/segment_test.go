@@ -240,3 +240,14 @@ func TestASentenceThatIsNeverDecidedIsRefused(t *testing.T) {
 		t.Errorf("after a full stop: got %v", err)
 	}
 }
+
+func TestSkippingPlainTextMovesNoSentenceEnd(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOfN(rapid.RuneFrom([]rune("...   aaB1!)\",é\u0301。")), 200, 400, -1).Draw(t, "text")
+		for _, inPieces := range []bool{false, true} {
+			if got, err := cutInPieces(Sentence, text, inPieces); err != nil || !slices.Equal(got, plainContexts(Sentence, text)) {
+				t.Fatalf("in pieces %v: %q, %v", inPieces, got, err)
+			}
+		}
+	})
+}

@@ -34,9 +34,9 @@ func (c *sentenceCutter) write(piece []byte) {
 		c.spaced[earlier+at] = ' '
 	}
 	hidePadding(c.spaced[earlier:])
-	open := c.passSentences(false)
+	open, plain := c.passSentences(false)
 	settled := open
-	if !bytes.ContainsFunc(c.held[open:], mayEndSentence) {
+	if !bytes.ContainsFunc(c.held[open+plain:], mayEndSentence) {
 		settled = len(c.held)
 	} else if open < earlier && bytes.ContainsFunc(piece, decidesSentence) {
 		settled = earlier
@@ -54,13 +54,16 @@ func (c *sentenceCutter) end() {
 }
 
 // passSentences passes on the sentences whose ends are known, and returns where
-// the next one starts.
-func (c *sentenceCutter) passSentences(atEnd bool) (start int) {
+// the next one starts, and its plainLength.
+func (c *sentenceCutter) passSentences(atEnd bool) (start, plain int) {
 	for {
-		skipped := plainStart(c.spaced[start:])
-		length, _, _ := sentences.SplitFunc(c.spaced[start+skipped:], atEnd) // it never fails
+		text := c.spaced[start:]
+		plain = plainLength(text)
+		// The library is slow, and its rules look no further back than a letter.
+		skipped := max(bytes.LastIndexFunc(text[:plain], unicode.IsLetter), 0)
+		length, _, _ := sentences.SplitFunc(text[skipped:], atEnd) // it never fails
 		if length == 0 {
-			return start
+			return start, plain
 		}
 		length += skipped
 		c.next.write(c.held[start : start+length])
@@ -69,14 +72,23 @@ func (c *sentenceCutter) passSentences(atEnd bool) (start int) {
 	}
 }
 
-// plainStart returns how much of a sentence the library need not see: ASCII that
-// ends none, up to a letter, before which no rule looks.
-func plainStart(text []byte) int {
-	at := 0
-	for at < len(text) && !stopsPlainText[text[at]] {
-		at++
+// plainLength returns how much of a text is ASCII in which no sentence can end.
+func plainLength(text []byte) int {
+	for at, b := range text {
+		if stopsPlainText[b] && (b != '.' || !goesOn(text[at+1:])) {
+			return at
+		}
 	}
-	return max(bytes.LastIndexFunc(text[:at], unicode.IsLetter), 0)
+	return len(text)
+}
+
+// goesOn reports whether what follows a full stop surely belongs to its sentence.
+func goesOn(rest []byte) bool {
+	if len(rest) > 0 && rest[0] >= '0' && rest[0] <= '9' {
+		return true
+	}
+	rest = bytes.TrimLeft(rest, " ")
+	return len(rest) > 0 && rest[0] >= 'a' && rest[0] <= 'z'
 }
 
 var stopsPlainText = func() (stops [256]bool) {
