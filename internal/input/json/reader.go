@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/format"
@@ -211,8 +212,8 @@ func (r *reader) readFields(data []byte) ([]byte, error) {
 		r.fields[i].reset(r.fields[i].value[:0])
 	}
 	for s.NextMember() {
-		if len(r.fields) == 1 && string(s.Name()) == text.Name && s.IsString() {
-			text.value, text.match = s.AppendString(text.value[:text.start]), exactMatch
+		if string(s.Name()) == text.Name && s.IsString() && !r.othersMayRead(text.Name) {
+			text.value, text.match, text.hasNull = s.AppendString(text.value[:text.start]), exactMatch, false
 			continue
 		}
 		name, value := s.Name(), s.Value()
@@ -223,4 +224,14 @@ func (r *reader) readFields(data []byte) ([]byte, error) {
 		}
 	}
 	return text.value, s.Err()
+}
+
+// othersMayRead reports whether a field but the first has a path that starts with a member's name.
+func (r *reader) othersMayRead(name string) bool {
+	for i := 1; i < len(r.fields); i++ {
+		if path := r.fields[i].Name; len(path) >= len(name) && strings.EqualFold(path[:len(name)], name) {
+			return true
+		}
+	}
+	return false
 }
