@@ -26,10 +26,7 @@ func newClasses(set *Set, budget *memory.Budget) classes {
 }
 
 func (c *classes) number(word []byte) (number uint32, kept bool) {
-	term := uint32(otherWord)
-	if number, found := c.set.words.Find(word); found {
-		term = number + 1
-	}
+	term := c.set.plainTerm(word)
 	if c.globs = c.set.globs.matching(c.globs, word); len(c.globs) == 0 {
 		return term, true
 	}

@@ -2,8 +2,10 @@ package phrase
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
+	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/internal/words/numbers"
 )
 
@@ -21,16 +23,20 @@ type walk struct {
 }
 
 // probe is an edge that the filter lets a walk try.
-type probe struct{ node, term, next uint32 }
+type probe struct {
+	key  uint64
+	next uint32
+}
 
-// matcher moves all the walks of a stretch one word on at a time. Loops without
-// branches drop most of them, and the cache misses of the others overlap.
+// matcher moves all the walks of a stretch one word on at a time. The filter
+// drops most of them, and the cache misses of the others overlap.
 type matcher struct {
 	classes
 	waiting []walk // for the next stretch
 
 	walks, wild []walk
 	probes      []probe
+	homes       [block]uint32
 	plain       []uint32
 	matches     []Match
 }
@@ -43,8 +49,11 @@ func (m *matcher) match(words []uint32, isOwn bool) []Match {
 	if isOwn {
 		m.start(words, terms)
 	}
-	for len(m.walks) > 0 {
-		m.sift(terms)
+	for len(m.walks)+len(m.probes) > 0 {
+		m.wild = m.wild[:0]
+		for walks := range slices.Chunk(m.walks, block) {
+			m.sift(walks, terms)
+		}
 		m.follow()
 		for _, w := range m.wild {
 			m.followWild(w, words[w.next])
@@ -69,15 +78,28 @@ func (m *matcher) plainTerms(words []uint32) []uint32 {
 	return m.plain
 }
 
+// start goes straight to the second word wherever the first decides nothing.
 func (m *matcher) start(words, terms []uint32) {
-	count, first := len(m.walks), m.set.first
-	walks := slices.Grow(m.walks, len(terms))[:count+len(terms)]
-	for i, term := range terms {
-		to := first[min(term, uint32(len(first)-1))]
-		walks[count] = walk{to, uint32(i + 1)}
-		count += oneIf(to.node != 0)
+	for from := 0; from < len(terms)-1; from += block {
+		part := terms[from:min(from+block+1, len(terms))]
+		telling := m.set.tellingStarts(part[:len(part)-1])
+		for left := telling; left != 0; left &= left - 1 {
+			i := bits.TrailingZeros64(left)
+			m.walks = append(m.walks, walk{m.set.first[part[i]], uint32(from + i + 1)})
+		}
+		probes := m.probes
+		for left := m.set.filteredPairs(part) &^ telling; left != 0; left &= left - 1 {
+			i := bits.TrailingZeros64(left)
+			probes = append(probes, probe{edgeKey(firstNode|part[i], part[i+1]), uint32(from + i + 2)})
+		}
+		m.prefetch(probes[len(m.probes):])
+		m.probes = probes
 	}
-	m.walks = walks[:count]
+	if len(terms) > 0 {
+		if to := m.set.firstStep(terms[len(terms)-1]); to.node != 0 {
+			m.walks = append(m.walks, walk{to, uint32(len(terms))})
+		}
+	}
 	if m.set.root.phrase&hasWildEdges == 0 {
 		return
 	}
@@ -89,41 +111,48 @@ func (m *matcher) start(words, terms []uint32) {
 	}
 }
 
-// sift notes the matches of the walks, and sorts those that may go on into probes, wild and waiting.
-func (m *matcher) sift(terms []uint32) {
-	found, count := len(m.matches), 0
-	matches := slices.Grow(m.matches, len(m.walks))[:found+len(m.walks)]
-	probes := slices.Grow(m.probes[:0], len(m.walks))[:len(m.walks)]
-	filter, shift := m.set.filter, m.set.shift&63
-	m.wild = m.wild[:0]
-	for _, w := range m.walks {
-		phrase := w.phrase &^ hasWildEdges
-		matches[found] = Match{phrase - 1, w.next}
-		found += oneIf(phrase != 0)
+// sift notes the matches of some walks, and sorts those that may go on into probes, wild and waiting.
+func (m *matcher) sift(walks []walk, terms []uint32) {
+	var ends uint64
+	for i := len(walks) - 1; i >= 0; i-- {
+		w := walks[i]
+		ends = ends<<1 | uint64(oneIf(w.phrase&^hasWildEdges != 0))
 		if int(w.next) >= len(terms) {
 			m.waiting = append(m.waiting, walk{step: step{w.node, w.phrase & hasWildEdges}})
-			continue
-		}
-		if w.phrase&hasWildEdges != 0 {
+		} else if w.phrase&hasWildEdges != 0 {
 			m.wild = append(m.wild, w)
 		}
-		term := terms[w.next]
-		bit := hashOf(edgeKey(w.node, term)) >> shift
-		probes[count] = probe{w.node, term, w.next + 1}
-		count += int(filter[bit/64] >> (bit % 64) & 1)
 	}
-	m.matches, m.probes = matches[:found], probes[:count]
+	matches, probes := m.matches, m.probes
+	for ; ends != 0; ends &= ends - 1 {
+		w := walks[bits.TrailingZeros64(ends)]
+		matches = append(matches, Match{w.phrase&^hasWildEdges - 1, w.next})
+	}
+	for passed := m.set.filtered(walks, terms); passed != 0; passed &= passed - 1 {
+		w := walks[bits.TrailingZeros64(passed)]
+		probes = append(probes, probe{edgeKey(w.node, terms[w.next]), w.next + 1})
+	}
+	m.prefetch(probes[len(m.probes):])
+	m.matches, m.probes = matches, probes
+}
+
+// prefetch asks for the edges of a block of probes.
+func (m *matcher) prefetch(probes []probe) {
+	for i, p := range probes {
+		m.homes[i] = m.set.home(p.key)
+	}
+	runs.PrefetchItems(m.set.edges, m.homes[:len(probes)])
 }
 
 // follow makes the next walks of the probes.
 func (m *matcher) follow() {
-	walks, count := m.walks[:len(m.probes)], 0
+	walks := m.walks[:0]
 	for _, p := range m.probes {
-		to := m.set.slot(edgeKey(p.node, p.term)).step
-		walks[count] = walk{to, p.next}
-		count += oneIf(to.node != 0)
+		if to := m.set.slot(p.key).step; to.node != 0 {
+			walks = append(walks, walk{to, p.next})
+		}
 	}
-	m.walks = walks[:count]
+	m.walks, m.probes = walks, m.probes[:0]
 }
 
 func (m *matcher) followWild(w walk, number uint32) {
@@ -139,7 +168,7 @@ func (m *matcher) followWild(w walk, number uint32) {
 
 func (m *matcher) try(w walk, term uint32) {
 	key := edgeKey(w.node, term)
-	if bit := hashOf(key) >> m.set.shift; m.set.filter[bit/64]>>(bit%64)&1 == 0 {
+	if m.set.filter.bit(key) == 0 {
 		return
 	}
 	if to := m.set.slot(key).step; to.node != 0 {

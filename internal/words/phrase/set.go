@@ -17,11 +17,15 @@ const (
 
 // step is where an edge leads.
 type step struct {
-	node   uint32 // from 1; the root is 0
+	node   uint32 // from 1, or firstNode and a term; the root is 0
 	phrase uint32 // the number plus 1 of the last added phrase that ends here, under hasWildEdges
 }
 
 const hasWildEdges = 1 << 31
+
+// firstNode marks the node that a plain word leads to from the root. So the key of an edge
+// from there follows from two words alone.
+const firstNode = 1 << 31
 
 type edge struct {
 	key uint64 // see edgeKey
@@ -30,11 +34,6 @@ type edge struct {
 
 func edgeKey(node, term uint32) uint64 { return uint64(node)<<32 | uint64(term) }
 
-func hashOf(key uint64) uint64 { return key * 0x9E3779B97F4A7C15 }
-
-// filterBits is the logarithm of the filter's bits for each slot of the edges.
-const filterBits = 3
-
 // Set is a trie of phrases, which are numbered from 0 as they are added. Once they all
 // are, threads may share it.
 type Set struct {
@@ -42,13 +41,13 @@ type Set struct {
 	words  *numbers.Lexicon
 	globs  globs
 
-	root  step
-	first []step // the root's edges for plain words, by term; the last is for no term
-	edges []edge // all others, by linear probing
-	shift uint8  // from a hash to its bit in filter
-	// filter has a bit for each edge. It stays in the cache, and spares most words the table.
-	filter []uint64
+	root   step
+	first  []step // the root's edges for plain words, by term; the last is for no term
+	edges  []edge // all others, by linear probing
+	filter filter
 	nodes  uint32
+
+	hasTellingStarts bool // some step of first has a phrase, or wild edges
 
 	lengths  []uint32
 	twins    []uint32 // of each phrase, the number plus 1 of the one before it with the same words
@@ -70,7 +69,7 @@ func (s *Set) Add(p Phrase) {
 	for i, text := range p.terms {
 		terms[i] = s.term(text)
 	}
-	for 2*(int(s.nodes)+len(terms)) > len(s.edges) {
+	for 2*(int(s.nodes)+s.words.Len()+len(terms)) > len(s.edges) {
 		s.resize(2 * len(s.edges))
 	}
 	at := &s.root
@@ -81,6 +80,19 @@ func (s *Set) Add(p Phrase) {
 	s.twins, s.hasTwins = memory.Append(s.budget, s.twins, twin), s.hasTwins || twin != 0
 	s.lengths = memory.Append(s.budget, s.lengths, uint32(len(terms)))
 	at.phrase = at.phrase&hasWildEdges | uint32(s.Len())
+	s.hasTellingStarts = s.hasTellingStarts || s.firstStep(terms[0]).phrase != 0
+}
+
+func (s *Set) firstStep(term uint32) step { return s.first[min(term, uint32(len(s.first)-1))] }
+
+// plainTerm returns a word's term, which may be otherWord.
+func (s *Set) plainTerm(word []byte) uint32 {
+	if s.filter.bit(uint64(numbers.Hash(word))) != 0 {
+		if number, found := s.words.Find(word); found {
+			return number + 1
+		}
+	}
+	return otherWord
 }
 
 // Len returns the number of phrases.
@@ -94,6 +106,7 @@ func (s *Set) term(text string) uint32 {
 	switch {
 	case !strings.Contains(text, wildcard):
 		number, _ := s.words.Number([]byte(text))
+		s.filter.add(uint64(s.words.Hashes()[number]))
 		if s.words.Len()+2 > len(s.first) {
 			s.first = memory.Append(s.budget, s.first, step{})
 		}
@@ -116,6 +129,7 @@ func (s *Set) extend(from *step, term uint32) (to *step) {
 	}
 	if from == &s.root && term < anyWord {
 		to = &s.first[term]
+		to.node = firstNode | term
 	} else {
 		to = s.insert(edgeKey(from.node, term))
 	}
@@ -127,17 +141,19 @@ func (s *Set) extend(from *step, term uint32) (to *step) {
 }
 
 func (s *Set) insert(key uint64) *step {
-	bit := hashOf(key) >> s.shift
-	s.filter[bit/64] |= 1 << (bit % 64)
+	s.filter.add(key)
 	e := s.slot(key)
 	e.key = key
 	return &e.step
 }
 
+// home returns the first slot in which an edge may be.
+func (s *Set) home(key uint64) uint32 { return uint32(s.filter.place(key) >> filterBits) }
+
 // slot returns the edge with a key, or the empty one that would have it.
 func (s *Set) slot(key uint64) *edge {
-	for at := hashOf(key) >> (s.shift & 63) >> filterBits; ; at++ {
-		if e := &s.edges[at&uint64(len(s.edges)-1)]; e.key == key || e.key == 0 {
+	for at := s.home(key); ; at++ {
+		if e := &s.edges[at&uint32(len(s.edges)-1)]; e.key == key || e.key == 0 {
 			return e
 		}
 	}
@@ -145,9 +161,12 @@ func (s *Set) slot(key uint64) *edge {
 
 func (s *Set) resize(slots int) {
 	old := s.edges
-	memory.Free(s.budget, s.filter)
-	s.edges, s.filter = memory.Alloc[edge](s.budget, slots), memory.Alloc[uint64](s.budget, slots<<filterBits/64)
-	s.shift = uint8(64 - bits.TrailingZeros(uint(slots)) - filterBits)
+	memory.Free(s.budget, s.filter.bits)
+	s.edges, s.filter.bits = memory.Alloc[edge](s.budget, slots), memory.Alloc[uint64](s.budget, slots<<filterBits/64)
+	s.filter.shift = uint8(64 - bits.TrailingZeros(uint(slots)) - filterBits)
+	for _, hash := range s.words.Hashes() {
+		s.filter.add(uint64(hash))
+	}
 	for _, e := range old {
 		if e.key != 0 {
 			*s.insert(e.key) = e.step
@@ -161,7 +180,7 @@ func (s *Set) Close() {
 	s.words.Close()
 	memory.Free(s.budget, s.first)
 	memory.Free(s.budget, s.edges)
-	memory.Free(s.budget, s.filter)
+	memory.Free(s.budget, s.filter.bits)
 	memory.Free(s.budget, s.lengths)
 	memory.Free(s.budget, s.twins)
 	s.budget.Charge(-s.charged)
