@@ -23,8 +23,12 @@ type mapper struct {
 
 func newMapper(t *engine.Task, plan *input.Plan, o *options) *mapper {
 	m := &mapper{options: o, task: t, vocabulary: newVocabulary(t.Memory())}
+	number := m.emitAtOnce
+	if o.groups.IsSet() {
+		number = m.vocabulary.number
+	}
 	m.scanner = numbers.NewScanner(numbers.Text{Plan: plan, Rule: o.rule}, t, numbers.Sink{
-		Number: m.vocabulary.Number, Begin: m.begin, Add: m.add,
+		Number: number, Begin: m.begin, Add: m.add,
 		Text: func(piece []byte) { m.bytes += uint64(len(piece)) },
 	})
 	return m
@@ -46,7 +50,9 @@ func (m *mapper) add(words []uint32) error {
 		words = words[:len(words)-1]
 	}
 	m.words += uint64(len(words))
-	m.vocabulary.add(m.group, words)
+	if m.groups.IsSet() {
+		m.vocabulary.add(m.group, words)
+	}
 	if m.vocabulary.isFull() {
 		m.emitWords()
 	}
@@ -73,11 +79,19 @@ func (m *mapper) emitSize(key []byte, count, bytes uint64) {
 }
 
 func (m *mapper) emitWords() {
-	m.vocabulary.drain(func(word []byte, group string) {
-		m.key = append(codec.AppendText(m.key[:0], word), group...)
-		m.task.EmitRare(m.key, nil)
-	})
+	m.vocabulary.drain(m.emitWord)
 	m.scanner.Forget()
+}
+
+func (m *mapper) emitWord(word []byte, group string) {
+	m.key = append(codec.AppendText(m.key[:0], word), group...)
+	m.task.EmitRare(m.key, nil)
+}
+
+// emitAtOnce takes the new words when there are no groups, and so no use for numbers.
+func (m *mapper) emitAtOnce(word []byte) (number uint32, kept bool) {
+	m.emitWord(word, "")
+	return 0, true
 }
 
 func (m *mapper) Flush() error {

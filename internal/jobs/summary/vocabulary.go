@@ -4,23 +4,20 @@ import (
 	"math/bits"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
-	"github.com/rankfold/rankfold/internal/words/numbers"
 )
 
 const (
-	// The parts of a thread's memory.
-	lexiconShare = 4
-	marksShare   = 8
-
-	// mostMarks keeps the lexicon, and so each group's bits, short where groups are many.
-	mostMarks     = 128 << 20
+	memoryShare = 4 // of a thread's
+	// largest keeps the list of words, and so each group's bits, short where groups are many.
+	largest       = 128 << 20
 	bytesPerGroup = 160 // on the Go heap, besides its key
 )
 
-// vocabulary remembers which words each group has, so that a pair is emitted once.
+// vocabulary remembers which words each group has, so that a pair is seldom emitted twice.
 type vocabulary struct {
-	*numbers.Lexicon
 	budget *memory.Budget
+	text   []byte
+	ends   []uint32 // in text, after a first 0
 	marks  map[string]*marks
 	size   int64 // of those
 }
@@ -29,7 +26,15 @@ type vocabulary struct {
 type marks struct{ bits []uint64 }
 
 func newVocabulary(budget *memory.Budget) *vocabulary {
-	return &vocabulary{Lexicon: numbers.NewLexicon(budget, budget.Limit()/lexiconShare), budget: budget, marks: map[string]*marks{}}
+	return &vocabulary{budget: budget, ends: memory.Append(budget, nil, uint32(0)), marks: map[string]*marks{}}
+}
+
+// number gives even a known word a new number. The scanner seldom asks again, and the
+// sort drops repeats for less than a search here would cost.
+func (v *vocabulary) number(word []byte) (number uint32, kept bool) {
+	v.text = memory.Append(v.budget, v.text, word...)
+	v.ends = memory.Append(v.budget, v.ends, uint32(len(v.text)))
+	return uint32(len(v.ends) - 2), true
 }
 
 func (v *vocabulary) add(group []byte, words []uint32) {
@@ -39,7 +44,7 @@ func (v *vocabulary) add(group []byte, words []uint32) {
 		v.marks[string(group)] = m
 		v.size += int64(bytesPerGroup + 2*len(group))
 	}
-	if needed := v.Len()/64 + 1; needed > len(m.bits) {
+	if needed := len(v.ends)/64 + 1; needed > len(m.bits) {
 		room := needed + needed/4
 		v.size += 8 * int64(room-len(m.bits))
 		m.bits = memory.Resize(v.budget, m.bits, room)[:room]
@@ -51,7 +56,7 @@ func (v *vocabulary) add(group []byte, words []uint32) {
 }
 
 func (v *vocabulary) isFull() bool {
-	return v.IsFull() || v.size > min(v.budget.Limit()/marksShare, mostMarks)
+	return v.size+2*int64(len(v.text)+4*len(v.ends)) > min(v.budget.Limit()/memoryShare, largest)
 }
 
 // drain visits each word of each group, and forgets them all.
@@ -59,12 +64,13 @@ func (v *vocabulary) drain(visit func(word []byte, group string)) {
 	for group, m := range v.marks {
 		for i, seen := range m.bits {
 			for ; seen != 0; seen &= seen - 1 {
-				visit(v.Word(uint32(64*i+bits.TrailingZeros64(seen))), group)
+				number := 64*i + bits.TrailingZeros64(seen)
+				visit(v.text[v.ends[number]:v.ends[number+1]], group)
 			}
 		}
 	}
 	v.freeMarks()
-	v.Clear()
+	v.text, v.ends = v.text[:0], v.ends[:1]
 }
 
 func (v *vocabulary) freeMarks() {
@@ -77,5 +83,6 @@ func (v *vocabulary) freeMarks() {
 
 func (v *vocabulary) close() {
 	v.freeMarks()
-	v.Close()
+	memory.Free(v.budget, v.text)
+	memory.Free(v.budget, v.ends)
 }
