@@ -16,7 +16,7 @@ type auditRow struct {
 func auditSuite(b *bench) {
 	fmt.Print("\n| work | rankfold | beside it | ratio |\n|---|---|---|---|\n")
 	// Each job has a file with a function that returns its rows.
-	jobs := [][]auditRow{b.overlapRows(), b.dedupRows()}
+	jobs := [][]auditRow{b.summaryRows(), b.findRows(), b.overlapRows(), b.dedupRows()}
 	for _, rows := range jobs {
 		for _, row := range rows {
 			if b.wants(row.name) {
