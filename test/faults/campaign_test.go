@@ -47,6 +47,8 @@ var jobs = [][]string{
 	{"dedup", "shards", "--near", "--ngram", "1", "--rows", "3"},
 	{"merge", "results", "--sort", "count"},
 	{"overlap", "shards", "--against", "corpus/0", "--against", "corpus/1", "--ngram", "2"},
+	{"summary", "shards", "--group-field", "file"},
+	{"find", "shards", "--phrase", "w1 *", "--phrase", "w2*", "--lines", "--sample", "500"},
 	{"series", "table", "--key", "sensor", "--order", "time"},
 }
 
