@@ -16,8 +16,9 @@ const widest = 1000
 // Command returns "worker find".
 func Command() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "find --phrase P… | --phrases FILE  INPUT…",
-		Short: "Count given phrases, and show where they stand",
+		Use:        "find --phrase P… | --phrases FILE  INPUT…",
+		SuggestFor: []string{"concordance", "grep", "kwic", "search"},
+		Short:      "Count given phrases, and show where they stand",
 		Long: `Count phrases: consecutive words of one document, cut and folded as the text is.
 A * is any rest of a word, or any one word. Many phrases cost little more than one.`,
 		Example: `  worker find --phrase 'united states' --phrase 'terror*' corpus/

@@ -12,8 +12,9 @@ import (
 // Command returns "worker summary".
 func Command() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "summary INPUT…",
-		Short: "Count documents, words, distinct words and bytes",
+		Use:        "summary INPUT…",
+		SuggestFor: []string{"summarise", "summarize"},
+		Short:      "Count documents, words, distinct words and bytes",
 		Long: `Say how much text there is: documents, those without words, words, distinct words,
 bytes of text, and the shortest, median and longest document in words. All are exact.`,
 		Example: `  worker summary corpus/
