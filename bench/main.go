@@ -42,6 +42,7 @@ var suites = map[string]func(*bench){
 	"count":           countSuite,
 	"engine":          engineSuite,
 	"inputs":          inputsSuite,
+	"languages":       languagesSuite,
 	"measures":        measuresSuite,
 	"model":           modelSuite,
 	"stream":          streamSuite,

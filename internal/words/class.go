@@ -2,6 +2,7 @@ package words
 
 import (
 	"bytes"
+	"encoding/binary"
 	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
@@ -55,9 +56,19 @@ func (t *classTable) of(r rune) class { return t.page(r / pageSize)[uint8(r)] }
 // first returns the class and size of the character that text starts with. A
 // byte that is not UTF-8 is a separator.
 func (t *classTable) first(text []byte) (class, int) {
+	if len(text) >= 4 { // characters of three bytes are the dearest to decode
+		x := binary.LittleEndian.Uint32(text)
+		if r := threeByteRune(x); x&0xC0C0F0 == 0x8080E0 && r >= 0x800 && r&0xF800 != 0xD800 {
+			if page := t[r/pageSize].Load(); page != nil {
+				return page[r%pageSize], 3
+			}
+		}
+	}
 	r, size := utf8.DecodeRune(text)
 	return t.of(r), size
 }
+
+func threeByteRune(x uint32) uint32 { return x&0xF<<12 | x>>2&0xFC0 | x>>16&0x3F }
 
 func classOf(r rune) class { return standardClasses.of(r) }
 

@@ -2,19 +2,17 @@ package words_test
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode"
 
-	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/harness"
 	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/icu"
-	"github.com/rankfold/rankfold/internal/words/tokens"
 )
 
 func TestDictionaryWords(t *testing.T) {
@@ -44,6 +42,28 @@ func TestLongStretchesKeepTheirWords(t *testing.T) {
 	}
 }
 
+func TestBatchesChangeNoWord(t *testing.T) {
+	rule := mustRule(t, words.Options{Language: "ja"})
+	pieces := strings.Fields("中 国 人 〇 ー ア の 東京 コーヒー ภาษา ไทย ก ั ๆ ฯ ខ្ញុំ ເຈົ້າ 𠮷 é go 1 ' \u00ad")
+	random := rand.New(rand.NewPCG(1, 2))
+	var text strings.Builder
+	var want []string
+	for i := range 9000 {
+		line := "plain"
+		if i/3000 != 1 {
+			line = ""
+			for range 1 + random.IntN(6) + i%1000/999*8000 { // now and then longer than a window
+				line += pieces[random.IntN(len(pieces))]
+			}
+		}
+		text.WriteString(line + "。")
+		want = append(want, cut(rule, line)...)
+	}
+	if got := cut(rule, text.String()); !slices.Equal(got, want) {
+		t.Errorf("the text has %d words, and its stretches %d", len(got), len(want))
+	}
+}
+
 var declarations = map[string]string{"zh": "chinese.txt", "ja": "japanese.txt", "th": "thai.txt"}
 
 func isWord(segment []byte) bool {
@@ -58,7 +78,7 @@ func TestWordsAreThoseThatICUFindsInTheWholeText(t *testing.T) {
 			t.Fatal(err)
 		}
 		var want []string
-		icu.Get().Segments(text, func(start, end int) bool {
+		icu.NewBreaker().Segments(text, func(start, end int) bool {
 			if isWord(text[start:end]) {
 				want = append(want, rule.Fold(string(text[start:end])))
 			}
@@ -130,34 +150,4 @@ func wordF1(rule *words.Rule, treebank []sentence) float64 {
 		})
 	}
 	return 2 * float64(right) / float64(both)
-}
-
-type noSink struct{}
-
-func (noSink) Add([]byte, uint64)      {}
-func (noSink) AddToRun([]byte, uint64) {}
-func (noSink) EndRun()                 {}
-
-// BenchmarkBesideICU takes turns between counting words, and ICU only finding the boundaries.
-func BenchmarkBesideICU(b *testing.B) {
-	onTreebanks(b, func(b *testing.B, rule *words.Rule, treebank []sentence) {
-		var text []byte
-		for _, s := range treebank {
-			text = append(text, s.text...)
-		}
-		breaker, counter := icu.Get(), tokens.NewCounter(rule, memory.NewBudget(1<<30), noSink{})
-		defer counter.Close()
-		var alone, ours time.Duration
-		for b.Loop() {
-			start := time.Now()
-			breaker.Segments(text, func(int, int) bool { return true })
-			middle := time.Now()
-			counter.Add(text)
-			alone, ours = alone+middle.Sub(start), ours+time.Since(middle)
-		}
-		megabytes := float64(b.N*len(text)) / 1e6
-		b.ReportMetric(megabytes/alone.Seconds(), "ICU-MB/s")
-		b.ReportMetric(megabytes/ours.Seconds(), "count-MB/s")
-		b.ReportMetric(alone.Seconds()/ours.Seconds(), "share")
-	})
 }

@@ -52,7 +52,7 @@ func (t *classTable) endOfWord(text []byte, at int, last class) int {
 func (t *classTable) firstOfRun(text []byte) (last class, size int) {
 	for ; size+4 <= len(text); size += 3 {
 		x := binary.LittleEndian.Uint32(text[size:])
-		r := x&0xF<<12 | x>>2&0xFC0 | x>>16&0x3F
+		r := threeByteRune(x)
 		page := t[r/pageSize].Load()
 		if x&0xC0C0F0 != 0x8080E0 || r < 0x800 || page == nil || page[r%pageSize]-letter > mark-letter {
 			break

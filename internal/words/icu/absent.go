@@ -11,6 +11,7 @@ func load() (string, error) {
 		"(Debian and Ubuntu: gcc libopenmpi-dev libicu-dev), and build it again")
 }
 
-func newBreaker() *Breaker { panic("ICU is not loaded") }
+// NewBreaker must not be called, since Version fails.
+func NewBreaker() *Breaker { panic("ICU is not loaded") }
 
 func (*Breaker) cut([]byte) []int32 { panic("ICU is not loaded") }

@@ -11,8 +11,8 @@ import (
 const Variable = "RANKFOLD_ICU"
 
 const (
-	// window is the most text that ICU sees at once, which bounds its memory.
-	window = 16 << 10
+	// Window is the most text that ICU sees at once, which bounds its memory.
+	Window = 16 << 10
 	// margin is the end of a window, whose boundaries wait for the text that follows.
 	margin = 1 << 10
 )
@@ -20,27 +20,19 @@ const (
 // Version loads the library, and returns its version or says what to install.
 var Version = sync.OnceValues(load)
 
-var breakers = sync.Pool{New: func() any { return newBreaker() }}
-
 // Breaker finds boundaries for one goroutine.
 type Breaker struct {
 	iterator
-	ends [window]int32
+	ends [Window]int32
 }
-
-// Get returns a Breaker, once Version has succeeded.
-func Get() *Breaker { return breakers.Get().(*Breaker) }
-
-// Release hands the Breaker back.
-func (b *Breaker) Release() { breakers.Put(b) }
 
 // Segments yields what lies between the word boundaries of valid UTF-8, and
 // reports whether yield always asked for more.
 func (b *Breaker) Segments(text []byte, yield func(start, end int) bool) bool {
 	for start, from := 0, 0; from < len(text); {
 		to, trusted := len(text), len(text)
-		if to-from > window {
-			to, trusted = runeStart(text, from+window), runeStart(text, from+window-margin)
+		if to-from > Window {
+			to, trusted = runeStart(text, from+Window), runeStart(text, from+Window-margin)
 		}
 		for _, offset := range b.cut(text[from:to]) {
 			end := from + int(offset)

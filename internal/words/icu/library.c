@@ -9,7 +9,6 @@
 // ICU's C interface is stable, so these declarations serve for every release.
 enum { UBRK_WORD = 1, UBRK_DONE = -1 };
 static void (*u_getVersion)(uint8_t version[4]);
-static uint16_t *(*u_strFromUTF8Lenient)(uint16_t *to, int32_t capacity, int32_t *length, const char *from, int32_t size, int *status);
 static void *(*ubrk_open)(int type, const char *locale, const uint16_t *text, int32_t length, int *status);
 static void (*ubrk_setText)(void *breaks, const uint16_t *text, int32_t length, int *status);
 static int32_t (*ubrk_next)(void *breaks);
@@ -27,8 +26,7 @@ const char *rankfold_icu_load(const char *file, int oldest, int newest, uint8_t 
 	void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
 	if (!library) return dlerror();
 	for (int release = newest; release >= oldest; release--) {
-		if (FIND(u_getVersion) && FIND(u_strFromUTF8Lenient) && FIND(ubrk_open) && FIND(ubrk_setText) &&
-		    FIND(ubrk_next) && FIND(ubrk_close)) {
+		if (FIND(u_getVersion) && FIND(ubrk_open) && FIND(ubrk_setText) && FIND(ubrk_next) && FIND(ubrk_close)) {
 			u_getVersion(version);
 			rankfold_icu_iterator *trial = rankfold_icu_open(1);
 			if (!trial) return "its data has no word rules";
@@ -43,8 +41,10 @@ rankfold_icu_iterator *rankfold_icu_open(int32_t capacity) {
 	int status = 0;
 	void *breaks = ubrk_open(UBRK_WORD, "root", NULL, 0, &status);
 	if (status > 0) return NULL;
-	rankfold_icu_iterator *iterator = malloc(sizeof *iterator + capacity * sizeof(uint16_t));
-	if (iterator) *iterator = (rankfold_icu_iterator){breaks, capacity, (uint16_t *)(iterator + 1)};
+	rankfold_icu_iterator *iterator = malloc(sizeof *iterator + 2 * capacity * sizeof(uint16_t));
+	if (!iterator) return NULL;
+	uint16_t *room = (uint16_t *)(iterator + 1);
+	*iterator = (rankfold_icu_iterator){breaks, room, room + capacity};
 	return iterator;
 }
 
@@ -53,18 +53,36 @@ void rankfold_icu_close(rankfold_icu_iterator *iterator) {
 	free(iterator);
 }
 
-int32_t rankfold_icu_cut(rankfold_icu_iterator *iterator, const char *text, int32_t size, int32_t *ends) {
-	int status = 0; // neither call can fail on valid text that fits
-	int32_t length, count = 0, unit = 0, offset = 0;
-	u_strFromUTF8Lenient(iterator->units, iterator->capacity, &length, text, size, &status);
-	ubrk_setText(iterator->breaks, iterator->units, length, &status);
-	for (int32_t end; unit < length && (end = ubrk_next(iterator->breaks)) != UBRK_DONE;) {
-		for (; unit < end; unit++) {
-			uint16_t u = iterator->units[unit];
-			int is_surrogate = (u & 0xF800) == 0xD800; // half of four bytes
-			offset += 1 + (u >= 0x80) + (u >= 0x800 && !is_surrogate);
+// widen fills the iterator from valid UTF-8, and returns the number of units.
+static int32_t widen(rankfold_icu_iterator *iterator, const uint8_t *text, int32_t size) {
+	int32_t length = 0;
+	for (int32_t at = 0; at < size; length++) {
+		const uint8_t *c = text + at;
+		uint32_t unit = c[0];
+		if (unit >> 4 == 0xE) {
+			unit = (unit & 0xF) << 12 | (c[1] & 0x3F) << 6 | (c[2] & 0x3F), at += 3;
+		} else if (unit < 0x80) {
+			at += 1;
+		} else if (unit < 0xE0) {
+			unit = (unit & 0x1F) << 6 | (c[1] & 0x3F), at += 2;
+		} else {
+			uint32_t point = (unit & 7) << 18 | (c[1] & 0x3F) << 12 | (c[2] & 0x3F) << 6 | (c[3] & 0x3F);
+			iterator->units[length] = 0xD7C0 + (point >> 10);
+			iterator->ends[length++] = at += 4;
+			unit = 0xDC00 | (point & 0x3FF);
 		}
-		ends[count++] = offset;
+		iterator->units[length] = unit;
+		iterator->ends[length] = at;
+	}
+	return length;
+}
+
+int32_t rankfold_icu_cut(rankfold_icu_iterator *iterator, const char *text, int32_t size, int32_t *ends) {
+	int status = 0; // the call cannot fail on text that fits
+	int32_t length = widen(iterator, (const uint8_t *)text, size), count = 0;
+	ubrk_setText(iterator->breaks, iterator->units, length, &status);
+	for (int32_t end = 0; end < length && (end = ubrk_next(iterator->breaks)) != UBRK_DONE;) {
+		ends[count++] = iterator->ends[end - 1];
 	}
 	return count;
 }

@@ -56,8 +56,9 @@ func open(file string) (version string, err error) {
 	return fmt.Sprintf("%d.%d", numbers[0], numbers[1]), nil
 }
 
-func newBreaker() *Breaker {
-	b := &Breaker{iterator: iterator{C.rankfold_icu_open(window)}}
+// NewBreaker returns a Breaker, once Version has succeeded.
+func NewBreaker() *Breaker {
+	b := &Breaker{iterator: iterator{C.rankfold_icu_open(Window)}}
 	if b.c == nil {
 		panic("ICU is out of memory")
 	}

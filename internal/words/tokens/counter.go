@@ -60,8 +60,16 @@ func (c *Counter) Add(text []byte) {
 
 // addSpacedOut writes spaces between the words, so that vector code can count them.
 func (c *Counter) addSpacedOut(text []byte) {
+	const short = 32 // a copy of a fixed size needs no call, and no guess at the length
 	c.rule.Spans(text, func(start, end int) bool {
-		if c.spaced = append(append(c.spaced, text[start:end]...), ' '); len(c.spaced) > mostSpacedOut {
+		if at := len(c.spaced); end-start < short && start+short <= len(text) && at+short <= cap(c.spaced) {
+			word := [short]byte(text[start:])
+			*(*[short]byte)(c.spaced[at : at+short]) = word
+			c.spaced = append(c.spaced[:at+end-start], ' ')
+		} else {
+			c.spaced = append(append(c.spaced, text[start:end]...), ' ')
+		}
+		if len(c.spaced) > mostSpacedOut {
 			c.addTokens(c.spaced)
 			c.spaced = c.spaced[:0]
 		}
