@@ -29,6 +29,7 @@ var jobs = map[string]string{
 	"count-dispersion":  "count corpus --dispersion --max-documents 95%",
 	"count-tfidf":       "count corpus --by-document --tfidf",
 	"cooccur-node":      "cooccur corpus --node the,a --measure logdice --top 5 --with-count",
+	"count-language":    "count corpus --language fr --stopwords en --stem",
 	"cooccur-pairs":     "cooccur corpus --method pairs --measure relative",
 	"cooccur-stripes":   "cooccur corpus --method stripes --weight harmonic --measure pmi",
 	"compare":           "compare corpus",

@@ -6,6 +6,7 @@ package phrase
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -88,6 +89,9 @@ func spans(rule *words.Rule, text string) (found []span) {
 			found = append(found, span{at, at + len(wildcard)})
 		}
 	}
+	if rule.UsesDictionary() {
+		found = append(found, wildRuns(text)...)
+	}
 	slices.SortStableFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	joined := found[:1]
 	for _, s := range found[1:] {
@@ -99,6 +103,16 @@ func spans(rule *words.Rule, text string) (found []span) {
 		}
 	}
 	return joined
+}
+
+var wildRun = regexp.MustCompile(`[\pL\pM\pN]*` + wildcard + `[\pL\pM\pN` + wildcard + `]*`)
+
+// wildRuns returns the runs of letters that hold a wildcard. A dictionary would cut a part of a word to pieces.
+func wildRuns(text string) (runs []span) {
+	for _, at := range wildRun.FindAllStringIndex(text, -1) {
+		runs = append(runs, span{at[0], at[1]})
+	}
+	return runs
 }
 
 func isInsideWildWord(text string, at int) bool {
