@@ -1,7 +1,7 @@
 #!/bin/bash
 # Checks for Go and MPI. As root, installs Open MPI from the system's packages
 # if there is no MPI. With --advise, installs nothing and says what is missing.
-# With --tests, also installs Python, which the reference answers need.
+# With --tests, also installs Python, which the reference answers need, and ICU.
 set -euo pipefail
 
 has() { command -v "$1" >/dev/null; }
@@ -17,13 +17,14 @@ install_open_mpi() {
 	fi
 }
 
-install_python() {
+# install_package NAME_IN_APT NAME_IN_DNF NAME_IN_ZYPPER
+install_package() {
 	if has apt-get; then
-		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq python3
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1"
 	elif has dnf; then
-		dnf install -y python3
+		dnf install -y "$2"
 	elif has zypper; then
-		zypper --non-interactive install python3
+		zypper --non-interactive install "$3"
 	fi
 }
 
@@ -31,8 +32,11 @@ if ! has go; then
 	echo "rankfold is built with Go, which is not on the path: try 'module load go', or see https://go.dev/dl/" >&2
 	exit 1
 fi
-if [[ ${1:-} == --tests ]] && ! has python3 && ((EUID == 0)); then
-	install_python || echo "Python could not be installed; the tests that need it will skip." >&2
+if [[ ${1:-} == --tests ]] && ((EUID == 0)); then
+	has python3 || install_package python3 python3 python3 ||
+		echo "Python could not be installed; the tests that need it will skip." >&2
+	[[ $(ldconfig -p) == *libicuuc.so* ]] || install_package libicu-dev libicu libicu-devel ||
+		echo "ICU could not be installed; the tests that need it will skip." >&2
 fi
 if [[ -n ${MPICC:-} || ${CGO_ENABLED:-} == 0 || $(scripts/with-mpi.sh printenv CGO_ENABLED) == 1 ]]; then
 	exit 0

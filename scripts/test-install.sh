@@ -35,6 +35,7 @@ check() {
 echo "== the binary tarball"
 check "$source-$(go env GOOS)-$(go env GOARCH)/bin" 2 "Open MPI"
 as_user "$source"-*/bin/worker-nompi count text.txt --top 1 | grep -x $'be\t2'
+{ as_user "$source"-*/bin/worker-nompi count text.txt --language zh 2>&1 || true; } | grep 'without cgo.*install'
 
 echo "== the source tarball, with no network"
 for mpicc in mpicc mpicc.mpich ${OTHER_MPICC:-}; do
