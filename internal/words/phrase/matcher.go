@@ -36,7 +36,7 @@ type matcher struct {
 
 	walks, wild []walk
 	probes      []probe
-	homes       [block]uint32
+	homes       [block]uint32 // of some probes
 	plain       []uint32
 	matches     []Match
 }
@@ -54,10 +54,10 @@ func (m *matcher) match(words []uint32, isOwn bool) []Match {
 		for walks := range slices.Chunk(m.walks, block) {
 			m.sift(walks, terms)
 		}
-		m.follow()
 		for _, w := range m.wild {
-			m.followWild(w, words[w.next])
+			m.probeWild(w, words[w.next])
 		}
+		m.follow()
 	}
 	if m.set.hasTwins {
 		m.addTwins()
@@ -92,7 +92,6 @@ func (m *matcher) start(words, terms []uint32) {
 			i := bits.TrailingZeros64(left)
 			probes = append(probes, probe{edgeKey(firstNode|part[i], part[i+1]), uint32(from + i + 2)})
 		}
-		m.prefetch(probes[len(m.probes):])
 		m.probes = probes
 	}
 	if len(terms) > 0 {
@@ -106,7 +105,7 @@ func (m *matcher) start(words, terms []uint32) {
 	startsWithAny := m.set.slot(edgeKey(0, anyWord)).key != 0
 	for i, number := range words {
 		if startsWithAny || isClass(number) {
-			m.followWild(walk{next: uint32(i)}, number)
+			m.probeWild(walk{next: uint32(i)}, number)
 		}
 	}
 }
@@ -132,30 +131,27 @@ func (m *matcher) sift(walks []walk, terms []uint32) {
 		w := walks[bits.TrailingZeros64(passed)]
 		probes = append(probes, probe{edgeKey(w.node, terms[w.next]), w.next + 1})
 	}
-	m.prefetch(probes[len(m.probes):])
 	m.matches, m.probes = matches, probes
-}
-
-// prefetch asks for the edges of a block of probes.
-func (m *matcher) prefetch(probes []probe) {
-	for i, p := range probes {
-		m.homes[i] = m.set.home(p.key)
-	}
-	runs.PrefetchItems(m.set.edges, m.homes[:len(probes)])
 }
 
 // follow makes the next walks of the probes.
 func (m *matcher) follow() {
 	walks := m.walks[:0]
-	for _, p := range m.probes {
-		if to := m.set.slot(p.key).step; to.node != 0 {
-			walks = append(walks, walk{to, p.next})
+	for probes := range slices.Chunk(m.probes, len(m.homes)) {
+		for i, p := range probes {
+			m.homes[i] = m.set.home(p.key)
+		}
+		runs.PrefetchItems(m.set.edges, m.homes[:len(probes)])
+		for _, p := range probes {
+			if to := m.set.slot(p.key).step; to.node != 0 {
+				walks = append(walks, walk{to, p.next})
+			}
 		}
 	}
 	m.walks, m.probes = walks, m.probes[:0]
 }
 
-func (m *matcher) followWild(w walk, number uint32) {
+func (m *matcher) probeWild(w walk, number uint32) {
 	if number != numbers.Break {
 		m.try(w, anyWord)
 	}
@@ -167,12 +163,8 @@ func (m *matcher) followWild(w walk, number uint32) {
 }
 
 func (m *matcher) try(w walk, term uint32) {
-	key := edgeKey(w.node, term)
-	if m.set.filter.bit(key) == 0 {
-		return
-	}
-	if to := m.set.slot(key).step; to.node != 0 {
-		m.walks = append(m.walks, walk{to, w.next + 1})
+	if key := edgeKey(w.node, term); m.set.filter.bit(key) != 0 {
+		m.probes = append(m.probes, probe{key, w.next + 1})
 	}
 }
 
