@@ -70,7 +70,11 @@ func (t *tallies) emit(kind byte, group []byte, row uint32, document []byte, a a
 	if kind == countRecord {
 		t.value = wordcount.AppendAmount(t.value, a.documents)
 	}
-	t.task.Emit(t.key, t.value)
+	if len(document) > 0 {
+		t.task.EmitRare(t.key, t.value)
+	} else {
+		t.task.Emit(t.key, t.value)
+	}
 }
 
 func (t *tallies) close() {
