@@ -59,6 +59,7 @@ type phrases struct {
 	rule       *words.Rule
 	lossy      int
 	firstLossy string
+	hasGlob    bool
 }
 
 // load reads the phrases on rank 0, and gives them to all ranks.
@@ -78,6 +79,10 @@ func (p *phrases) load(queries []query) error {
 	if p.lossy > 0 {
 		p.job.LogOnce().Warn().Msgf("the word rule drops signs or stop words from phrases (%d in all), "+
 			"so %s; --words verbatim keeps signs", p.lossy, p.firstLossy)
+	}
+	if p.hasGlob && p.rule.Stems() {
+		p.job.LogOnce().Warn().Msg("with --stem, a word with * is matched against stems, so famil* finds families " +
+			"and family* does not; keep only the start of the stem")
 	}
 	return nil
 }
@@ -123,6 +128,7 @@ func (p *phrases) add(text string, where func() string) error {
 		p.lossy++
 	}
 	p.Add(parsed)
+	p.hasGlob = p.hasGlob || parsed.HasGlob()
 	p.names, p.longest = append(p.names, text), max(p.longest, parsed.Len())
 	return p.charge(text)
 }

@@ -66,6 +66,13 @@ func AnyWords(n int) Phrase { return Phrase{terms: slices.Repeat([]string{wildca
 // Len returns the number of words.
 func (p Phrase) Len() int { return len(p.terms) }
 
+// HasGlob reports whether a word has both a wildcard and letters.
+func (p Phrase) HasGlob() bool {
+	return slices.ContainsFunc(p.terms, func(term string) bool {
+		return strings.Contains(term, wildcard) && strings.Trim(term, wildcard) != ""
+	})
+}
+
 // String returns the folded words, joined by spaces.
 func (p Phrase) String() string { return writeStars.Replace(strings.Join(p.terms, " ")) }
 
