@@ -11,9 +11,7 @@ import (
 )
 
 func (b *bench) overlapRows() []auditRow {
-	against := func(megabytes int) []string {
-		return []string{"--against", b.testSet(megabytes), "--id-field", "id"}
-	}
+	against := func(megabytes int) []string { return []string{"--against", b.testSet(megabytes)} }
 	return []auditRow{
 		{"overlap, a 10 MB test set", func(string) []string { return b.besideCount("overlap", against(10)...) }},
 		{"overlap, a 100 MB test set", func(string) []string { return b.besideCount("overlap", against(100)...) }},

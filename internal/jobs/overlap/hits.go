@@ -70,7 +70,7 @@ func newHitMapper(t *engine.Task, x *index, plan *input.Plan, o options) *hitMap
 	}
 	m.scanner = numbers.NewScanner(numbers.Text{Plan: plan, Rule: o.words, Context: segment.Document}, t, numbers.Sink{
 		Number: m.number, Begin: m.beginDocument, Add: m.addWords, Borrow: m.borrow,
-		WantsMore: func() bool { return m.borrowed < x.ngram-1 },
+		WantsMore: func() bool { return m.borrowed < x.full.length-1 },
 	})
 	return m
 }

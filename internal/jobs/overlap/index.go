@@ -14,36 +14,40 @@ import (
 type index struct {
 	*portion
 	owners
-	ngram  int
-	oldest uint64 // the factor in a full run's hash of its first word
+	full window // the run of an item that is long enough
+	core window // a part of that, which neighbouring runs share
 
 	slots     []uint32 // a run plus 1, below some bits of its hash
 	placeMask uint32
-	full      filter // of the runs of ngram words
-	endings   filter // of the last word, the last two words, and so on, of the shorter ones
-	isLength  []bool // of a shorter run; the last is true
+	cores     filter
+	endings   filter // the runs of one word; and of other short ones the last two words, three, and so on
+	isLength  []bool // of a short run; the last is true
 }
 
+// longestCore is enough words that texts seldom share them by chance.
+const longestCore = 8
+
 func newIndex(p *portion, ngram, minWords int) *index {
-	x := &index{portion: p, ngram: ngram, oldest: 1, placeMask: 1<<bits.Len(uint(len(p.words))) - 1}
-	for range ngram {
-		x.oldest *= multiplier
+	x := &index{
+		portion: p, full: newWindow(ngram), core: newWindow(min(ngram, ngram/2+2, longestCore)),
+		placeMask: 1<<bits.Len(uint(len(p.words))) - 1,
 	}
-	var fullRuns, shortRuns, shortWords int
+	var allRuns, cores, shortWords int
 	for item := range p.items {
 		if start, end := p.bounds(item); end-start >= ngram {
-			fullRuns += end - start - ngram + 1
+			allRuns, cores = allRuns+end-start-ngram+1, cores+end-start-x.core.length+1
 		} else {
-			shortRuns, shortWords = shortRuns+1, shortWords+end-start
+			allRuns, shortWords = allRuns+1, shortWords+end-start
 		}
 	}
-	x.slots = memory.Alloc[uint32](p.budget, (fullRuns+shortRuns)*3/2+1)
-	x.full, x.endings = newFilter(p.budget, fullRuns), newFilter(p.budget, shortWords)
+	x.slots = memory.Alloc[uint32](p.budget, allRuns*3/2+1)
+	x.cores, x.endings = newFilter(p.budget, cores), newFilter(p.budget, shortWords)
 	x.owners = newOwners(p.budget, len(p.words))
 	for item := range p.items {
 		start, end := p.bounds(item)
 		x.owners.begin(uint32(item), end-start >= minWords)
 		if end-start >= ngram {
+			x.addCores(start, end)
 			x.addFull(item, start, end)
 		} else if end > start {
 			x.addShort(item, start, end)
@@ -53,33 +57,35 @@ func newIndex(p *portion, ngram, minWords int) *index {
 	return x
 }
 
-// hashAll appends the hash of each full run of some words.
-func (x *index) hashAll(hashes []uint64, words []uint32) []uint64 {
-	hash := hashOf(words[:x.ngram-1])
-	for i, word := range words[x.ngram-1:] {
-		hash = (hash + weight(word)) * multiplier
-		hashes = append(hashes, hash)
-		hash -= weight(words[i]) * x.oldest
+// addBatch is how many slots are fetched at once.
+const addBatch = 64
+
+func (x *index) addCores(start, end int) {
+	var room [addBatch]uint64
+	for ; start+x.core.length <= end; start += addBatch {
+		for _, hash := range x.core.hashAll(room[:], x.words[start:min(end, start+addBatch+x.core.length-1)]) {
+			x.cores.add(hash)
+		}
 	}
-	return hashes
 }
 
 func (x *index) addFull(item, start, end int) {
-	const batch = 64
-	var room [batch]uint64
-	var cells, slots [batch]uint32
-	for ; start+x.ngram <= end; start += batch {
-		hashes := x.hashAll(room[:0], x.words[start:min(end, start+batch+x.ngram-1)])
+	var room [addBatch]uint64
+	var slots [addBatch]uint32
+	for ; start+x.full.length <= end; start += addBatch {
+		hashes := x.full.hashAll(room[:], x.words[start:min(end, start+addBatch+x.full.length-1)])
+		x.prefetch(hashes, slots[:])
 		for i, hash := range hashes {
-			cells[i], slots[i] = uint32(scale(hash, len(x.full))), uint32(scale(hash, len(x.slots)))
-		}
-		runs.PrefetchItems(x.full, cells[:len(hashes)])
-		runs.PrefetchItems(x.slots, slots[:len(hashes)])
-		for i, hash := range hashes {
-			x.full.add(hash)
-			x.addRun(item, start+i, x.ngram, hash)
+			x.addRun(item, start+i, x.full.length, hash)
 		}
 	}
+}
+
+func (x *index) prefetch(hashes []uint64, slots []uint32) {
+	for i, hash := range hashes {
+		slots[i] = uint32(scale(hash, len(x.slots)))
+	}
+	runs.PrefetchItems(x.slots, slots[:len(hashes)])
 }
 
 func (x *index) addShort(item, start, end int) {
@@ -87,11 +93,12 @@ func (x *index) addShort(item, start, end int) {
 		x.isLength = append(x.isLength, false)
 	}
 	x.isLength[end-start] = true
-	hash, factor := uint64(0), uint64(1)
+	hash, ending := uint64(0), newWindow(0)
 	for _, word := range slices.Backward(x.words[start:end]) {
-		factor *= multiplier
-		hash += weight(word) * factor
-		x.endings.add(hash)
+		ending = ending.longer()
+		if hash += weight(word) * ending.oldest; ending.length > 1 || end-start == 1 {
+			x.endings.add(hash)
+		}
 	}
 	x.addRun(item, start, end-start, hash)
 }
@@ -128,12 +135,12 @@ func (x *index) slot(words []uint32, hash uint64) *uint32 {
 func (x *index) isRun(run uint32, words []uint32) bool {
 	own := x.words[run:]
 	return len(own) > len(words) && slices.Equal(own[:len(words)], words) &&
-		(len(words) == x.ngram || own[len(words)] == numbers.Break)
+		(len(words) == x.full.length || own[len(words)] == numbers.Break)
 }
 
 func (x *index) close() {
 	memory.Free(x.portion.budget, x.slots)
-	memory.Free(x.portion.budget, x.full)
+	memory.Free(x.portion.budget, x.cores)
 	memory.Free(x.portion.budget, x.endings)
 	x.owners.close()
 }

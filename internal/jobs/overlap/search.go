@@ -3,7 +3,6 @@ package overlap
 import (
 	"slices"
 
-	"github.com/rankfold/rankfold/internal/runs"
 	"github.com/rankfold/rankfold/internal/words/numbers"
 )
 
@@ -13,19 +12,21 @@ const foreign = numbers.Break - 1
 // searchBatch is how many words are searched at once, so that the buffers stay in the nearest cache.
 const searchBatch = 1024
 
-// searcher finds the runs of an index in a text, on one thread. Hashes propose
-// places, in loops without branches, and the words decide.
+// searcher finds the runs of an index in a text, on one thread. Hashes propose places, and the words decide.
 type searcher struct {
 	*index
-	text   []uint32 // the last ngram-1 words that were searched, then the batch
-	hashes [searchBatch]uint64
-	places [searchBatch]uint32 // in the batch
-	slots  [searchBatch]uint32
+	before int      // the words of a full run before its last
+	text   []uint32 // so many that were searched, then the batch
 	found  []uint32
+
+	hashes           [searchBatch]uint64
+	proposed, places [searchBatch]uint32
+	verdicts         [searchBatch]byte
 }
 
 func newSearcher(x *index) *searcher {
-	s := &searcher{index: x, text: make([]uint32, x.ngram-1, x.ngram-1+searchBatch)}
+	before := x.full.length - 1
+	s := &searcher{index: x, before: before, text: make([]uint32, before, before+searchBatch)}
 	s.begin()
 	return s
 }
@@ -40,55 +41,75 @@ func (s *searcher) begin() {
 // search returns the runs that end in the text's next words, until the next call.
 func (s *searcher) search(words []uint32) []uint32 {
 	s.found = s.found[:0]
+	longest := len(s.isLength) - 1
 	for batch := range slices.Chunk(words, searchBatch) {
 		s.text = append(s.text, batch...)
-		s.findFull()
-		if len(s.isLength) > 0 {
-			s.findShort(batch)
+		s.findFull(len(batch))
+		if longest >= 1 && s.isLength[1] {
+			s.findShort(1, 1)
+		}
+		if longest >= 2 {
+			s.findShort(2+slices.Index(s.isLength[2:], true), longest)
 		}
 		s.text = append(s.text[:0], s.text[len(batch):]...)
 	}
 	return s.found
 }
 
-func (s *searcher) findFull() {
-	hashes, count := s.hashAll(s.hashes[:0], s.text), 0
-	full := s.full
-	for place, hash := range hashes {
-		s.places[count%searchBatch] = uint32(place)
-		count += full.mayHave(hash)
+// findFull asks the filter once for each stretch of runs, about the core that they all hold.
+func (s *searcher) findFull(places int) {
+	stretch := s.full.length - s.core.length + 1
+	hashes := s.hashes[:0]
+	for first := 0; first < places; first += stretch {
+		hashes = append(hashes, hashOf(s.text[first+stretch-1:first+s.full.length]))
 	}
-	for i, place := range s.places[:count] {
-		s.slots[i] = uint32(scale(hashes[place], len(s.index.slots)))
-	}
-	runs.PrefetchItems(s.index.slots, s.slots[:count])
-	for _, place := range s.places[:count] {
-		if run, found := s.find(s.text[place:int(place)+s.ngram], hashes[place]); found {
-			s.found = append(s.found, run)
+	for proposed := s.cores.propose(s.proposed[:0], hashes, s.verdicts[:]); len(proposed) > 0; {
+		count := 1
+		for count < len(proposed) && proposed[count] == proposed[count-1]+1 {
+			count++
 		}
+		first := int(proposed[0]) * stretch
+		s.findEach(s.text[first : min(first+count*stretch, places)+s.before])
+		proposed = proposed[count:]
 	}
 }
 
-// findShort goes back from each word, as long as some short run may end so.
-func (s *searcher) findShort(batch []uint32) {
-	count := len(batch)
-	for place := range count {
-		s.places[place], s.hashes[place] = uint32(place), 0
+func (s *searcher) findEach(text []uint32) {
+	hashes := s.full.hashAll(s.hashes[:], text)
+	s.prefetch(hashes, s.places[:])
+	for i, hash := range hashes {
+		s.note(text[i:i+s.full.length], hash)
 	}
-	factor, endings := uint64(1), s.endings
-	for length := 1; length < len(s.isLength) && count > 0; length++ {
-		factor *= multiplier
-		text, kept := s.text[s.ngram-length:], 0
-		for i, place := range s.places[:count] {
-			hash := s.hashes[i] + weight(text[place])*factor
-			s.places[kept%searchBatch], s.hashes[kept%searchBatch] = place, hash
-			kept += endings.mayHave(hash)
+}
+
+// findShort goes back from each word of the batch, as long as some short run may end so.
+func (s *searcher) findShort(shortest, longest int) {
+	ending := newWindow(shortest)
+	hashes := ending.hashAll(s.hashes[:], s.text[s.full.length-shortest:])
+	places := s.endings.propose(s.places[:0], hashes, s.verdicts[:])
+	for i, place := range places {
+		hashes[i] = hashes[place]
+	}
+	for len(places) > 0 {
+		for i := 0; i < len(places) && s.isLength[ending.length]; i++ {
+			s.note(s.text[s.full.length-ending.length+int(places[i]):][:ending.length], hashes[i])
 		}
-		count = kept
-		for i := 0; i < count && s.isLength[length]; i++ {
-			if run, found := s.find(text[s.places[i]:][:length], s.hashes[i]); found {
-				s.found = append(s.found, run)
-			}
+		if ending = ending.longer(); ending.length > longest {
+			return
 		}
+		for i, place := range places {
+			hashes[i] += weight(s.text[s.full.length-ending.length+int(place)]) * ending.oldest
+		}
+		kept := s.endings.propose(s.proposed[:0], hashes[:len(places)], s.verdicts[:])
+		for i, from := range kept {
+			places[i], hashes[i] = places[from], hashes[from]
+		}
+		places = places[:len(kept)]
+	}
+}
+
+func (s *searcher) note(words []uint32, hash uint64) {
+	if run, found := s.find(words, hash); found {
+		s.found = append(s.found, run)
 	}
 }
