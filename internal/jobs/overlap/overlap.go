@@ -52,6 +52,7 @@ func run(job *engine.Job, inputs []string, o options) error {
 		return err
 	}
 	warnOfSharedFile(job, testPlan, plan)
+	warnOfTable(job, testPlan)
 	s := &search{
 		options: o, job: job, plan: plan, testSet: readTestSet(job, testPlan, o.words),
 		rows: job.NewUnion(rowsStage, byItem), dropped: job.NewUnion(droppedStage, byDocument),
@@ -128,21 +129,4 @@ func (s *search) check(p *portion) error {
 	s.job.LogOnce().Info().Msgf("--memory %v holds about %d items of the test set at a time, and the inputs are "+
 		"read once for each such portion; more memory would be faster", s.job.MemoryLimit(), len(p.items))
 	return nil
-}
-
-func warnOfSharedFile(job *engine.Job, testPlan, plan *input.Plan) {
-	type identity struct {
-		inode          uint64
-		size, modified int64
-	}
-	isTest := map[identity]bool{}
-	for _, file := range testPlan.Files() {
-		isTest[identity{file.Inode, file.Size, file.Modified}] = !file.Stream
-	}
-	for _, file := range plan.Files() {
-		if isTest[identity{file.Inode, file.Size, file.Modified}] {
-			job.LogOnce().Warn().Msgf("%s is both in the test set and an input, so its items find themselves", file.Path)
-			return
-		}
-	}
 }
