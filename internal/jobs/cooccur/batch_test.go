@@ -160,7 +160,7 @@ func TestStripesCombineInAnyGrouping(t *testing.T) {
 	cells := rapid.MapOfN(
 		rapid.OneOf(rapid.Uint32Range(0, 20), rapid.Uint32Range(0, borrowed-1)),
 		rapid.Custom(func(t *rapid.T) amount {
-			return amount{rapid.Uint64Range(0, 1<<40).Draw(t, "high") >> 10, rapid.Uint64Min(1).Draw(t, "low")}
+			return amount{High: rapid.Uint64Range(0, 1<<40).Draw(t, "high") >> 10, Low: rapid.Uint64Min(1).Draw(t, "low")}
 		}), 1, 30)
 	rapid.Check(t, func(t *rapid.T) {
 		want, got := matrix{}, matrix{}

@@ -140,6 +140,8 @@ func (f *ownFlags) spellNodes() error {
 			return fault.Usagef("--node takes single words, not %q; put commas between them", written)
 		case !f.Baskets && f.Rule.Stops(node):
 			return fault.Usagef("--node %s is a stop word, so it has no pairs; take it out of --stopwords", written)
+		case f.Rule.Stems():
+			node = f.Rule.NewScanner().Accept(node, 1)
 		}
 		f.Nodes[i] = string(node)
 	}
