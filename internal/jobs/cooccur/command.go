@@ -158,7 +158,7 @@ func (f *ownFlags) checkBaskets() error {
 		}
 		return nil
 	}
-	for _, name := range []string{"window", "ordered", "weight", "words", "stopwords"} {
+	for _, name := range []string{"window", "ordered", "weight", "words", "stopwords", "language", "stem"} {
 		if given(name) {
 			return fault.Usagef("--baskets pairs all the cells of a line as they are, in no order; drop --%s", name)
 		}
