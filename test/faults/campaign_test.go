@@ -46,7 +46,7 @@ var jobs = [][]string{
 	{"cooccur", "shards", "--node", "w0,w1f", "--measure", "g2", "--top", "50"},
 	{"dedup", "shards", "--near", "--ngram", "1", "--rows", "3"},
 	{"merge", "results", "--sort", "count"},
-	{"overlap", "shards", "--against", "corpus/0", "--against", "corpus/1", "--ngram", "2"},
+	{"overlap", "shards", "--against", "shards/0[0-3].txt.gz", "--ngram", "2"},
 	{"summary", "shards", "--group-field", "file"},
 	{"find", "shards", "--phrase", "w1 *", "--phrase", "w2*", "--lines", "--sample", "500"},
 	{"series", "table", "--key", "sensor", "--order", "time"},
