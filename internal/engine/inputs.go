@@ -2,12 +2,14 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/engine/listing"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/report"
 )
 
@@ -100,4 +102,22 @@ func (j *Job) RefuseReplacing(plan *input.Plan) error {
 			}
 		}
 	})
+}
+
+// RefuseReplacingFile is RefuseReplacing for a file that a flag names.
+func (j *Job) RefuseReplacingFile(path string) error {
+	return j.Output().RefuseInputs(maps.All(map[string]uint64{path: 0}))
+}
+
+// ReadForAll returns on every rank the text of a file that a flag names. Only rank 0 needs to see it.
+func (j *Job) ReadForAll(flag, path string) (text []byte, err error) {
+	if j.comm.Rank() == 0 {
+		if text, err = source.ReadFile(path); err != nil {
+			return nil, fmt.Errorf("%s: %w", flag, err)
+		}
+		if err = j.RefuseReplacingFile(path); err != nil {
+			return nil, err
+		}
+	}
+	return j.comm.Broadcast(j.ctx, text)
 }

@@ -35,6 +35,8 @@ type Rule struct {
 
 	// YieldsStopwords says that another rank's stop words overrule these.
 	YieldsStopwords bool
+	// StopwordsFile is where the stop words were read, or "".
+	StopwordsFile string
 }
 
 // Standard returns the default rule.

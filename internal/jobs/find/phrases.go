@@ -3,16 +3,13 @@ package find
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
-	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/phrase"
 )
@@ -87,17 +84,9 @@ func (p *phrases) load(queries []query) error {
 	return nil
 }
 
-func (p *phrases) addFile(path string) (err error) {
-	var text []byte
-	if p.job.Comm().Rank() == 0 {
-		if text, err = source.ReadFile(path); err != nil {
-			return fmt.Errorf("--phrases: %w", err)
-		}
-		if err = p.job.Output().RefuseInputs(maps.All(map[string]uint64{path: 0})); err != nil {
-			return err
-		}
-	}
-	if text, err = cluster.BroadcastValue(p.job.Context(), p.job.Comm(), text); err != nil {
+func (p *phrases) addFile(path string) error {
+	text, err := p.job.ReadForAll("--phrases", path)
+	if err != nil {
 		return err
 	}
 	p.job.Uses(xxh3.Hash(text))

@@ -62,6 +62,7 @@ func (f *RuleFlags) Rule() (*words.Rule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--stopwords: %w", err)
 	}
+	rule.StopwordsFile = f.stopwords
 	return rule.Without(list), nil
 }
 
@@ -69,6 +70,9 @@ func (f *RuleFlags) Rule() (*words.Rule, error) {
 // also has the job warn of text that needs another rule.
 func AgreeOnRule(job *engine.Job, rule *words.Rule) error {
 	job.WarnBy(words.UnspacedWarning)
+	if err := job.RefuseReplacingFile(rule.StopwordsFile); err != nil {
+		return err
+	}
 	if rule.YieldsStopwords { // whether a name is a file or a language is for rank 0 to say
 		folded, err := cluster.BroadcastValue(job.Context(), job.Comm(), rule.Stopwords())
 		if err != nil {

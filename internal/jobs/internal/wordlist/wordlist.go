@@ -8,7 +8,6 @@ import (
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
-	"github.com/rankfold/rankfold/internal/input/source"
 )
 
 // File is a list with an entry on each line.
@@ -23,14 +22,9 @@ type File struct {
 }
 
 // Read gives every rank the entries, in order. Only rank 0 needs to see the file.
-func (f File) Read(job *engine.Job, add func(entry []byte) error) (err error) {
-	var list []byte
-	if job.Comm().Rank() == 0 {
-		if list, err = source.ReadFile(f.Path); err != nil {
-			return fmt.Errorf("--vocab: %w", err)
-		}
-	}
-	if list, err = job.Comm().Broadcast(job.Context(), list); err != nil {
+func (f File) Read(job *engine.Job, add func(entry []byte) error) error {
+	list, err := job.ReadForAll("--vocab", f.Path)
+	if err != nil {
 		return err
 	}
 	number := 0
