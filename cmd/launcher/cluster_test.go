@@ -163,6 +163,26 @@ func TestClusterLocalInputs(t *testing.T) {
 	wantText(t, launcher("run", "--", "count", "--local-inputs", "corpus", "--top", "1").Run(t).Stderr, "warning", "cop")
 }
 
+func TestClusterCleansEachHostsShardAgainstOneTestSet(t *testing.T) {
+	t.Parallel()
+	hosts, launcher := newSite(t).onHosts()
+	const leaked, other = `{"text":"one two three four five six seven eight"}` + "\n", `{"text":"nine"}` + "\n"
+	writeFile(t, filepath.Join(hosts.Disk(1), "test.jsonl"), leaked)
+	for host := 1; host <= 4; host++ {
+		writeFile(t, filepath.Join(hosts.Disk(host), "shard", "a.jsonl"), strings.Repeat(other+leaked, host))
+	}
+	rows := launcher("run", "-n", "6", "--", "overlap", "--local-inputs", "--against", hosts.Local+"/test.jsonl",
+		hosts.Local+"/shard", "--clean", hosts.Local+"/cleaned/").Output(t)
+	if want := "test.jsonl:1\t1\t1\t1\t10\t"; strings.Count(rows, "\n") != 2 || !strings.Contains(rows, want) {
+		t.Errorf("got %q, want one row with %q", rows, want)
+	}
+	for host := 1; host <= 4; host++ {
+		if got := readFile(hosts.Disk(host), "cleaned/a.jsonl"); got != strings.Repeat(other, host) {
+			t.Errorf("host%d kept %q", host, got)
+		}
+	}
+}
+
 func TestClusterDoctor(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
