@@ -63,6 +63,9 @@ func (p *projection) read() error {
 	if err := p.flush(); err != nil || !p.isChosen {
 		return err
 	}
+	if !p.joins && p.filter == nil && !p.format.Numbered {
+		p.in.NoteCount(p.number)
+	}
 	isEmptyTable := p.number == 0 && p.in.First && p.in.Last && !p.format.Extracts
 	p.noteWords(p.in, p.hasWords || p.filter != nil || isEmptyTable)
 	return nil

@@ -36,6 +36,13 @@ func (p *Part) CountBefore(count func(*Part) (int64, error)) (total int64, err e
 	return total, nil
 }
 
+// NoteCount spares CountBefore the reading of this piece.
+func (p *Part) NoteCount(count int64) {
+	if !p.Last {
+		p.reader.cache.counted.LoadOrStore(pieceKey{p.Piece.File, p.Piece.Start}, func() (int64, error) { return count, nil })
+	}
+}
+
 func (r *Reader) countIn(piece Piece, count func(*Part) (int64, error)) (total int64, err error) {
 	reader := NewReader(r.plan, r.formats, r.cache, r.budget, nil)
 	defer reader.Close()
