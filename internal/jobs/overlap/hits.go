@@ -1,6 +1,7 @@
 package overlap
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -57,6 +58,9 @@ type hitMapper struct {
 	hitSets  marks // in the document
 	hitItems marks
 
+	lastID    []byte // of the last document with a hit
+	namedSets marks  // that an earlier document has hit, since the last Flush
+
 	hitRuns          []uint64 // a bit for each, since the last Flush
 	crowdsOfDocument []uint32
 	key, value       []byte
@@ -66,7 +70,7 @@ func newHitMapper(t *engine.Task, x *index, plan *input.Plan, o options) *hitMap
 	m := &hitMapper{
 		searcher: newSearcher(x), task: t, cleans: o.clean.IsSet(),
 		hitSets: newMarks(t.Memory(), len(x.sets)), hitItems: newMarks(t.Memory(), len(x.items)),
-		hitRuns: memory.Alloc[uint64](t.Memory(), len(x.words)/64+1),
+		namedSets: newMarks(t.Memory(), len(x.sets)), hitRuns: memory.Alloc[uint64](t.Memory(), len(x.words)/64+1),
 	}
 	m.scanner = numbers.NewScanner(numbers.Text{Plan: plan, Rule: o.words, Context: segment.Document}, t, numbers.Sink{
 		Number: m.number, Begin: m.beginDocument, Add: m.addWords, Borrow: m.borrow,
@@ -86,7 +90,7 @@ func (m *hitMapper) number(word []byte) (number uint32, kept bool) {
 
 func (m *hitMapper) beginDocument(document *input.Document) (wanted bool) {
 	m.document, m.borrowed = document, 0
-	m.searcher.begin()
+	m.begin()
 	return true
 }
 
@@ -117,8 +121,11 @@ func (m *hitMapper) emitDocument() {
 	if m.cleans && slices.ContainsFunc(sets, func(set uint32) bool { return m.sets[set].removes }) {
 		m.task.EmitRare(id.Append(append(m.key[:0], droppedHit)), nil)
 	}
-	m.value = append(id.Append(appendCounts(m.value[:0], 0, 1)), m.document.Name()...)
-	if m.document.First && m.document.Last {
+	isWhole := m.document.First && m.document.Last
+	if m.value = id.Append(appendCounts(m.value[:0], 0, 1)); m.mayBeFirst(m.value[countsSize:], sets) || !isWhole {
+		m.value = append(m.value, m.document.Name()...)
+	}
+	if isWhole {
 		m.emitWhole(sets)
 		return
 	}
@@ -126,6 +133,19 @@ func (m *hitMapper) emitDocument() {
 		m.key = binary.BigEndian.AppendUint32(id.Append(append(m.key[:0], pieceHit)), set)
 		m.task.Emit(m.key, m.value)
 	}
+}
+
+// mayBeFirst spares most documents their name, which can cost a second reading of their file.
+func (m *hitMapper) mayBeFirst(id []byte, sets []uint32) bool {
+	if bytes.Compare(id, m.lastID) < 0 {
+		m.namedSets.clear()
+	}
+	m.lastID = append(m.lastID[:0], id...)
+	before := len(m.namedSets.list)
+	for _, set := range sets {
+		m.namedSets.add(set)
+	}
+	return len(m.namedSets.list) > before
 }
 
 // emitWhole counts the document once for each item that it hits, by itself or in a crowd.
@@ -168,6 +188,7 @@ func (m *hitMapper) Flush() error {
 		}
 	}
 	clear(m.hitRuns)
+	m.namedSets.clear()
 	m.scanner.Report(m.task)
 	return nil
 }
@@ -176,6 +197,7 @@ func (m *hitMapper) Close() {
 	m.scanner.Close()
 	m.hitSets.close()
 	m.hitItems.close()
+	m.namedSets.close()
 	memory.Free(m.task.Memory(), m.hitRuns)
 }
 

@@ -20,7 +20,8 @@ type index struct {
 	slots     []uint32 // a run plus 1, below some bits of its hash
 	placeMask uint32
 	cores     filter
-	endings   filter // the runs of one word; and of other short ones the last two words, three, and so on
+	endings   filter // the last two words, the last three, and so on, of the short runs
+	isAlone   []bool // by word: it is a short run. The last stands for the foreign ones
 	isLength  []bool // of a short run; the last is true
 }
 
@@ -42,6 +43,7 @@ func newIndex(p *portion, ngram, minWords int) *index {
 	}
 	x.slots = memory.Alloc[uint32](p.budget, allRuns*3/2+1)
 	x.cores, x.endings = newFilter(p.budget, cores), newFilter(p.budget, shortWords)
+	x.isAlone = memory.Alloc[bool](p.budget, p.lexicon.Len()+1)
 	x.owners = newOwners(p.budget, len(p.words))
 	for item := range p.items {
 		start, end := p.bounds(item)
@@ -53,7 +55,7 @@ func newIndex(p *portion, ngram, minWords int) *index {
 			x.addShort(item, start, end)
 		}
 	}
-	x.owners.finish(len(p.items))
+	x.finish(len(p.items))
 	return x
 }
 
@@ -93,10 +95,13 @@ func (x *index) addShort(item, start, end int) {
 		x.isLength = append(x.isLength, false)
 	}
 	x.isLength[end-start] = true
+	if end-start == 1 {
+		x.isAlone[x.words[start]] = true
+	}
 	hash, ending := uint64(0), newWindow(0)
 	for _, word := range slices.Backward(x.words[start:end]) {
 		ending = ending.longer()
-		if hash += weight(word) * ending.oldest; ending.length > 1 || end-start == 1 {
+		if hash += weight(word) * ending.oldest; ending.length > 1 {
 			x.endings.add(hash)
 		}
 	}
@@ -142,5 +147,6 @@ func (x *index) close() {
 	memory.Free(x.portion.budget, x.slots)
 	memory.Free(x.portion.budget, x.cores)
 	memory.Free(x.portion.budget, x.endings)
+	memory.Free(x.portion.budget, x.isAlone)
 	x.owners.close()
 }

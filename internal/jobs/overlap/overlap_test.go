@@ -221,6 +221,7 @@ func TestAHashOnlyProposes(t *testing.T) {
 	}
 	for _, ngram := range []int{len(one), len(one) + 1} {
 		p := &portion{budget: memory.NewBudget(1 << 20), words: append(one, numbers.Break), items: make([]item, 1)}
+		p.lexicon = numbers.NewLexicon(p.budget, 0)
 		s := newSearcher(newIndex(p, ngram, 0))
 		if found := s.search(other); len(found) > 0 {
 			t.Errorf("--ngram %d: other words were taken for the run", ngram)

@@ -46,7 +46,7 @@ func (s *searcher) search(words []uint32) []uint32 {
 		s.text = append(s.text, batch...)
 		s.findFull(len(batch))
 		if longest >= 1 && s.isLength[1] {
-			s.findShort(1, 1)
+			s.findSingle(batch)
 		}
 		if longest >= 2 {
 			s.findShort(2+slices.Index(s.isLength[2:], true), longest)
@@ -79,6 +79,15 @@ func (s *searcher) findEach(text []uint32) {
 	s.prefetch(hashes, s.places[:])
 	for i, hash := range hashes {
 		s.note(text[i:i+s.full.length], hash)
+	}
+}
+
+func (s *searcher) findSingle(batch []uint32) {
+	isAlone := s.isAlone
+	for i, word := range batch {
+		if isAlone[min(int(word), len(isAlone)-1)] {
+			s.note(batch[i:i+1], hashOf(batch[i:i+1]))
+		}
 	}
 }
 
