@@ -31,6 +31,7 @@ var (
 	asJSONLines = storage{"JSON Lines", ".jsonl"}
 	asParquet   = storage{"Parquet", ".parquet"}
 	asZstd      = storage{"JSON Lines in zstd", ".jsonl.zst"}
+	asGzip      = storage{"JSON Lines in gzip", ".jsonl.gz"}
 )
 
 // corpus is a folder of files. Those with records have the field "text".
@@ -135,9 +136,12 @@ func (b *bench) grown(as storage, copies int) corpus {
 		check(os.Mkdir(folder, 0o755))
 		for _, path := range b.grown(asJSONLines, copies).files() {
 			stored := filepath.Join(folder, strings.TrimSuffix(filepath.Base(path), ".jsonl")+as.extension)
-			if as == asZstd {
+			switch as {
+			case asZstd:
 				command{args: []string{"zstd", "-q", path, "-o", stored}}.run()
-			} else {
+			case asGzip:
+				command{args: []string{"gzip", "-c", path}, stdout: stored}.run()
+			default:
 				b.python("to_parquet.py", path, stored).run()
 			}
 		}

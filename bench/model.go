@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"math"
@@ -35,16 +34,15 @@ func modelSuite(b *bench) {
 		b.engineJob(cores, "count", input).run()
 		return b.figures()
 	}
-	prose, distinct, files := count(b.prose(25)), count(b.distinctWords(keys)), count(b.tinyFiles())
-	tenth := count(b.file("prose-tenth.txt", func(out *bufio.Writer) {
-		text := must(os.ReadFile(b.prose(1)))
-		must(out.Write(text[:len(text)/10]))
-	}))
+	grown := b.grown(asText, shards)
+	prose, eighth := count(grown.folder), count(grown.files()[0])
+	distinct, files := count(b.distinctWords(keys)), count(b.tinyFiles())
 	check(os.RemoveAll(b.path("engine")))
 
-	growth := math.Log10(float64(prose.OutputRecords) / float64(tenth.OutputRecords))
+	growth := math.Log(float64(prose.OutputRecords)/float64(eighth.OutputRecords)) /
+		math.Log(float64(prose.InputBytes)/float64(eighth.InputBytes))
 	vocabulary := func(bytes float64) float64 {
-		return float64(tenth.OutputRecords) * math.Pow(bytes/float64(tenth.InputBytes), growth)
+		return float64(prose.OutputRecords) * math.Pow(bytes/float64(prose.InputBytes), growth)
 	}
 	perKey := func(phase string) float64 { return slowest(distinct, phase) / (keys / cores) }
 	perByte := slowest(prose, report.PhaseMap) / float64(prose.InputBytes/cores)
@@ -72,6 +70,20 @@ func modelSuite(b *bench) {
 	row("reduce", ofRank/modelThreads*mergingPerKey, "%.0f ns a word, merging 1,000 runs", mergingPerKey*1e9)
 	row("write", ofAll/modelRanks*perKey(report.PhaseWrite), "%.0f ns a row", perKey(report.PhaseWrite)*1e9)
 	fmt.Printf("| all | | %.0f |\n", total)
+	b.modelTopGramsOfC4()
+}
+
+// modelTopGramsOfC4 scales the two passes over gzipped JSON Lines, as which C4 is stored.
+func (b *bench) modelTopGramsOfC4() {
+	const c4Bytes, c4Cores = 839e9, 224
+	top := b.count("text.tsv", b.grown(asGzip, shards).folder, "--ngram", "10", "--top", "100")
+	took, unpacked := b.measure(top)[0], int64(0)
+	for _, path := range b.grown(asJSONLines, shards).files() {
+		unpacked += must(os.Stat(path)).Size()
+	}
+	perByte := took.wall.Seconds() * cores / float64(unpacked)
+	fmt.Printf("\nThe top 10-grams take a core %.1f ns for each unpacked byte: %.0f s for C4 on %d cores.\n",
+		perByte*1e9, c4Bytes*perByte/c4Cores, c4Cores)
 }
 
 // manyRankCosts times the two steps that grow with the ranks: cutting a run into
