@@ -28,7 +28,10 @@ func response(body string, fields ...string) string {
 	return warcRecord("response", header+"\r\n\r\n"+body, "Content-Type: application/http; msgtype=response")
 }
 
-func coded(coding, page string) string {
+const page = "<p>pe<b>ar</b>s<script>x</script>"
+
+// coded returns page in a coding.
+func coded(coding string) string {
 	var stored bytes.Buffer
 	var writer io.WriteCloser = gzip.NewWriter(&stored)
 	switch coding {
@@ -51,9 +54,9 @@ func chunked(body string) string {
 }
 
 func TestWARC(t *testing.T) {
-	const html, page = "Content-Type: text/html", "<p>pe<b>ar</b>s<script>x</script>"
+	const html = "Content-Type: text/html"
 	one, two := warcRecord("conversion", "one"), warcRecord("conversion", "two")
-	zipped := coded("gzip", page)
+	zipped := coded("gzip")
 	checkExtracts(t, []extract{
 		{
 			name: "WET", stored: published(t, "two-pages.warc.wet.gz"), options: input.Options{IDField: "url"},
@@ -73,10 +76,10 @@ func TestWARC(t *testing.T) {
 			name: "codings",
 			stored: response(chunked(page), html, "Transfer-Encoding: chunked") +
 				response(chunked(zipped), html, "transfer-encoding: Chunked", "Content-Encoding: gzip") +
-				response(coded("zlib", page), html, "Content-Encoding: deflate") +
-				response(coded("flate", page), html, "Content-Encoding: deflate") +
-				response(coded("br", page), html, "Content-Encoding: br") +
-				response(coded("zstd", page), html, "Content-Encoding: zstd") +
+				response(coded("zlib"), html, "Content-Encoding: deflate") +
+				response(coded("flate"), html, "Content-Encoding: deflate") +
+				response(coded("br"), html, "Content-Encoding: br") +
+				response(coded("zstd"), html, "Content-Encoding: zstd") +
 				response(page, html, "Content-Encoding: gzip", "Transfer-Encoding: chunked") +
 				response(zipped[:len(zipped)-4], html, "Content-Encoding: gzip") +
 				response(page, html, "Content-Encoding: identity"),
