@@ -121,7 +121,7 @@ func readAll(from io.Reader, size int64, to []byte) []byte {
 func (m *messages) read() (message table, body int64) {
 	from, prefix := m.from(m.ahead), make([]byte, 4)
 	_, err := io.ReadFull(from, prefix)
-	if err == io.EOF && !m.isFile && !m.isListed { //nolint:errorlint // only a bare io.EOF is a clean end
+	if err == io.EOF && !m.isFile && !m.isListed { // only a bare io.EOF is a clean end
 		return table{}, -1
 	}
 	check(err)

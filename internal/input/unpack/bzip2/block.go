@@ -136,7 +136,7 @@ func (b *block) readSymbols() error {
 				return errMalformed
 			}
 			size = b.addRun(size, b.recent[0], run)
-			run, weight = 0, 1
+			weight = 1
 			if symbol >= code.last || size == largestBlock {
 				b.at, b.size = at, size
 				if symbol != code.last {
