@@ -109,7 +109,7 @@ func (s *surveyor) pass(text []byte, i int, quoted bool) (next int, nowQuoted bo
 // settle gives each row to the piece in which it starts.
 func settle(layout *format.Layout, surveys []format.Survey) []format.Cut {
 	cuts, line := make([]format.Cut, len(surveys)), layout.Above+1
-	if surveys[0].AllPreamble { // so rare that one thread may read the whole file
+	if len(surveys) > 0 && surveys[0].AllPreamble { // so rare that one thread may read the whole file
 		for i := range cuts {
 			cuts[i] = format.Cut{Empty: i > 0, Extra: math.MaxInt64, Line: line}
 		}

@@ -124,6 +124,7 @@ func TestAnyTextReadsTheSameWholeAndInPieces(t *testing.T) {
 
 func FuzzScanner(f *testing.F) {
 	f.Add("a,\"b\"\"\n,c\"\r\n \"x\" y,5\" nail\r\"", uint8(3))
+	f.Add("", uint8(3))
 	f.Fuzz(func(t *testing.T, text string, size uint8) { checkScanner(t, text, int(size)+1) })
 }
 
