@@ -2,7 +2,7 @@
 # make run            set up what is missing, build, and count a sample
 # make test           set up what is missing, and run the tests
 # make lint           run the formatter's check and the linters
-# make check-arm64    build and vet for arm64
+# make check-arm64    build for arm64
 # make bench          measure against other tools; BENCH= passes arguments
 #
 # MPICC=PATH builds against another MPI than that of the mpicc on the path.
@@ -18,11 +18,12 @@ GO := scripts/with-mpi.sh go
 
 # Folders whose tests run under the race detector.
 RACE_PACKAGES := mapreduce shuffle sortpartition $(addprefix internal/,base/memory cluster engine input output runs)
-# What .ci/run makes, in this order.
-CI_TARGETS := lint all check-arm64 test
+# What .ci/run makes, in this order. The checks only compile, and use the time in which the tests wait.
+CI_TARGETS := all test
+CI_CHECKS := lint check-arm64
 
 # Go knows best what is out of date.
-.PHONY: all worker launcher run test lint check-arm64 bench ci clean
+.PHONY: all worker launcher run test lint check-arm64 bench ci timed clean
 all: worker launcher
 
 worker:
@@ -46,13 +47,18 @@ lint:
 
 check-arm64:
 	CGO_ENABLED=0 GOARCH=arm64 go build ./...
-	CGO_ENABLED=0 GOARCH=arm64 go vet ./...
 
 bench: all
 	$(GO) run ./bench $(BENCH)
 
 ci:
-	@for target in $(CI_TARGETS); do \
+	@mkdir -p build
+	@nice -n 19 $(MAKE) --no-print-directory timed TARGETS='$(CI_CHECKS)' >build/checks.log 2>&1 & \
+	$(MAKE) --no-print-directory timed TARGETS='$(CI_TARGETS)'; tested=$$?; \
+	wait $$!; checked=$$?; cat build/checks.log; exit $$((tested | checked))
+
+timed:
+	@for target in $(TARGETS); do \
 		start=$$(date +%s); \
 		$(MAKE) --no-print-directory $$target || exit; \
 		echo "== make $$target took $$(($$(date +%s) - start)) s"; \

@@ -9,7 +9,8 @@
 # The toolkit is that of CUDA_HOME or of the nvcc on the path. Without either,
 # micromamba installs one. The PTX always comes from the release named below.
 
-CI_TARGETS += check-cuda check-cuda-13
+CI_TARGETS += check-cuda
+CI_CHECKS += check-cuda-13
 
 CUDA_RELEASE := 12.1
 PINNED_CUDA ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rankfold/cuda-$(CUDA_RELEASE)
