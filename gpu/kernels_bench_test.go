@@ -3,9 +3,6 @@
 package gpu
 
 import (
-	"cmp"
-	"compress/gzip"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,17 +13,6 @@ import (
 	"github.com/rankfold/rankfold/internal/gpu/cuda"
 	"github.com/rankfold/rankfold/internal/harness"
 )
-
-// prose returns the 40 MB of Debian's dict-gcide, without its three bytes that
-// are not UTF-8.
-func prose(t testing.TB) []byte {
-	file, err := os.Open(cmp.Or(os.Getenv("RANKFOLD_PROSE"), "/usr/share/dictd/gcide.dict.dz"))
-	if err != nil {
-		t.Skipf("%v; install dict-gcide, or set RANKFOLD_PROSE to a gzipped text", err)
-	}
-	defer file.Close()
-	return []byte(strings.ToValidUTF8(string(must(io.ReadAll(must(gzip.NewReader(file))(t)))(t)), " "))
-}
 
 // besideTests returns the path of a file that make gpu-kit builds.
 func besideTests(t testing.TB, name string) string {

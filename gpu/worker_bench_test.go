@@ -3,29 +3,22 @@
 package gpu
 
 import (
-	"bufio"
 	"cmp"
-	"compress/gzip"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rankfold/rankfold/internal/harness"
 	"github.com/rankfold/rankfold/internal/report"
 )
 
-// The whole command is timed by the wall clock, as the median of this many runs.
-const runs = 3
+// The whole command is timed by the wall clock, as the median of three runs. A long one runs once.
+const runs, longSeconds = 3, 5
 
 type timing struct {
 	seconds, mapSeconds float64
@@ -34,105 +27,86 @@ type timing struct {
 }
 
 func measure(b *testing.B, command harness.Command) timing {
-	timings := make([]timing, runs)
-	for k := range timings {
+	var timings []timing
+	for len(timings) == 0 || len(timings) < runs && timings[0].seconds < longSeconds {
 		output, run, elapsed := timedDigest(b, command)
-		timings[k] = timing{elapsed.Seconds(), run.PerRank[0].Phases[report.PhaseMap], run.PerRank[0].PeakRSSBytes, output}
+		rank := run.PerRank[0]
+		timings = append(timings, timing{elapsed.Seconds(), rank.Phases[report.PhaseMap], rank.PeakRSSBytes, output})
 	}
 	slices.SortFunc(timings, func(x, y timing) int { return cmp.Compare(x.seconds, y.seconds) })
-	return timings[runs/2]
+	return timings[len(timings)/2]
 }
 
-// compare prints a row with the seconds of each mode, and returns their timings.
-func compare(b *testing.B, row string, ranks int, args []string, modes ...string) (timings []timing) {
-	fmt.Printf("%-32s", row)
+// compare prints a row with the seconds of each mode.
+func compare(b *testing.B, row string, ranks int, args []string, modes ...string) {
+	fmt.Printf("%-44s", row)
+	var want xxh3.Uint128
 	for _, mode := range modes {
-		command := with(worker(b, ranks, append(args, "--gpu="+mode)...), "OMPI_MCA_hwloc_base_binding_policy=none")
-		got := measure(b, command)
-		if timings = append(timings, got); got.output != timings[0].output {
+		got := measure(b, with(worker(b, ranks, append(args, "--gpu="+mode)...), "OMPI_MCA_hwloc_base_binding_policy=none"))
+		if want = cmp.Or(want, got.output); got.output != want {
 			b.Errorf("%s: --gpu=%s gives another answer", row, mode)
 		}
-		fmt.Printf("  %s %.3f s (map %.2f s, %d MB)", mode, got.seconds, got.mapSeconds, got.peakBytes/1e6)
+		fmt.Printf("  %s %.2f s (map %.2f s, %d MB)", mode, got.seconds, got.mapSeconds, got.peakBytes/1e6)
 	}
 	fmt.Println()
-	return timings
 }
 
-// inParallel calls do for each file, on all cores.
-func inParallel(b *testing.B, files []string, do func(path string) error) {
-	var group errgroup.Group
-	group.SetLimit(runtime.NumCPU())
-	for _, path := range files {
-		group.Go(func() error { return do(path) })
-	}
-	check(b, group.Wait())
-}
-
-// readSeconds is the best time in which all cores can merely read the files.
-func readSeconds(b *testing.B, files []string) (best float64) {
-	var seconds []float64
-	for _, size := range []int{128 << 10, 256 << 10, 1 << 20} {
-		start := time.Now()
-		inParallel(b, files, func(path string) error {
-			file, err := os.Open(path)
-			for buffer := make([]byte, size); err == nil; {
-				_, err = file.Read(buffer)
-			}
-			if errors.Is(err, io.EOF) {
-				return file.Close()
-			}
-			return err
-		})
-		seconds = append(seconds, time.Since(start).Seconds())
-	}
-	return slices.Min(seconds)
-}
-
-// grown returns the files of one form of the corpus that docs/gpu.md describes.
+// grown returns the files of one form of the corpus that testdata/grow.sh makes.
 func grown(b *testing.B, form string) []string {
 	files := must(filepath.Glob(filepath.Join(os.Getenv("RANKFOLD_GROWN"), form, "0*")))(b)
-	if len(files) < 100 {
-		b.Skipf("RANKFOLD_GROWN names no folder with 100 files in %s", form)
+	if len(files) == 0 {
+		b.Skip("RANKFOLD_GROWN names no folder that grow.sh has filled")
 	}
 	return files
 }
 
-// BenchmarkCountCommand counts grown text in the page cache.
-func BenchmarkCountCommand(b *testing.B) {
-	count := func(files []string, flags ...string) []string { return slices.Concat([]string{"count"}, flags, files) }
-	b.Run("words", func(b *testing.B) {
-		for _, form := range []string{"text", "jsonl", "parquet"} {
-			compare(b, "words of "+form, harness.Alone, count(grown(b, form)), "off", "full")
-			fmt.Printf("only reading it: %.2f s\n", readSeconds(b, grown(b, form)))
+// onGrown compares modes on the first so many files of a form, or on all.
+func onGrown(b *testing.B, job, form string, count int, modes ...string) {
+	files := grown(b, form)
+	files = files[:cmp.Or(count, len(files))]
+	compare(b, fmt.Sprintf("%s, %d of %s", job, len(files), form), harness.Alone, append(strings.Fields(job), files...), modes...)
+}
+
+func BenchmarkWords(b *testing.B) {
+	onGrown(b, "count", "text", 0, "off", "full", "sum")
+	onGrown(b, "count", "jsonl", 0, "off", "full", "sum")
+	onGrown(b, "count", "parquet", 0, "off", "full")
+}
+
+func BenchmarkSorting(b *testing.B) {
+	onGrown(b, "count --ngram=3 --top=100", "jsonl", 0, "off", "full")
+	onGrown(b, "count --ngram=10 --top=100", "jsonl", 0, "off", "full")
+	onGrown(b, "count --documents", "jsonl", 0, "off", "full")
+	onGrown(b, "count --ngram=3", "jsonl", 25, "off", "full")
+	onGrown(b, "count --by-document", "jsonl", 17, "off", "full")
+	onGrown(b, "cooccur", "jsonl", 17, "off", "full")
+}
+
+// BenchmarkAuto takes sizes on either side of where a GPU starts to pay.
+func BenchmarkAuto(b *testing.B) {
+	for _, c := range []struct {
+		job, form string
+		counts    []int
+	}{
+		{"count", "text", []int{1, 18, 26, 36}},
+		{"count", "jsonl", []int{20, 32}},
+		{"count", "parquet", []int{14, 28}},
+		{"count --ngram=3 --top=100", "jsonl", []int{4, 8}},
+		{"count --ngram=10 --top=100", "jsonl", []int{4}},
+		{"count --ngram=3", "jsonl", []int{1, 2}},
+		{"count --documents", "jsonl", []int{3, 5}},
+		{"cooccur", "jsonl", []int{1}},
+	} {
+		for _, count := range c.counts {
+			onGrown(b, c.job, c.form, count, "off", "full", "auto")
 		}
-	})
-	b.Run("auto", func(b *testing.B) {
-		for _, c := range []struct {
-			form  string
-			flags []string
-			files []int
-		}{
-			{"text", nil, []int{1, 20, 26, 40}},
-			{"jsonl", []string{"--ngram=3", "--top=100"}, []int{2, 3, 4}},
-			{"jsonl", []string{"--ngram=3"}, []int{1, 2}},
-		} {
-			for _, files := range c.files {
-				row := fmt.Sprint(files, " of ", c.form, c.flags)
-				compare(b, row, harness.Alone, count(grown(b, c.form)[:files], c.flags...), "off", "full", "auto")
-			}
-		}
-	})
-	b.Run("ngrams", func(b *testing.B) {
-		files := grown(b, "jsonl")
-		compare(b, "top trigrams", harness.Alone, count(files, "--ngram=3", "--top=100"), "off", "full")
-		compare(b, "top 10-grams", harness.Alone, count(files, "--ngram=10", "--top=100"), "off", "full")
-		compare(b, "all trigrams of 30 files", harness.Alone, count(files[:30], "--ngram=3"), "off", "full")
-	})
-	b.Run("ranks", func(b *testing.B) {
-		for _, ranks := range []int{2, 8} {
-			compare(b, fmt.Sprintf("words at %d ranks", ranks), ranks, count(grown(b, "text")), "off", "full")
-		}
-	})
+	}
+}
+
+func BenchmarkRanks(b *testing.B) {
+	for _, ranks := range []int{2, 8} {
+		compare(b, fmt.Sprintf("count text at %d ranks", ranks), ranks, append([]string{"count"}, grown(b, "text")...), "full")
+	}
 }
 
 // BenchmarkOtherInputs counts inputs that leave more of the work to the CPU.
@@ -140,15 +114,8 @@ func BenchmarkOtherInputs(b *testing.B) {
 	count := func(b *testing.B, row string, args ...string) {
 		compare(b, row, harness.Alone, append([]string{"count"}, args...), "off", "full", "auto")
 	}
-	b.Run("gzip", func(b *testing.B) {
-		count(b, "4 GB, gzipped", "--copies=100", tempFile(b, func(w *bufio.Writer) {
-			compressor := must(gzip.NewWriterLevel(w, gzip.BestSpeed))(b)
-			must(compressor.Write(prose(b)))(b)
-			check(b, compressor.Close())
-		}))
-	})
 	b.Run("distinct", func(b *testing.B) { count(b, "50 million distinct words", distinctWords(b, 50e6)) })
-	for _, language := range []string{"russian", "chinese", "thai"} {
+	for _, language := range []string{"russian", "chinese"} {
 		b.Run(language, func(b *testing.B) {
 			unit := must(os.ReadFile(harness.Corpus(b, "languages", language+".txt")))(b)
 			count(b, "6 GB of "+language, "--copies=120", tempText(b, strings.Repeat(string(unit), 50e6/len(unit))))

@@ -41,6 +41,8 @@ func TestEveryPassEqualsTheCPUs(t *testing.T) {
 		"count LANGUAGES --language=fr":                                   alone,
 		"count SPEECHES --stem --ngram=2 --split-size=16K":                alone,
 		"cooccur RECORDS --stem --measure=logdice --top=3":                alone,
+		"count LANGUAGES --per-million":                                   alone,
+		"count RECORDS --min-documents=3 --ngram=2":                       alone,
 		"count LANGUAGES --ngram=3":                                       alone,
 		"count RECORDS --ngram=100 --keep-case --split-size=4K":           alone,
 		"count SPEECHES --ngram=1-3 --split-size=16K --stopwords STOP":    many,

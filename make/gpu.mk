@@ -37,7 +37,8 @@ gpu-kit: $(CUDA_TOOLKIT)
 	$(GO) build -ldflags '-s $(GO_LDFLAGS)' -o $(GPU_KIT)/worker ./cmd/worker
 	$(WITH_CUDA) go build -tags cuda -ldflags '-s $(GO_LDFLAGS)' -o $(GPU_KIT)/worker-cuda ./cmd/worker
 	$(WITH_CUDA) go test -c -tags cuda -ldflags -s -o $(GPU_KIT)/gpu.test ./gpu
-	cp gpu/testdata/cupy_sums.py $(GPU_KIT)
+	CGO_ENABLED=0 go build -ldflags -s -o $(GPU_KIT)/grow ./bench/grow
+	cp gpu/testdata/cupy_sums.py gpu/testdata/grow.sh bench/to_parquet.py $(GPU_KIT)
 
 test-gpu bench-gpu: $(if $(shell command -v go),gpu-kit)
 

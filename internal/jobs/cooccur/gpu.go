@@ -11,7 +11,7 @@ import (
 
 // spared returns how much of the CPU's work on that many bytes of prose a GPU takes over.
 func spared(bytes float64) offload.Work {
-	const bytesPerSecond = 40e6
+	const bytesPerSecond = 10e6
 	return offload.Work(bytes / bytesPerSecond)
 }
 
@@ -20,7 +20,7 @@ func (m *matrixJob) withGPU(run func() error) error {
 	if what := m.beyondGPU(); what != "" {
 		m.GPU = m.GPU.Decline(m.job, what)
 	}
-	work := func() offload.Work { return spared(float64(m.plan.Bytes())) }
+	work := func() offload.Work { return spared(float64(offload.TextBytes(m.plan))) }
 	return m.GPU.Count(m.job, work, func(counter *offload.Counter) error {
 		m.counter = counter
 		return run()

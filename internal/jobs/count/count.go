@@ -48,16 +48,12 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	if c.Plan, err = job.List(inputs, c.Input); err != nil {
 		return err
 	}
-	if c.needsEveryCount() {
-		c.GPU = c.GPU.Decline(job, "a measure, --vocab or a limit on documents")
-	}
 	return c.withGPU(counting.run)
 }
 
 // counting is one run of the job.
 type counting struct {
 	job    *engine.Job
-	device *offload.GPU
 	listed *numbers.Lexicon // the words of --vocab, or nil
 	Options
 }
@@ -87,11 +83,8 @@ func (c counting) run() error {
 
 // counts returns each word with its amounts.
 func (c counting) counts(way wayIDs) *engine.Dataset {
-	switch {
-	case c.Documents:
+	if c.Documents {
 		return c.sumUses(way.stage(spreadTotalsStage), way.mark(c.uses(way.stage(spreadStage))), nil)
-	case c.GPU.Mode() == offload.Sum:
-		return c.job.Map(wordsStage, c.Plan, wordcount.Summed, c.newMatrixMapper)
 	}
 	return way.mark(wordcount.Count(c.job, way.stage(wordsStage), c.Grams))
 }

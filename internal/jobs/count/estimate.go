@@ -5,17 +5,23 @@ import (
 
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
+	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/text"
 )
 
-// work returns what counting that many bytes of prose costs on the CPU, where the
-// vocabulary grows with the text.
+// work returns how much of the CPU's work on that many bytes of prose a GPU takes over. The
+// rates come from the sizes at which both take equally long.
 func (o Options) work(bytes float64) offload.Work {
-	bytesPerSecond := 170e6
-	if o.wantsFewGrams() {
-		bytesPerSecond = 23e6
-	} else if o.Lengths.Longest() > 1 {
-		bytesPerSecond = 12.5e6
+	bytesPerSecond := 250e6
+	switch {
+	case o.needsCensus() && (o.countsDocuments() || o.Groups.IsSet()), o.ByDocument && o.needsRowCount():
+		return 0 // the passes that measure documents stay on the CPU
+	case o.wantsFewGrams():
+		bytesPerSecond = 60e6
+	case o.Lengths.Longest() > 1:
+		bytesPerSecond = 20e6
+	case o.countsDocuments() || o.ByDocument || o.Groups.IsSet():
+		bytesPerSecond = 37e6
 	}
 	return offload.Work(bytes / bytesPerSecond)
 }
@@ -24,7 +30,10 @@ func (o Options) work(bytes float64) offload.Work {
 // going by the middle of its largest file.
 func (c counting) spared() offload.Work {
 	plan := c.Plan
-	work := c.work(float64(plan.Bytes()))
+	work := c.work(float64(offload.TextBytes(plan)))
+	if c.job.Output().Format() == output.MatrixMarket { // the GPU counts only its vocabulary
+		work = min(work, Options{}.work(float64(offload.TextBytes(plan))))
+	}
 	var largest input.File
 	for _, file := range plan.Files() {
 		if file.Size > largest.Size {

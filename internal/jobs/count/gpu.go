@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/rankfold/rankfold/gpu"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/gpu/dictionary"
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
@@ -13,34 +12,15 @@ import (
 
 // withGPU calls run with the GPU that was asked for, if the options can use it.
 func (c counting) withGPU(run func(counting) error) error {
-	if what := c.beyondGPU(); what != "" {
+	if what := offload.BeyondCounter(c.Rule, c.Lengths.Longest()); what != "" {
 		c.GPU = c.GPU.Decline(c.job, what)
-	}
-	if c.GPU.Mode() == offload.Sum {
-		try := func(d *gpu.Device) (*gpu.RowSummer, error) { return d.NewRowSummer(1, 0) }
-		return offload.Run(c.job, c.GPU, 0, try, func(device *offload.GPU) error {
-			c.device = device
-			return run(c)
-		})
 	}
 	return c.GPU.Count(c.job, c.spared, func(counter *offload.Counter) error {
 		if counter != nil {
-			c.Device = offload.Grams{Counter: counter}
+			c.Device = offload.Grams{Counter: counter, ByMatrix: c.GPU.Mode() == offload.Sum}
 		}
 		return run(c)
 	})
-}
-
-// beyondGPU names the option that the mode cannot serve, if there is one.
-func (c counting) beyondGPU() string {
-	isSum := c.GPU.Mode() == offload.Sum
-	switch {
-	case isSum && (c.Groups.IsSet() || c.Documents || c.ByDocument || !c.ArePlainWords()):
-		return "anything but plain words under --gpu=sum"
-	case !isSum:
-		return offload.BeyondCounter(c.Rule, c.Lengths.Longest())
-	}
-	return ""
 }
 
 func (o Options) wantsFewGrams() bool {

@@ -2,13 +2,11 @@ package count
 
 import (
 	"math/bits"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input/list"
+	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 )
 
 // The sizes of a sketch, as powers of two.
@@ -119,16 +117,12 @@ func (c counting) usefulBits(text, threads int64, largest int) int {
 
 // textBytes estimates how much text the inputs hold, and says whether it can be read twice.
 func (c counting) textBytes() (size int64, canReread bool) {
-	const unpacksTo = 3
 	for _, file := range c.Plan.Files() {
 		if file.Stream {
 			return 0, false
 		}
-		if list.Extension(file.Path) != strings.ToLower(filepath.Ext(file.Path)) {
-			size += (unpacksTo - 1) * file.Size
-		}
 	}
-	return size + c.Plan.Bytes(), true
+	return offload.TextBytes(c.Plan), true
 }
 
 func log2(n int64) int { return bits.Len64(uint64(max(n, 1))) - 1 }

@@ -15,8 +15,8 @@ import (
 const (
 	// memorySetting names how much of the device's memory a rank may count in.
 	memorySetting = "RANKFOLD_GPU_MEMORY"
-	// PinnedShare is the part of a thread's memory that it may spend on the GPU.
-	PinnedShare = 4
+	// pinnedShare is the part of a thread's memory that it may spend on the GPU.
+	pinnedShare = 4
 )
 
 // Counter counts text on a rank's GPU. Its mappers make the records that the CPU's would, so
@@ -77,7 +77,7 @@ func openCounter(job *engine.Job) (*Counter, error) {
 			return nil, fmt.Errorf("%s: %w", memorySetting, err)
 		}
 	}
-	card := dictionary.NewCard(device, (job.Memory().Available()-driverBytes)/int64(job.Threads())/PinnedShare)
+	card := dictionary.NewCard(device, (job.Memory().Available()-driverBytes)/int64(job.Threads())/pinnedShare)
 	if err := card.Check(); err != nil {
 		return nil, err
 	}

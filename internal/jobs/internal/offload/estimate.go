@@ -4,14 +4,16 @@ import (
 	"context"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/input/list"
 )
 
-// EstimateBytes returns the size of a job's inputs, or infinity if they are too
+// EstimateBytes returns about how much text a job's inputs hold, or infinity if they are too
 // many to list quickly. It reads no pipe, and leaves errors for the job to find.
 func EstimateBytes(arguments []string) float64 {
 	ctx, cancel := context.WithTimeout(context.Background(), 100*time.Millisecond)
@@ -25,9 +27,28 @@ func bytesOf(ctx context.Context, arguments []string) (total float64) {
 		return math.Inf(1)
 	}
 	for _, file := range files.From(0) {
-		total += float64(file.Size)
+		total += float64(textBytes(file))
 	}
 	return total
+}
+
+// TextBytes returns about how much text a plan holds, without that of pipes.
+func TextBytes(plan *input.Plan) int64 {
+	var stored, text float64
+	for _, file := range plan.Files() {
+		stored, text = stored+float64(file.Size), text+float64(textBytes(file))
+	}
+	return int64(float64(plan.Bytes()) * (text / max(stored, 1))) // a plan may have copies
+}
+
+func textBytes(file list.File) int64 {
+	switch last := strings.ToLower(filepath.Ext(file.Path)); {
+	case last != list.Extension(file.Path): // it is compressed
+		return 3 * file.Size
+	case last == ".parquet":
+		return 2 * file.Size
+	}
+	return file.Size
 }
 
 func isPipedList(argument string) bool {

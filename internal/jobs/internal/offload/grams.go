@@ -17,6 +17,8 @@ type Grams struct {
 	// MinCount and Top let it leave out rare n-grams, as dictionary.Query says.
 	MinCount uint64
 	Top      int64
+	// ByMatrix has Count make the cells of the word × document matrix, and sum its rows.
+	ByMatrix bool
 }
 
 // Sketching places n-grams in a sketch of 2^bits cells as the CPU does.
@@ -36,7 +38,9 @@ func (d Grams) query(g wordcount.Grams) dictionary.Query {
 // Count makes the records of wordcount.Count.
 func (d Grams) Count(g wordcount.Grams) wordcount.MapperMaker {
 	pass := Pass{Grams: g}
-	if g.Lengths.Longest() > 1 {
+	if d.ByMatrix {
+		pass.Keeps = dictionary.Documents
+	} else if g.Lengths.Longest() > 1 {
 		pass.Keeps = dictionary.Order
 	}
 	pass.Take = func(text *dictionary.Text, runs *Runs) error {
@@ -44,6 +48,7 @@ func (d Grams) Count(g wordcount.Grams) wordcount.MapperMaker {
 			w := &runs.Workers[worker]
 			w.Value = wordcount.AppendAmount(w.Value[:0], r.Count)
 			w.Run.Add(r.Text, w.Value)
+			w.cells += int64(r.Documents)
 		}
 		if pass.Keeps == dictionary.Counts {
 			return cmp.Or(text.Words(add), runs.End())

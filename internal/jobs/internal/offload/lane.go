@@ -40,9 +40,6 @@ func (l *Lane[T]) Get() (value T, ready bool, err error) {
 	return l.value, l.made, err
 }
 
-// Opened returns the value if Get has made it.
-func (l *Lane[T]) Opened() (value T, ready bool) { return l.value, l.made }
-
 // Close frees what the lane holds.
 func (l *Lane[T]) Close() {
 	if l.made {

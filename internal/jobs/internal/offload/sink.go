@@ -45,7 +45,13 @@ func (s *sink) Take(text *dictionary.Text) error {
 			s.folders[worker].Report(s.task)
 		}
 	}
-	return s.pass.Take(text, runs)
+	err := s.pass.Take(text, runs)
+	for _, worker := range runs.Workers {
+		if worker.cells > 0 {
+			s.task.Count("gpu_cells", worker.cells)
+		}
+	}
+	return err
 }
 
 // Runs are where a dictionary's workers write records, all at once.
@@ -60,6 +66,7 @@ type Worker struct {
 	// Totals is for a record that sorts before those of which it is the sum.
 	Totals     *engine.RunWriter
 	Key, Value []byte
+	cells      int64 // of the word × document matrix
 	_          cacheLine
 }
 
