@@ -27,6 +27,7 @@ GPU_KIT := build/gpu
 KERNEL_SOURCES := $(wildcard gpu/kernels/*.cu* internal/gpu/dictionary/kernels/*.cu*)
 PTX := $(patsubst %.cu,%.ptx,$(filter %.cu,$(KERNEL_SOURCES)))
 EMULATOR := build/emulator/libcuda.so.1
+ON_EMULATOR = LD_LIBRARY_PATH=$(abspath $(dir $(EMULATOR))):$$LD_LIBRARY_PATH PTXAS=$(PINNED_CUDA)/bin/ptxas
 
 .PHONY: cuda test-gpu bench-gpu gpu-kit ptx check-cuda check-cuda-13
 
@@ -57,7 +58,8 @@ check-cuda: $(PTX:%=build/ptx/%) gpu-kit $(EMULATOR)
 	done
 	$(WITH_CUDA) go vet -tags cuda ./gpu ./internal/gpu/cuda
 	$(WITH_CUDA) golangci-lint run --allow-parallel-runners --build-tags cuda ./gpu ./internal/gpu/cuda
-	LD_LIBRARY_PATH=$(abspath $(dir $(EMULATOR))):$$LD_LIBRARY_PATH PTXAS=$(PINNED_CUDA)/bin/ptxas $(GPU_KIT)/gpu.test -test.short
+	$(ON_EMULATOR) $(GPU_KIT)/gpu.test -test.short
+	$(ON_EMULATOR) $(GO) test -vet=off -count=1 ./test/mixes -rounds 10 -gpu-worker $(abspath $(GPU_KIT))/worker
 
 check-cuda-13: override CUDA_HOME = $(CUDA_13)
 check-cuda-13: $(CUDA_13)/$(CUDA_TARGET)/include/cuda.h

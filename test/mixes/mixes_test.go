@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	rounds    = flag.Int("rounds", 24, "mixes to draw")
+	rounds    = flag.Int("rounds", len(jobs), "mixes to draw")
 	seed      = flag.Uint64("seed", 1, "chooses the mixes")
 	gpuWorker = flag.String("gpu-worker", "", "a worker with worker-cuda beside it, for drawing GPU modes too")
 )
