@@ -29,15 +29,20 @@ const sectionKey = "section of the help"
 
 // Begin puts the flags that are added until end is called under the section's heading.
 func (s Section) Begin(flags *pflag.FlagSet) (end func()) {
-	before := map[string]bool{}
-	flags.VisitAll(func(flag *pflag.Flag) { before[flag.Name] = true })
+	before := len(inOrderAdded(flags))
 	return func() {
-		flags.VisitAll(func(flag *pflag.Flag) {
-			if !before[flag.Name] {
-				_ = flags.SetAnnotation(flag.Name, sectionKey, []string{string(s)})
-			}
-		})
+		heading := []string{string(s)}
+		for _, flag := range inOrderAdded(flags)[before:] {
+			_ = flags.SetAnnotation(flag.Name, sectionKey, heading)
+		}
 	}
+}
+
+func inOrderAdded(flags *pflag.FlagSet) (all []*pflag.Flag) {
+	unsorted := *flags
+	unsorted.SortFlags = false
+	unsorted.VisitAll(func(flag *pflag.Flag) { all = append(all, flag) })
+	return all
 }
 
 func sectionOf(flag *pflag.Flag) Section {

@@ -3,6 +3,7 @@ package markup
 import (
 	"bytes"
 	"regexp"
+	"sync"
 )
 
 const mostEntities = 10_000
@@ -11,10 +12,13 @@ const mostEntities = 10_000
 // other, so that a small file cannot give a huge text.
 type entities map[string][]byte
 
-var entityDeclaration = regexp.MustCompile(`<!ENTITY\s+([\w.-]{1,32})\s+(?:"([^"]{0,256})"|'([^']{0,256})')`)
+// Compiled when needed, since that would delay every start.
+var entityDeclaration = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`<!ENTITY\s+([\w.-]{1,32})\s+(?:"([^"]{0,256})"|'([^']{0,256})')`)
+})
 
 func (e *entities) learn(declaration []byte) {
-	match := entityDeclaration.FindSubmatch(declaration)
+	match := entityDeclaration().FindSubmatch(declaration)
 	if match == nil || len(*e) == mostEntities {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -112,11 +113,14 @@ func spans(rule *words.Rule, text string) (found []span) {
 	return joined
 }
 
-var wildRun = regexp.MustCompile(`[\pL\pM\pN]*` + wildcard + `[\pL\pM\pN` + wildcard + `]*`)
+// Compiled when needed, since that would delay every start.
+var wildRun = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[\pL\pM\pN]*` + wildcard + `[\pL\pM\pN` + wildcard + `]*`)
+})
 
 // wildRuns returns the runs of letters that hold a wildcard. A dictionary would cut a part of a word to pieces.
 func wildRuns(text string) (runs []span) {
-	for _, at := range wildRun.FindAllStringIndex(text, -1) {
+	for _, at := range wildRun().FindAllStringIndex(text, -1) {
 		runs = append(runs, span{at[0], at[1]})
 	}
 	return runs
