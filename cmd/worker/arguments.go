@@ -27,9 +27,11 @@ func withCommand(root *cobra.Command, arguments []string) []string {
 		return []string{defaultCommand}
 	}
 	first := arguments[0]
-	if slices.Contains([]string{"-h", "--help", "-v", "--version"}, first) ||
-		strings.HasPrefix(first, cobra.ShellCompRequestCmd) {
+	if slices.Contains([]string{"-h", "--help", "-v", "--version"}, first) {
 		return arguments
+	}
+	if strings.HasPrefix(first, cobra.ShellCompRequestCmd) {
+		return append([]string{first}, toComplete(root, arguments[1:])...)
 	}
 	if first == "--gpu" { // or the search for a command would skip the next word as its value
 		arguments = append([]string{"--gpu=auto"}, arguments[1:]...)
@@ -52,6 +54,17 @@ func withCommand(root *cobra.Command, arguments []string) []string {
 	cli.WarnAtStart(command, fmt.Sprintf("%s is the command here, and not the file of that name; "+
 		"to count that, write worker count %[1]s", name))
 	return arguments
+}
+
+// toComplete does the same for the words of a shell's completion, whose last is unfinished.
+func toComplete(root *cobra.Command, words []string) []string {
+	if len(words) == 0 || len(words) == 1 && !strings.HasPrefix(words[0], "-") {
+		return words
+	}
+	if command, _, err := root.Find(words[:len(words)-1]); err == nil && command != root {
+		return words
+	}
+	return append([]string{defaultCommand}, words...)
 }
 
 // isMistypedCommand reports whether an argument is no input, but nearly a command.

@@ -40,6 +40,7 @@ counts words, and without inputs those of a built-in sample.`,
 		Example: `  worker corpus/                             count words on this machine
   mpirun -np 8 worker corpus/ -o words.tsv   count them on eight ranks
   worker count --help                        show a job's flags`,
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault), // files, beside the commands
 	}
 	root.AddCommand(
 		attribute.Command(),
