@@ -86,7 +86,8 @@ func findMPIRun(name string, program Program) (*MPIRun, error) {
 	}
 	problem := errors.New("there is no mpirun on the path; load or install an MPI, or name its mpirun with --mpirun")
 	if name != "" {
-		candidates, problem = []string{name}, fmt.Errorf("--mpirun %s: there is no such executable file", name)
+		candidates = []string{name}
+		problem = fmt.Errorf("--mpirun %s: there is no such executable file; give its path, or load its MPI", name)
 	}
 	for _, candidate := range candidates {
 		mpirun, err := identify(candidate)

@@ -43,7 +43,7 @@ func FindProgram(name string) (Program, error) {
 		return Program{}, errors.New("there is no worker beside the launcher or on the path; " +
 			"run make, or name it with --program")
 	}
-	return Program{}, fmt.Errorf("--program %s: there is no such executable file", name)
+	return Program{}, fmt.Errorf("--program %s: there is no such executable file; check its path and its permissions", name)
 }
 
 func findExecutable(name string) (string, error) {
