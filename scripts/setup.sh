@@ -1,31 +1,29 @@
 #!/bin/bash
 # Checks for Go and MPI. As root, installs Open MPI from the system's packages
 # if there is no MPI. With --advise, installs nothing and says what is missing.
-# With --tests, also installs Python, which the reference answers need, and ICU.
+# With --tests, also installs ICU, Python for the reference answers, and compressors.
 set -euo pipefail
 
 has() { command -v "$1" >/dev/null; }
 
-install_open_mpi() {
+# install_packages NAMES_IN_APT NAMES_IN_DNF NAMES_IN_ZYPPER
+# shellcheck disable=SC2086 # each holds several names
+install_packages() {
 	if has apt-get; then
-		apt-get update -qq &&
-			DEBIAN_FRONTEND=noninteractive apt-get install -y -qq gcc libc6-dev openmpi-bin libopenmpi-dev
+		[[ -n ${has_lists:-} ]] || apt-get update -qq || return
+		has_lists=yes
+		DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $1 >/dev/null
 	elif has dnf; then
-		dnf install -y gcc openmpi-devel
+		dnf install -y $2
 	elif has zypper; then
-		zypper --non-interactive install gcc openmpi4-devel
+		zypper --non-interactive install $3
 	fi
 }
 
-# install_package NAME_IN_APT NAME_IN_DNF NAME_IN_ZYPPER
-install_package() {
-	if has apt-get; then
-		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1"
-	elif has dnf; then
-		dnf install -y "$2"
-	elif has zypper; then
-		zypper --non-interactive install "$3"
-	fi
+# install_for_tests WHAT NAMES…
+install_for_tests() {
+	echo "Installing $1 from the system's packages." >&2
+	install_packages "${@:2}" || echo "$1 could not be installed; the tests that need it will skip." >&2
 }
 
 if ! has go; then
@@ -33,10 +31,11 @@ if ! has go; then
 	exit 1
 fi
 if [[ ${1:-} == --tests ]] && ((EUID == 0)); then
-	has python3 || install_package python3 python3 python3 ||
-		echo "Python could not be installed; the tests that need it will skip." >&2
-	[[ $(ldconfig -p) == *libicuuc.so* ]] || install_package libicu-dev libicu libicu-devel ||
-		echo "ICU could not be installed; the tests that need it will skip." >&2
+	has python3 || install_for_tests Python python3 python3 python3
+	[[ $(ldconfig -p) == *libicuuc.so* ]] || install_for_tests ICU libicu-dev libicu libicu-devel
+	has bzip2 || install_for_tests bzip2 bzip2 bzip2 bzip2
+	has xz || install_for_tests xz xz-utils xz xz
+	has zstd || install_for_tests zstd zstd zstd zstd
 fi
 if [[ -n ${MPICC:-} || ${CGO_ENABLED:-} == 0 || $(scripts/with-mpi.sh printenv CGO_ENABLED) == 1 ]]; then
 	exit 0
@@ -52,5 +51,6 @@ if [[ ${1:-} == --advise ]]; then
 	END
 elif ((EUID == 0)); then
 	echo "Installing Open MPI from the system's packages." >&2
-	install_open_mpi || echo "Open MPI could not be installed; going on without it." >&2
+	install_packages 'gcc libc6-dev openmpi-bin libopenmpi-dev' 'gcc openmpi-devel' 'gcc openmpi4-devel' ||
+		echo "Open MPI could not be installed; going on without it." >&2
 fi

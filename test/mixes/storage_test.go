@@ -7,13 +7,17 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"github.com/dsnet/compress/bzip2"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
+	"github.com/ulikunitz/xz"
 
 	"github.com/rankfold/rankfold/test/sample"
 )
@@ -32,6 +36,8 @@ var formats = []format{
 	{".parquet", "", func(file *bytes.Buffer, pages []sample.Page) error {
 		return parquet.Write(file, pages, parquet.MaxRowsPerRowGroup(90), parquet.Compression(&parquet.Snappy))
 	}},
+	{".arrow", "", writeArrowStream},
+	{".feather", "", writeArrowFile},
 	{".txt", `--path-fields (?P<url>page\d+)_(?P<language>[a-z]+)_(?P<date>[^.]+)`, func(file *bytes.Buffer, pages []sample.Page) error {
 		_, err := file.WriteString(pages[0].Text)
 		return err
@@ -47,10 +53,14 @@ func writeLines(file *bytes.Buffer, pages []sample.Page) error {
 	return nil
 }
 
+var columns = []string{"url", "language", "date", "text"}
+
+func cells(page sample.Page) []string { return []string{page.URL, page.Language, page.Date, page.Text} }
+
 func writeCSV(file *bytes.Buffer, pages []sample.Page) error {
-	rows := [][]string{{"url", "language", "date", "text"}}
+	rows := [][]string{columns}
 	for _, page := range pages {
-		rows = append(rows, []string{page.URL, page.Language, page.Date, page.Text})
+		rows = append(rows, cells(page))
 	}
 	return csv.NewWriter(file).WriteAll(rows)
 }
@@ -64,8 +74,12 @@ func writeWET(file *bytes.Buffer, pages []sample.Page) error {
 	return nil
 }
 
-// compressors maps an extension to the program that makes it.
-var compressors = map[string]string{".gz": "gzip", ".zst": "zstd", ".xz": "xz", ".bz2": "bzip2"}
+var compressors = map[string]func(io.Writer) (io.WriteCloser, error){
+	".gz":  func(to io.Writer) (io.WriteCloser, error) { return gzip.NewWriterLevel(to, gzip.BestSpeed) },
+	".zst": func(to io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(to, zstd.WithEncoderConcurrency(1)) },
+	".xz":  func(to io.Writer) (io.WriteCloser, error) { return xz.WriterConfig{DictCap: 1 << 16}.NewWriter(to) },
+	".bz2": func(to io.Writer) (io.WriteCloser, error) { return bzip2.NewWriter(to, &bzip2.WriterConfig{Level: 1}) },
+}
 
 type storage struct {
 	format
@@ -98,18 +112,23 @@ func (s storage) store(t *testing.T, pages []sample.Page) string {
 		files = []file{{"all" + s.archive, archived(t, s.archive, files)}}
 	}
 	folder := t.TempDir()
-	var paths []string
 	for _, file := range files {
-		paths = append(paths, filepath.Join(folder, file.name))
-		check(t, os.WriteFile(paths[len(paths)-1], file.content, 0o666))
-	}
-	if s.compression != "" {
-		check(t, exec.Command(compressors[s.compression], append([]string{"-1", "-k", "-q"}, paths...)...).Run())
-		for _, path := range paths {
-			check(t, os.Remove(path))
+		if s.compression != "" {
+			file.content = compressed(t, s.compression, file.content)
 		}
+		check(t, os.WriteFile(filepath.Join(folder, file.name+s.compression), file.content, 0o666))
 	}
 	return folder
+}
+
+func compressed(t *testing.T, kind string, content []byte) []byte {
+	var packed bytes.Buffer
+	writer, err := compressors[kind](&packed)
+	check(t, err)
+	_, err = writer.Write(content)
+	check(t, err)
+	check(t, writer.Close())
+	return packed.Bytes()
 }
 
 func archived(t *testing.T, kind string, files []file) []byte {

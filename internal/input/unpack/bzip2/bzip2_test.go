@@ -21,6 +21,9 @@ import (
 func pack(t testing.TB, level string, text []byte) []byte {
 	t.Helper()
 	command := exec.Command("bzip2", level)
+	if command.Err != nil {
+		t.Skip("bzip2 is not installed")
+	}
 	command.Stdin = bytes.NewReader(text)
 	packed, err := command.Output()
 	if err != nil {
