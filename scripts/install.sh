@@ -9,14 +9,21 @@ completions() {
 	printf '%s\n' "bash $share/bash-completion/completions/$1" "zsh $share/zsh/site-functions/_$1" \
 		"fish $share/fish/vendor_completions.d/$1.fish"
 }
-commands() { "./$1" --help | awk '/^[A-Z].*:$/ { listed = /[Cc]ommands:|[Jj]obs:/; next } listed && /^  / && $1 != "help" && $1 != "completion" { print $1 }'; }
+# commands PROGRAM prints each command and what it does.
+commands() { "./$1" --help | awk '/^[A-Z].*:$/ { listed = /Commands:/; next } listed && /^  / && $1 != "help" && $1 != "completion"'; }
 
-# manual PROGRAM [COMMAND] turns the help into a man page, so the two always agree.
+# Every page has this title, by which --remove knows it.
+title='rankfold, MapReduce for MPI clusters'
+
+# manual PURPOSE PROGRAM [COMMAND] turns the help into a man page, so the two always agree.
 manual() {
-	local name
+	local purpose=$1 name related
+	shift
 	name=$(IFS=- && echo "$*")
-	"./$1" "${@:2}" --help | sed 's/\\/\\e/g; s/-/\\-/g' | awk -v name="$name" -v version="$(./launcher --version | cut -d, -f1)" '
-		NR == 1 { printf ".TH %s 1 \"\" \"%s\"\n.SH NAME\n%s \\- rankfold, MapReduce for MPI clusters\n.SH DESCRIPTION\n", toupper(name), version, name }
+	related=$({ commands "$1" | awk -v program="$1" '{ print program "-" $1 }' && printf '%s\n' worker launcher; } | grep -vx -- "$name" | xargs)
+	"./$1" "${@:2}" --help | sed 's/\\/\\e/g; s/-/\\-/g' | awk -v name="$name" -v purpose="$purpose" -v title="$title" \
+		-v related="${related// /(1), }(1)" -v version="$(./launcher --version | cut -d, -f1)" '
+		NR == 1 { printf ".TH %s 1 \"\" \"%s\" \"%s\"\n.nh\n.ad l\n.SH NAME\n%s \\- %s\n.SH DESCRIPTION\n", toupper(name), version, title, name, purpose }
 		/^[A-Z][A-Za-z ]*:$/ { sub(/:$/, ""); print ".fi\n.SH " toupper($0); section = tolower($0); next }
 		/^Use "/ || /^$/ && section { next }
 		/^$/ { print ".PP"; next }
@@ -27,13 +34,13 @@ manual() {
 		section ~ /usage|examples/ { sub(/^  /, ""); print ".nf" }
 		!section && /^ / { print ".nf\n" $0 "\n.fi"; next }
 		{ print "\\&" $0 }
-		END { print ".fi\n.SH SEE ALSO\n.BR worker (1),\n.BR launcher (1)" }'
+		END { print ".fi\n.SH SEE ALSO\n" related }'
 }
 
 if [[ $1 == --remove ]]; then
 	for program in worker launcher; do
 		rm -f "$prefix/bin/$program" "$share/man/man1/$program.1"
-		grep -ls 'rankfold, MapReduce' "$share/man/man1/$program"-*.1 | while read -r page; do rm "$page"; done || true
+		grep -ls "$title" "$share/man/man1/$program"-*.1 | while read -r page; do rm "$page"; done || true
 		completions $program | while read -r _ file; do rm -f "$file"; done
 	done
 	rm -f "$prefix/bin/worker-cuda"
@@ -50,9 +57,9 @@ if [[ -e worker-cuda ]]; then
 	install worker-cuda "$prefix/bin"
 fi
 for program in worker launcher; do
-	manual $program >"$share/man/man1/$program.1"
-	for command in $(commands $program); do
-		manual $program "$command" >"$share/man/man1/$program-$command.1"
+	manual "$title" $program >"$share/man/man1/$program.1"
+	commands $program | while read -r command purpose; do
+		manual "$purpose" $program "$command" >"$share/man/man1/$program-$command.1"
 	done
 	completions $program | while read -r shell file; do
 		mkdir -p "${file%/*}"
