@@ -109,12 +109,6 @@ func (j *Job) Uses(values ...any) {
 	j.used = hashOf(j.used, xxh3.HashString(fmt.Sprintf("%#v", values)))
 }
 
-// Confirm records in the checkpoint something besides flags and inputs on which all the
-// work depends, and fails if work was saved when that was different.
-func (j *Job) Confirm(name, value string) error {
-	return j.saver.Confirm(name, func() string { return value })
-}
-
 // UsesAllInputs is Uses for whatever the listed files decide. Any goroutine of any
 // rank may call it, at any time.
 func (j *Job) UsesAllInputs() { j.usesAllInputs.Store(true) }

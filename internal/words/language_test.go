@@ -68,15 +68,15 @@ func TestCutsChangeNoWordOfALanguage(t *testing.T) {
 
 func FuzzStemsAreCleanText(f *testing.F) {
 	f.Add("Don’t y'ـ ـ ً ال ları ஆன ியை ся aßen l'ü ığı ὰ 中 1,0")
-	var rules []*words.Rule
+	rules := map[string]*words.Rule{}
 	for language := range strings.FieldsSeq("ar da de en es fi fr ga hu it nl no pt ro ru sv ta tr") {
-		rules = append(rules, mustRule(f, words.Options{Language: language, Stem: true}))
+		rules[language] = mustRule(f, words.Options{Language: language, Stem: true})
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, rule := range rules {
+		for language, rule := range rules {
 			stems := cut(rule, text)
 			if len(stems) != len(cut(rule.Unstemmed(), text)) || !utf8.ValidString(strings.Join(stems, " ")) {
-				t.Errorf("%s: %q has the stems %q", rule.Fingerprint(), text, stems)
+				t.Errorf("%s: %q has the stems %q", language, text, stems)
 			}
 		}
 	})

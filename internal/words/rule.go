@@ -3,7 +3,6 @@
 package words
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/rankfold/rankfold/internal/base/fault"
@@ -32,11 +31,6 @@ type Rule struct {
 	tailoring
 	algorithm  algorithm // of the stemmer, or nil
 	icuVersion string
-
-	// YieldsStopwords says that another rank's stop words overrule these.
-	YieldsStopwords bool
-	// StopwordsFile is where the stop words were read, or "".
-	StopwordsFile string
 }
 
 // Standard returns the default rule.
@@ -144,9 +138,4 @@ func (r *Rule) newFolder() folder {
 		keepCase: r.keepCase, normalise: r.kind != spaceRule && r.kind != verbatimRule,
 		dotlessI: r.dotlessI, keepsZWNJ: r.keepsZWNJ,
 	}
-}
-
-// Fingerprint describes everything about the rule that changes a result.
-func (r *Rule) Fingerprint() string {
-	return fmt.Sprintf("%q %t %q %t %q", r.name, r.keepCase, r.language, r.Stems(), r.Stopwords())
 }

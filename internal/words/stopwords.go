@@ -2,8 +2,6 @@ package words
 
 import (
 	"bytes"
-	"maps"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,21 +14,6 @@ func (r *Rule) Stops(word []byte) bool {
 	}
 	_, found := r.stopwords[string(word)]
 	return found
-}
-
-// Stopwords returns the folded stop words, in order.
-func (r *Rule) Stopwords() []string { return slices.Sorted(maps.Keys(r.stopwords)) }
-
-// SetStopwords replaces the stop words with folded ones. The rule must not be in use.
-func (r *Rule) SetStopwords(folded []string) {
-	r.stopwords = map[string]struct{}{}
-	for _, word := range folded {
-		r.stopwords[word] = struct{}{}
-		if r.elides != nil { // lists write l' as l, and by itself it is cut so
-			word = strings.TrimSuffix(word, "'")
-			r.stopwords[word], r.stopwords[word+"'"] = struct{}{}, struct{}{}
-		}
-	}
 }
 
 // Without returns the rule with the stop words in a file's text, which it cuts and folds
@@ -71,6 +54,13 @@ func (r *Rule) capital(small rune) rune {
 
 func (r *Rule) stopping(folded []string) *Rule {
 	rule := *r
-	rule.SetStopwords(folded)
+	rule.stopwords = map[string]struct{}{}
+	for _, word := range folded {
+		rule.stopwords[word] = struct{}{}
+		if r.elides != nil { // lists write l' as l, and by itself it is cut so
+			word = strings.TrimSuffix(word, "'")
+			rule.stopwords[word], rule.stopwords[word+"'"] = struct{}{}, struct{}{}
+		}
+	}
 	return &rule
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
-	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
 )
@@ -38,9 +37,6 @@ type attribution struct {
 // Run attributes the inputs or, with LeaveOneOut, each training document.
 func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	a := &attribution{Options: options, job: job}
-	if err := wordcount.AgreeOnRule(job, a.Rule); err != nil {
-		return err
-	}
 	training := a.Input
 	training.SpoolFolder = job.Tmp() // it is read more than once
 	if a.corpus, err = groups.List(job, a.Train, training); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 const mostFeatures = 1_000_000
@@ -35,7 +36,7 @@ A document that is like none of the authors earns a warning.`,
 	flags.StringVar(&options.Input.GroupField, "group-field", "", "take each training record's author from this `FIELD`")
 	rule.AddFlags(flags)
 	options.Input.AddFlags(flags)
-	return cli.Job(command, func(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
+	return cli.Job(command, func(settings *cli.Settings, inputs []string) (engine.Work, error) {
 		switch {
 		case len(options.Train) == 0:
 			return nil, fault.Usagef("attribute needs texts whose authors are known: --train DIR")
@@ -51,7 +52,9 @@ A document that is like none of the authors earns a warning.`,
 		case options.Evidence < 0:
 			return nil, fault.Usagef("--evidence takes a number of words")
 		}
-		options.Rule, err = rule.Rule()
-		return func(job *engine.Job) error { return Run(job, inputs, options) }, err
+		return rule.Work(func(job *engine.Job, chosen *words.Rule) error {
+			options.Rule = chosen
+			return Run(job, inputs, options)
+		})
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
+	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
@@ -46,7 +47,7 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
 	bins.AddBinFlag(flags)
 	rule.AddFlags(flags)
 	options.Input.AddFlags(flags)
-	return cli.Job(command, func(settings *cli.Settings, arguments []string) (work engine.Work, err error) {
+	return cli.Job(command, func(settings *cli.Settings, arguments []string) (engine.Work, error) {
 		for i, word := range options.Words {
 			options.Words[i] = strings.TrimSpace(word)
 		}
@@ -74,7 +75,9 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
 				return nil, err
 			}
 		}
-		options.Rule, err = rule.Rule()
-		return func(job *engine.Job) error { return Run(job, arguments, options) }, err
+		return rule.Work(func(job *engine.Job, chosen *words.Rule) error {
+			options.Rule = chosen
+			return Run(job, arguments, options)
+		})
 	})
 }

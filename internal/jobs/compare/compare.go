@@ -7,7 +7,6 @@ import (
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
 	"github.com/rankfold/rankfold/internal/jobs/internal/pages"
-	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/ngram"
@@ -43,9 +42,6 @@ type comparison struct {
 // Run compares the groups that the arguments name, and writes the result.
 func Run(job *engine.Job, arguments []string, options Options) (err error) {
 	c := &comparison{Options: options, job: job}
-	if err := wordcount.AgreeOnRule(job, c.Rule); err != nil {
-		return err
-	}
 	if c.HTML != "" {
 		c.Input.SpoolFolder = job.Tmp() // the page needs a second reading
 		c.Input.SplitsAreSeen = true    // by the sample of contexts

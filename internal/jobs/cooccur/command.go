@@ -12,6 +12,7 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
@@ -86,13 +87,13 @@ func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine
 	f.GPU = offload.Prepare(offload.Mode(settings.GPU), settings.Threads, func() offload.Work {
 		return spared(offload.EstimateBytes(inputs) * float64(settings.Copies))
 	})
-	if f.Rule, err = f.rule.Rule(); err != nil {
-		return nil, err
-	}
-	if err := f.spellNodes(); err != nil {
-		return nil, err
-	}
-	return func(job *engine.Job) error { return Run(job, inputs, f.Options) }, nil
+	return f.rule.Work(func(job *engine.Job, chosen *words.Rule) error {
+		f.Rule = chosen
+		if err := f.spellNodes(); err != nil {
+			return err
+		}
+		return Run(job, inputs, f.Options)
+	})
 }
 
 func (f *ownFlags) check(format string) error {

@@ -18,7 +18,6 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
-	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 )
 
@@ -53,9 +52,6 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 	defer job.Memory().Charge(-m.window.bytes())
 	m.vocabulary = newVocabulary(job.Memory(), job.MemoryLimit())
 	defer m.vocabulary.close()
-	if err := wordcount.AgreeOnRule(job, m.Rule); err != nil {
-		return err
-	}
 	if err := m.readVocabFile(); err != nil {
 		return err
 	}

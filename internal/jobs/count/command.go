@@ -9,6 +9,7 @@ import (
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 // ownFlags are the flags that only this job has.
@@ -64,13 +65,13 @@ func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine
 		return f.work(offload.EstimateBytes(inputs) * float64(settings.Copies))
 	})
 	f.ByCount = f.sort == "count"
-	if f.Rule, err = f.rule.Rule(); err != nil {
-		return nil, err
-	}
-	if len(inputs) > 0 {
-		return func(job *engine.Job) error { return Run(job, inputs, f.Options) }, nil
-	}
-	return f.countSample, nil
+	return f.rule.Work(func(job *engine.Job, chosen *words.Rule) error {
+		f.Rule = chosen
+		if len(inputs) == 0 {
+			return f.countSample(job)
+		}
+		return Run(job, inputs, f.Options)
+	})
 }
 
 func (f *ownFlags) check(settings *cli.Settings) error {

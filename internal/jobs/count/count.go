@@ -34,9 +34,6 @@ type Options struct {
 
 // Run counts the words of the inputs and writes the result.
 func Run(job *engine.Job, inputs []string, options Options) (err error) {
-	if err := wordcount.AgreeOnRule(job, options.Rule); err != nil {
-		return err
-	}
 	c := counting{job: job, Options: options}
 	if c.VocabFile != "" {
 		c.listed = numbers.NewLexicon(job.Memory(), job.Memory().Limit()/2)

@@ -10,6 +10,7 @@ import (
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 const (
@@ -49,12 +50,14 @@ Each row has such a document and the first of its cluster, in the order of the i
 	return cli.Job(command, f.prepare)
 }
 
-func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
+func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (engine.Work, error) {
 	if err := cmp.Or(f.check(inputs), f.clean.Check(settings)); err != nil {
 		return nil, err
 	}
-	f.words, err = f.rule.Rule()
-	return func(job *engine.Job) error { return run(job, inputs, f.options) }, err
+	return f.rule.Work(func(job *engine.Job, chosen *words.Rule) error {
+		f.words = chosen
+		return run(job, inputs, f.options)
+	})
 }
 
 func (f *ownFlags) check(inputs []string) error {

@@ -6,7 +6,6 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/clean"
-	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/output"
 	"github.com/rankfold/rankfold/internal/words"
 )
@@ -26,9 +25,6 @@ const (
 )
 
 func run(job *engine.Job, inputs []string, o options) error {
-	if err := wordcount.AgreeOnRule(job, o.words); err != nil {
-		return err
-	}
 	o.input.WholeDocuments = true
 	plan, err := job.List(inputs, o.input)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 const widest = 1000
@@ -40,12 +41,14 @@ A * is any rest of a word, or any one word. Many phrases cost little more than o
 	o.groups.AddFlags(flags)
 	rule.AddFlags(flags)
 	o.input.AddFlags(flags)
-	return cli.Job(command, func(_ *cli.Settings, inputs []string) (work engine.Work, err error) {
+	return cli.Job(command, func(_ *cli.Settings, inputs []string) (engine.Work, error) {
 		if err := o.check(inputs, flags.Changed); err != nil {
 			return nil, err
 		}
-		o.rule, err = rule.Rule()
-		return func(job *engine.Job) error { return run(job, inputs, o) }, err
+		return rule.Work(func(job *engine.Job, chosen *words.Rule) error {
+			o.rule = chosen
+			return run(job, inputs, o)
+		})
 	})
 }
 

@@ -97,9 +97,6 @@ func (s *search) prepare() error {
 	if err := s.groups.Prepare(&s.input); err != nil {
 		return err
 	}
-	if err := wordcount.AgreeOnRule(s.job, s.rule); err != nil {
-		return err
-	}
 	if err := pages.CheckPath(s.job, s.html); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 const longestRun = 1000
@@ -44,15 +45,17 @@ its distinct runs of 13 words, how many of those the inputs have, and in which d
 	return cli.Job(command, f.prepare)
 }
 
-func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine.Work, err error) {
+func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (engine.Work, error) {
 	if err := f.check(inputs); err != nil {
 		return nil, err
 	}
 	if err := f.clean.Check(settings); err != nil {
 		return nil, err
 	}
-	f.words, err = f.rule.Rule()
-	return func(job *engine.Job) error { return run(job, inputs, f.options) }, err
+	return f.rule.Work(func(job *engine.Job, chosen *words.Rule) error {
+		f.words = chosen
+		return run(job, inputs, f.options)
+	})
 }
 
 func (f *ownFlags) check(inputs []string) error {

@@ -13,7 +13,6 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/clean"
-	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/words"
 )
 
@@ -33,9 +32,6 @@ const (
 )
 
 func run(job *engine.Job, inputs []string, o options) error {
-	if err := wordcount.AgreeOnRule(job, o.words); err != nil {
-		return err
-	}
 	testPlan, err := job.List(o.against, o.ofTestSet())
 	if err != nil {
 		return fmt.Errorf("--against: %w", err)

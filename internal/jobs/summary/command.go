@@ -7,6 +7,7 @@ import (
 	"github.com/rankfold/rankfold/internal/cli"
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 // Command returns "worker summary".
@@ -26,14 +27,16 @@ bytes of text, and the shortest, median and longest document in words. All are e
 	o.groups.AddFlags(command.Flags())
 	rule.AddFlags(command.Flags())
 	o.input.AddFlags(command.Flags())
-	return cli.Job(command, func(_ *cli.Settings, inputs []string) (work engine.Work, err error) {
+	return cli.Job(command, func(_ *cli.Settings, inputs []string) (engine.Work, error) {
 		if len(inputs) == 0 {
 			return nil, fault.Usagef("name the files or folders to sum up, or - for standard input")
 		}
 		if err := o.groups.Prepare(&o.input); err != nil {
 			return nil, err
 		}
-		o.rule, err = rule.Rule()
-		return func(job *engine.Job) error { return run(job, inputs, o) }, err
+		return rule.Work(func(job *engine.Job, chosen *words.Rule) error {
+			o.rule = chosen
+			return run(job, inputs, o)
+		})
 	})
 }

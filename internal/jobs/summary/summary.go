@@ -42,9 +42,6 @@ type options struct {
 }
 
 func run(job *engine.Job, inputs []string, o options) error {
-	if err := wordcount.AgreeOnRule(job, o.rule); err != nil {
-		return err
-	}
 	plan, err := job.List(inputs, o.input)
 	if err != nil {
 		return err

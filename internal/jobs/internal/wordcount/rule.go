@@ -5,17 +5,16 @@ package wordcount
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
-	"github.com/zeebo/xxh3"
 
 	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/cluster"
 	"github.com/rankfold/rankfold/internal/engine"
-	"github.com/rankfold/rankfold/internal/input/source"
 	"github.com/rankfold/rankfold/internal/words"
 	"github.com/rankfold/rankfold/internal/words/icu"
 	"github.com/rankfold/rankfold/text/stopwords"
@@ -37,59 +36,39 @@ func (f *RuleFlags) AddFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.options.Stem, "stem", false, "count words by their Snowball stems, for --language or else English")
 }
 
-// Rule returns the rule that the flags describe. AgreeOnRule must come before its use.
-func (f *RuleFlags) Rule() (*words.Rule, error) {
-	rule, err := f.options.Rule()
-	if err != nil || f.stopwords == "" {
-		return rule, err
-	}
-	builtin := stopwords.List(f.stopwords)
-	rule.YieldsStopwords = builtin != nil
-	info, err := os.Stat(f.stopwords)
-	isPipe := err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0
-	switch launch := cluster.Launched(); {
-	case builtin != nil && (err != nil || info.IsDir() || isPipe && launch.Rank != 0):
-		return rule.WithoutWords(builtin), nil
-	case builtin == nil && isPipe && launch.Size != 1:
-		// Every rank reads the list, and under MPICH the other ranks' standard input never ends.
-		return nil, fmt.Errorf("--stopwords %s is a pipe, which only one rank could read; "+
-			"name a regular file that is the same on every host", f.stopwords)
-	}
-	list, err := source.ReadFile(f.stopwords)
-	if err != nil && !strings.ContainsAny(f.stopwords, "./") {
-		return nil, fmt.Errorf("--stopwords: %w; the built-in lists are %s", err, strings.Join(stopwords.Languages(), " "))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("--stopwords: %w", err)
-	}
-	rule.StopwordsFile = f.stopwords
-	return rule.Without(list), nil
-}
-
-// AgreeOnRule makes sure that all ranks, and any checkpoint, mean the same words. It
-// also has the job warn of text that needs another rule.
-func AgreeOnRule(job *engine.Job, rule *words.Rule) error {
-	job.WarnBy(words.UnspacedWarning)
-	if err := job.RefuseReplacingFile(rule.StopwordsFile); err != nil {
-		return err
-	}
-	if rule.YieldsStopwords { // whether a name is a file or a language is for rank 0 to say
-		folded, err := cluster.BroadcastValue(job.Context(), job.Comm(), rule.Stopwords())
+// Work returns the work of a word job, which is run once the ranks, and any checkpoint,
+// mean the same words. The job warns of text that needs another rule.
+func (f *RuleFlags) Work(run func(*engine.Job, *words.Rule) error) (engine.Work, error) {
+	plain, err := f.options.Rule()
+	return func(job *engine.Job) error {
+		job.WarnBy(words.UnspacedWarning)
+		rule, err := f.withStopwords(job, plain)
+		if err == nil && rule.UsesDictionary() {
+			err = agreeOnICU(job, rule.ICUVersion())
+		}
 		if err != nil {
 			return err
 		}
-		rule.SetStopwords(folded)
+		return run(job, rule)
+	}, err
+}
+
+// withStopwords leaves it to rank 0 whether a name is a file or a language.
+func (f *RuleFlags) withStopwords(job *engine.Job, rule *words.Rule) (*words.Rule, error) {
+	if f.stopwords == "" {
+		return rule, nil
 	}
-	rules, err := cluster.AllGatherValues(job.Context(), job.Comm(), xxh3.HashString(rule.Fingerprint()))
-	switch {
-	case err != nil:
-		return err
-	case len(slices.Compact(rules)) > 1:
-		return errors.New("the ranks read different words from --stopwords; name a regular file that is the same on every host")
-	case rule.UsesDictionary():
-		return agreeOnICU(job, rule.ICUVersion())
+	builtin := stopwords.List(f.stopwords)
+	info, err := os.Stat(f.stopwords)
+	isBuiltin, err := cluster.BroadcastValue(job.Context(), job.Comm(), builtin != nil && (err != nil || info.IsDir()))
+	if err != nil || isBuiltin {
+		return rule.WithoutWords(builtin), err
 	}
-	return nil
+	list, err := job.ReadForAll("--stopwords", f.stopwords)
+	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(f.stopwords, "./") {
+		err = fmt.Errorf("%w; the built-in lists are %s", err, strings.Join(stopwords.Languages(), " "))
+	}
+	return rule.Without(list), err
 }
 
 func agreeOnICU(job *engine.Job, own string) error {
@@ -101,5 +80,5 @@ func agreeOnICU(job *engine.Job, own string) error {
 		return fmt.Errorf("rank 0 has ICU %s but rank %d has ICU %s, which may cut other words; "+
 			"install one version on every host, or name a shared libicuuc.so in %s", versions[0], other, versions[other], icu.Variable)
 	}
-	return job.Confirm("ICU version", own)
+	return job.DependsOn("ICU version", func() string { return own })
 }

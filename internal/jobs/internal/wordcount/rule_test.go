@@ -5,6 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/rankfold/rankfold/internal/engine"
+	"github.com/rankfold/rankfold/internal/words"
 )
 
 func TestStopwordsAsPeopleSaveThem(t *testing.T) {
@@ -19,13 +22,20 @@ func TestStopwordsAsPeopleSaveThem(t *testing.T) {
 		if err := os.WriteFile(path, []byte(list), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		rule, err := (&RuleFlags{stopwords: path}).Rule()
+		var got []string
+		work, err := (&RuleFlags{stopwords: path}).Work(func(job *engine.Job, rule *words.Rule) error {
+			if job.Comm().Rank() == 1 {
+				for word := range rule.NewScanner().Words([]byte("Don't leave THE café a comment")) {
+					got = append(got, string(word))
+				}
+			}
+			return nil
+		})
+		if err == nil {
+			err = engine.RunInProcess(t.Context(), 2, engine.Options{}, work)
+		}
 		if err != nil {
 			t.Fatal(err)
-		}
-		var got []string
-		for word := range rule.NewScanner().Words([]byte("Don't leave THE café a comment")) {
-			got = append(got, string(word))
 		}
 		if !slices.Equal(got, []string{"leave", "a", "comment"}) {
 			t.Errorf("%s: %q are left", name, got)
