@@ -42,7 +42,7 @@ type Transport interface {
 	Size() int
 	// SharesHost reports whether messages to a rank stay off the network.
 	SharesHost(rank int) bool
-	// Sum returns the sums of each rank's values, place by place. All ranks call it.
+	// Sum returns the sums of each rank's values, place by place, once all have called it.
 	Sum(ctx context.Context, values ...int64) ([]int64, error)
 	// Send returns once data may be reused.
 	Send(ctx context.Context, to int, data []byte) error
@@ -53,36 +53,36 @@ type Transport interface {
 // Exchange sends slice k to rank k, and returns the runs that make up this
 // rank's slice and the bytes that it sent. It takes over the slices. What
 // arrives is only stored: a merge that waited on the network could deadlock.
+// One exchange may follow another on the same transport.
 func Exchange(
 	ctx context.Context, comm Transport, store *sortpartition.Store, slices []sortpartition.Runs, threads int,
 ) (own sortpartition.Runs, sent int64, err error) {
+	// The sum also keeps a rank from sending to one that is still in an earlier exchange.
+	outgoing, counts := address(comm, slices)
+	expected, err := comm.Sum(ctx, counts...)
+	if err != nil {
+		return nil, 0, err
+	}
+
 	lanes := countLanes(comm, threads)
 	network := &link{threads: min(threads, lanes)}
 	group, ctx := errgroup.WithContext(ctx)
 	listening, stopListening := context.WithCancel(ctx)
 	defer stopListening()
-	arrivals, expected := make(chan message), make(chan int64, 1)
+	arrivals := make(chan message)
 	for range lanes {
 		group.Go(parallel.Guard(func() error { return receive(listening, comm, store, network, arrivals) }))
 	}
-	group.Go(func() error {
-		outgoing, counts := address(comm, slices)
-		if sent, err = send(ctx, comm, outgoing, lanes, network); err != nil {
-			return err
-		}
-		totals, err := comm.Sum(ctx, counts...)
-		if err == nil {
-			expected <- totals[comm.Rank()]
-		}
+	group.Go(func() (err error) {
+		sent, err = send(ctx, comm, outgoing, lanes, network)
 		return err
 	})
 
 	var received []chunk
-	for total := int64(-1); int64(len(received)) != total && ctx.Err() == nil; {
+	for int64(len(received)) < expected[comm.Rank()] && ctx.Err() == nil {
 		select {
 		case arrival := <-arrivals:
 			received = append(received, arrival...)
-		case total = <-expected:
 		case <-ctx.Done():
 		}
 	}

@@ -1,6 +1,7 @@
 package shuffle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -125,6 +126,44 @@ func TestARunOfManyMessagesArrivesInOrder(t *testing.T) {
 		byRank[1] = append(byRank[1], fmt.Sprint(i, strings.Repeat(".", 600)))
 	}
 	checkCounts(t, byRank, 1<<20)
+}
+
+// dawdler is slow to take each message.
+type dawdler struct{ cluster.Channel }
+
+func (d dawdler) Receive(ctx context.Context, from int, buffer []byte) ([]byte, int, error) {
+	data, sender, err := d.Channel.Receive(ctx, from, buffer)
+	time.Sleep(time.Duration(d.Rank()*(d.Size()-sender)) * time.Second)
+	return data, sender, err
+}
+
+func TestExchangesBackToBackStayApart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		group, ctx := errgroup.WithContext(ctx)
+		for rank, comm := range cluster.InProcess(3) {
+			group.Go(func() error {
+				store := newStore(1 << 20)
+				defer store.Close()
+				for _, round := range []string{"a", "b", "c"} {
+					parts := make([]sortpartition.Runs, comm.Size())
+					for to := range parts {
+						run, _ := runOf(store, []string{round}) // it fits in memory
+						parts[to] = sortpartition.Runs{run}
+					}
+					own, _, err := Exchange(ctx, dawdler{comm.Channel(cluster.TagExchange)}, store, parts, 2)
+					if got, _ := counts(own); err != nil || !slices.Equal(got, []string{round + "=3"}) {
+						return cmp.Or(err, fmt.Errorf("rank %d has %v in round %s", rank, got, round))
+					}
+				}
+				return nil
+			})
+		}
+		if err := group.Wait(); err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 // wire is a link of so many bytes a second, on the clock of synctest.

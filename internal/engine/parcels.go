@@ -61,10 +61,6 @@ func (j *Job) deliver(sorted sortpartition.Runs, parcels []Parcel) (sortpartitio
 	if err != nil {
 		return nil, err
 	}
-	// A rank that is still in the shuffle's exchange would take these messages for its own.
-	if err := j.comm.Barrier(j.ctx); err != nil {
-		return nil, err
-	}
 	sorted, sent, err := shuffle.Exchange(j.ctx, j.comm.Channel(cluster.TagExchange), j.store, byRank, j.Threads())
 	j.rankReport.SentBytes += sent
 	return sorted, err
