@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"time"
@@ -77,14 +78,22 @@ func writeReport(path string, r *report.Report) error {
 	if err != nil {
 		return err
 	}
-	text = append(text, '\n')
+	write := disk.WriteFile
 	if isStream(path) {
-		err = os.WriteFile(path, text, 0o666)
-	} else {
-		err = disk.WriteFile(path, text)
+		write = appendTo
 	}
-	if err != nil {
+	if err := write(path, append(text, '\n')); err != nil {
 		return fault.File("write the report", path, err)
 	}
 	return nil
+}
+
+// appendTo keeps what is there: /dev/stderr may lead to a file that holds the log.
+func appendTo(path string, text []byte) error {
+	stream, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = stream.Write(text)
+	return cmp.Or(err, stream.Close())
 }
