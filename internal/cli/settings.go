@@ -63,7 +63,6 @@ func (s *Settings) addResourceFlags(flags *pflag.FlagSet) {
 	defer usage.Resources.Begin(flags)()
 	flags.Var(&s.Memory, "memory",
 		"the most that one rank holds, such as 256M or 4G (default: its share of half the host's)")
-	flags.Lookup("memory").DefValue = "0" // or help would show it
 	flags.IntVar(&s.Threads, "threads", 0, "use `N` threads in each rank (default: its share of the cores)")
 	flags.StringVar(&s.Tmp, "tmp", "", "spill to `DIR` (default: $TMPDIR)")
 	flags.StringVar(&s.GPU, "gpu", "off", "use a GPU in this `MODE`: auto, sum, full or off")

@@ -30,6 +30,9 @@ func (s *Size) Set(text string) error {
 }
 
 func (s Size) String() string {
+	if s == 0 {
+		return "0" // which help does not show as a default
+	}
 	value, unit := float64(s), "B"
 	for i := 0; value >= 1024 && i < len(units); i++ {
 		value, unit = value/1024, units[i:i+1]

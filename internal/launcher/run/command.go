@@ -82,7 +82,6 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.MPIFlags, "mpi-flags", nil, "more `FLAGS` for mpirun, split at spaces; may be repeated")
 	flags.StringVar(&o.Tmp, "tmp", "", "spill into `DIR` on each host, unless ARGS says where")
 	flags.Var(&o.MemoryPerNode, "memory-per-node", "the memory granted on each host, of which its ranks share half")
-	flags.Lookup("memory-per-node").DefValue = "0" // or help would show it
 }
 
 // ExplainFlagError knows the slips of those who are used to mpirun or the worker.

@@ -70,7 +70,6 @@ If ARGS has --checkpoint, a job that runs out of time saves and is requeued.`,
 	flags.IntVar(&j.CoresPerNode, "cores-per-node", 0,
 		"ask for `N` cores on each node (default: Slurm all, PBS and LSF one for each rank)")
 	flags.Var(&j.MemoryPerNode, "memory-per-node", "ask for this much memory on each node (default: the queue's)")
-	flags.Lookup("memory-per-node").DefValue = "0" // or help would show it
 	flags.IntVar(&j.GPUsPerNode, "gpus-per-node", 0, "ask for `N` GPUs on each node")
 	flags.Var(&j.Time, "time", "the time limit, as 90m, 2h or 02:00:00")
 	flags.StringVar(&j.Account, "account", "", "charge this account or project `NAME`")
