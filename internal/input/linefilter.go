@@ -79,12 +79,14 @@ func newLineOfJSONFilter(in *format.Input, path pathFields, names record.Columns
 
 func (l lineFilter) chunks(yield func([]byte, error) bool) {
 	isHeader := l.splitter != nil && l.in.First
+	var number int64 // of the line
 	for text, err := range l.in.Chunks() {
 		kept := text[:0]
 		for rest := text; len(rest) > 0 && err == nil; isHeader = false {
 			line, after := chunk.CutLine(rest)
+			number++
 			if err = l.makeRow(line); err != nil {
-				err = fmt.Errorf("%s: --where cannot read this line as a row: %w", l.in.Where(len(text)-len(rest)), err)
+				err = fmt.Errorf("%s: --where cannot read this line as a row: %w", l.in.WhereLine(number), err)
 			} else if isHeader || l.filter.passes(&l.row) {
 				kept = append(kept, rest[:len(rest)-len(after)]...)
 			}
