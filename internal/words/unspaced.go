@@ -77,7 +77,7 @@ func (c *census) sample(text []byte) {
 	at := whole + c.skip
 	for ; at < len(text); at += sampleStride {
 		start := at
-		for start > 0 && !utf8.RuneStart(text[start]) {
+		for start > max(at-utf8.UTFMax, 0) && !utf8.RuneStart(text[start]) {
 			start--
 		}
 		r, _ := utf8.DecodeRune(text[start:])

@@ -2,16 +2,14 @@ package charset
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/rankfold/rankfold/internal/base/lazy"
 )
 
-var declaration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^<\?xml[^>]*\sencoding|<meta\s[^>]*charset)\s*=\s*["']?([\w-]+)`)
-})
+var declaration = lazy.Regexp(`(?i)(?:^<\?xml[^>]*\sencoding|<meta\s[^>]*charset)\s*=\s*["']?([\w-]+)`)
 
 // declaredCharset returns the encoding that an HTML or XML file declares. Files
 // that were converted keep their old declaration, so evident UTF-8 overrules it.

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"regexp"
 
+	"github.com/rankfold/rankfold/internal/base/lazy"
 	"github.com/rankfold/rankfold/internal/input/format"
 	"github.com/rankfold/rankfold/internal/input/source"
 )
@@ -24,19 +25,19 @@ var Format = format.Format{
 }
 
 var (
-	header = regexp.MustCompile(`(?im)^\W*((the )?project gutenberg('s)? e-?(book|text)|` +
+	header = lazy.Regexp(`(?im)^\W*((the )?project gutenberg('s)? e-?(book|text)|` +
 		`start of th(e|is) project gutenberg)`)
-	startMark = regexp.MustCompile(`(?i)^\*{3,} ?START OF (TH(E|IS) )?(COPYRIGHTED )?PROJECT GUTENBERG`)
-	endMark   = regexp.MustCompile(`(?i)^\*{3,} ?END OF (TH(E|IS) )?(COPYRIGHTED )?PROJECT GUTENBERG`)
+	startMark = lazy.Regexp(`(?i)^\*{3,} ?START OF (TH(E|IS) )?(COPYRIGHTED )?PROJECT GUTENBERG`)
+	endMark   = lazy.Regexp(`(?i)^\*{3,} ?END OF (TH(E|IS) )?(COPYRIGHTED )?PROJECT GUTENBERG`)
 	// Until about 2003 the licence came first, and a plain sentence last.
-	oldStartMark = regexp.MustCompile(`(?i)^\*END[* ]THE SMALL PRINT`)
-	oldEndMark   = regexp.MustCompile(`(?i)^\W*End of (th(e|is) )?Project Gutenberg`)
+	oldStartMark = lazy.Regexp(`(?i)^\*END[* ]THE SMALL PRINT`)
+	oldEndMark   = lazy.Regexp(`(?i)^\W*End of (th(e|is) )?Project Gutenberg`)
 )
 
 func advise(part *source.Part) {
 	head := part.Head()
 	hasName := bytes.Contains(head, []byte("Gutenberg")) || bytes.Contains(head, []byte("GUTENBERG"))
-	if hasName && header.Match(head) {
+	if hasName && header().Match(head) {
 		part.Warn("gutenberg", func() string {
 			return part.Name + " is read with Project Gutenberg's header and licence; " +
 				"--input-format gutenberg leaves them out"
@@ -61,12 +62,12 @@ func (b *book) Line(text, line []byte) ([]byte, error) {
 	}
 	b.hasText = b.hasText || len(trimmed) > 0
 	switch {
-	case isStarred && startMark.Match(trimmed):
-		b.hasStarted, b.end, b.isMarkOpen = true, endMark, !bytes.HasSuffix(trimmed, []byte("*"))
-	case isStarred && !b.hasStarted && oldStartMark.Match(trimmed):
-		b.hasStarted, b.end = true, oldEndMark
+	case isStarred && startMark().Match(trimmed):
+		b.hasStarted, b.end, b.isMarkOpen = true, endMark(), !bytes.HasSuffix(trimmed, []byte("*"))
+	case isStarred && !b.hasStarted && oldStartMark().Match(trimmed):
+		b.hasStarted, b.end = true, oldEndMark()
 	case b.end == nil:
-	case (isStarred || b.end == oldEndMark) && b.end.Match(trimmed):
+	case (isStarred || b.end == oldEndMark()) && b.end.Match(trimmed):
 		b.end = nil
 	case b.isMarkOpen && bytes.HasSuffix(trimmed, []byte("***")):
 		b.isMarkOpen = false

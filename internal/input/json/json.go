@@ -4,10 +4,10 @@ package json
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rankfold/rankfold/internal/base/lazy"
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/format"
@@ -68,15 +68,15 @@ func lacksOnlyTheField(part *source.Part, request *format.Request) bool {
 	for scanner.NextRecord(); scanner.NextMember(); {
 		scanner.Value()
 	}
-	return scanner.Err() == nil && (firstMember.Match(rest) || len(rest) == 0 && part.Named)
+	return scanner.Err() == nil && (firstMember().Match(rest) || len(rest) == 0 && part.Named)
 }
 
-var firstMember = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:`)
+var firstMember = lazy.Regexp(`^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:`)
 
 // Resembles reports whether a file starts as records of JSON do.
 func Resembles(part *source.Part) bool {
 	start := part.Signature()
-	return bytes.ContainsRune(start[:min(len(start), 64)], '{') && firstMember.Match(part.Head())
+	return bytes.ContainsRune(start[:min(len(start), 64)], '{') && firstMember().Match(part.Head())
 }
 
 // MayBeLines reports whether a file starts with a record whose line is too long to show more.
@@ -137,12 +137,12 @@ func guess(part *source.Part, request *format.Request) shape {
 	return notJSON
 }
 
-var recordStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*["}]`)
+var recordStart = lazy.Regexp(`^\s*(\[\s*)?\{\s*["}]`)
 
 // guessTable is content with any record.
 func guessTable(part *source.Part, request *format.Request, line []byte) shape {
 	switch {
-	case request.Separator != 0 && part.Extension != ".json", !recordStart.Match(part.Head()):
+	case request.Separator != 0 && part.Extension != ".json", !recordStart().Match(part.Head()):
 		return notJSON
 	case request.ResultColumns != nil && bytes.ContainsRune(line, '\t'): // a word such as {"a": and its count
 		return notJSON

@@ -2,8 +2,8 @@ package markup
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
+
+	"github.com/rankfold/rankfold/internal/base/lazy"
 )
 
 const mostEntities = 10_000
@@ -13,9 +13,7 @@ const mostEntities = 10_000
 type entities map[string][]byte
 
 // Compiled when needed, since that would delay every start.
-var entityDeclaration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`<!ENTITY\s+([\w.-]{1,32})\s+(?:"([^"]{0,256})"|'([^']{0,256})')`)
-})
+var entityDeclaration = lazy.Regexp(`<!ENTITY\s+([\w.-]{1,32})\s+(?:"([^"]{0,256})"|'([^']{0,256})')`)
 
 func (e *entities) learn(declaration []byte) {
 	match := entityDeclaration().FindSubmatch(declaration)

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 
+	"github.com/rankfold/rankfold/internal/base/lazy"
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/format"
 	"github.com/rankfold/rankfold/internal/input/source"
@@ -170,7 +170,7 @@ func (t *teiText) appendText(dst, text []byte) []byte {
 	return t.declared.appendText(dst, text)
 }
 
-var insideWord = regexp.MustCompile(`\sbreak\s*=\s*["']no["']`)
+var insideWord = lazy.Regexp(`\sbreak\s*=\s*["']no["']`)
 
 func (t *teiText) start(dst, tag []byte) ([]byte, error) {
 	name := localName(tag[1:])
@@ -183,7 +183,7 @@ func (t *teiText) start(dst, tag []byte) ([]byte, error) {
 	}
 	switch {
 	case next.isHidden:
-	case next.role.isBreak() && bytes.Contains(tag, []byte("break")) && insideWord.Match(tag):
+	case next.role.isBreak() && bytes.Contains(tag, []byte("break")) && insideWord().Match(tag):
 		dst, t.isInWord = withoutGap(dst), true
 	case next.role == phrase && t.isAfterPhrase:
 		dst = t.separate(dst, " ")

@@ -3,8 +3,8 @@ package mediawiki
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 
+	"github.com/rankfold/rankfold/internal/base/lazy"
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/format"
@@ -80,7 +80,7 @@ func (r *extractedReader) Close() {
 	r.unescaped = nil
 }
 
-var docLine = regexp.MustCompile(`^<doc id="([^"]*)"(?:.*? title="(.*?)"(?: \w+="[^"]*")*)?\s*>\s*$`)
+var docLine = lazy.Regexp(`^<doc id="([^"]*)"(?:.*? title="(.*?)"(?: \w+="[^"]*")*)?\s*>\s*$`)
 
 func (r *extractedReader) Next() (*record.Row, error) {
 	for len(r.Rest) == 0 {
@@ -98,7 +98,7 @@ func (r *extractedReader) Next() (*record.Row, error) {
 	if !isClosed {
 		return nil, r.in.EndsInside(r.Where(0), "this page")
 	}
-	attributes := docLine.FindSubmatch(line)
+	attributes := docLine().FindSubmatch(line)
 	if attributes == nil {
 		return nil, fmt.Errorf(`%s: the line is not <doc id="…" title="…">; the file is damaged`, r.Where(0))
 	}

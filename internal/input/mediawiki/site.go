@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rankfold/rankfold/internal/base/lazy"
 )
 
 const (
@@ -27,11 +28,11 @@ type site struct {
 	namespaces map[string]int // by name, in lower case
 }
 
-var namespaceElement = regexp.MustCompile(`<namespace [^>]*key=["'](-?\d+)["'][^>/]*>([^<]+)<`)
+var namespaceElement = lazy.Regexp(`<namespace [^>]*key=["'](-?\d+)["'][^>/]*>([^<]+)<`)
 
 func siteOf(head []byte) site {
 	s := site{maps.Clone(canonicalNamespaces)}
-	for _, match := range namespaceElement.FindAllSubmatch(head, -1) {
+	for _, match := range namespaceElement().FindAllSubmatch(head, -1) {
 		s.namespaces[strings.ToLower(string(match[2]))], _ = strconv.Atoi(string(match[1]))
 	}
 	return s
@@ -46,7 +47,7 @@ func (s *site) namespaceOf(title []byte) int {
 }
 
 var (
-	language       = regexp.MustCompile(`^([a-z]{2,3}(-[a-z]+)*|simple):`)
+	language       = lazy.Regexp(`^([a-z]{2,3}(-[a-z]+)*|simple):`)
 	fileExtensions = []string{
 		".jpg", ".jpeg", ".png", ".gif", ".svg", ".tif", ".tiff", ".webp", ".pdf", ".djvu",
 		".ogg", ".oga", ".ogv", ".webm", ".mp3", ".wav", ".flac", ".mid",
@@ -64,7 +65,7 @@ func (s *site) hides(target []byte, hasLabel bool) bool {
 		return true
 	case 0:
 		isFile := slices.Contains(fileExtensions, strings.ToLower(path.Ext(string(target))))
-		return isFile || !hasLabel && language.Match(target)
+		return isFile || !hasLabel && language().Match(target)
 	}
 	return false
 }

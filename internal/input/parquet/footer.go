@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/rankfold/rankfold/internal/base/lazy"
 	"github.com/rankfold/rankfold/internal/input/parquet/pages"
 	"github.com/rankfold/rankfold/internal/input/record"
 	"github.com/rankfold/rankfold/internal/value/celltype"
@@ -48,7 +48,7 @@ func readFooter(name string, stored io.ReaderAt, size int64) (f footer, err erro
 		}
 	}
 	f.addColumns(f.file.Root(), 0)
-	if shortChunkWriters.MatchString(f.file.Metadata().CreatedBy) {
+	if shortChunkWriters().MatchString(f.file.Metadata().CreatedBy) {
 		f.lengthenChunks()
 	}
 	return f, nil
@@ -93,7 +93,7 @@ func (f *footer) addColumns(node *parquet.Column, filled int) {
 }
 
 // shortChunkWriters left the header of the dictionary out of a column chunk's size.
-var shortChunkWriters = regexp.MustCompile(`^parquet-mr($| version 1\.[0-2]\.)`)
+var shortChunkWriters = lazy.Regexp(`^parquet-mr($| version 1\.[0-2]\.)`)
 
 func (f *footer) lengthenChunks() {
 	const longestHeader = 100

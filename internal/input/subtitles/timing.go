@@ -2,8 +2,9 @@ package subtitles
 
 import (
 	"bytes"
-	"regexp"
 	"time"
+
+	"github.com/rankfold/rankfold/internal/base/lazy"
 )
 
 type timing struct{ start, end time.Duration }
@@ -43,8 +44,8 @@ func cutTime(text []byte) (_ time.Duration, rest []byte, ok bool) {
 	return (seconds+field)*time.Second + fraction, text[at:], colons > 0
 }
 
-var brokenTiming = regexp.MustCompile(`^\S*\d:\S*\d\S*\s*-+ ?>`)
+var brokenTiming = lazy.Regexp(`^\S*\d:\S*\d\S*\s*-+ ?>`)
 
 func looksLikeTiming(line []byte) bool {
-	return bytes.IndexByte(line, '>') > 0 && brokenTiming.Match(line)
+	return bytes.IndexByte(line, '>') > 0 && brokenTiming().Match(line)
 }

@@ -8,8 +8,8 @@ import (
 	"errors"
 	"io"
 	"math"
-	"regexp"
 
+	"github.com/rankfold/rankfold/internal/base/lazy"
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/input/chunk"
 	"github.com/rankfold/rankfold/internal/input/format"
@@ -36,11 +36,11 @@ var Format = format.Format{
 	Noun:   "records",
 }
 
-var versionLine = regexp.MustCompile(`^WARC/\d+\.\d+[ \t]*\r?\n[\w-]+:`)
+var versionLine = lazy.Regexp(`^WARC/\d+\.\d+[ \t]*\r?\n[\w-]+:`)
 
 func isWARC(head []byte) bool {
 	head = bytes.TrimLeft(head, padding)
-	return bytes.HasPrefix(head, []byte(magic)) && versionLine.Match(head[:min(len(head), 64)])
+	return bytes.HasPrefix(head, []byte(magic)) && versionLine().Match(head[:min(len(head), 64)])
 }
 
 // advise meets a file that an editor has saved as UTF-16, or with CR for line ends.

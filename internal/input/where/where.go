@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rankfold/rankfold/internal/base/lazy"
 	"github.com/rankfold/rankfold/internal/value/decimal"
 )
 
@@ -37,17 +38,17 @@ type Condition struct {
 	fixed     decimal.Fixed
 }
 
-var syntax = regexp.MustCompile(`(?s)^\s*(.*?)\s*(!=|<=|>=|!~|==|<>|[=~<>])(.*)$`)
+var syntax = lazy.Regexp(`(?s)^\s*(.*?)(\s*)(!=|<=|>=|!~|==|<>|[=~<>])(.*)$`)
 
 // Parse reads a condition such as lang=en or year>=1990.
 func Parse(text string) (*Condition, error) {
-	parts := syntax.FindStringSubmatch(text)
+	parts := syntax().FindStringSubmatch(text)
 	if parts == nil || parts[1] == "" {
 		return nil, errors.New("write FIELD=VALUE, or use one of != ~ < <= > >=, with quotes around it all")
 	}
-	c := &Condition{Field: parts[1], Operator: Operator(parts[2]), Value: parts[3]}
-	if isSpaced := strings.Contains(text, c.Field+" "+parts[2]+" "); isSpaced { // as in «year >= 1990»
-		c.Value = c.Value[1:]
+	c := &Condition{Field: parts[1], Operator: Operator(parts[3]), Value: parts[4]}
+	if parts[2] != "" { // as in «year >= 1990»
+		c.Value = strings.TrimPrefix(c.Value, " ")
 	}
 	var err error
 	switch c.Operator {

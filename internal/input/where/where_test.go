@@ -18,6 +18,7 @@ func TestConditions(t *testing.T) {
 		{"a=5", "5", true},
 		{"a=5", "5.0", false},
 		{"a = b c", "b c", true},
+		{"a=a = b", "a = b", true},
 		{"a=", "", true},
 		{"a=x=y", "x=y", true},
 		{"a!=x", "y", true},

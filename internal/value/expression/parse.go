@@ -3,11 +3,12 @@ package expression
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rankfold/rankfold/internal/base/lazy"
 )
 
 // The grammar. As in mathematics, -2^2 is -4 and 2^3^2 is 512.
@@ -22,7 +23,7 @@ const (
 	maxSteps  = 10000 // a general power takes about 300
 )
 
-var tokenPattern = regexp.MustCompile(`^(?s:(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|\pL[\pL\d_]*|\*\*|.)`)
+var tokenPattern = lazy.Regexp(`^(?s:(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|\pL[\pL\d_]*|\*\*|.)`)
 
 // Compile translates a formula that will be summed for i from first to last.
 func Compile(formula string, first, last int64) (*Program, error) {
@@ -65,7 +66,7 @@ func (p *parser) advance() {
 	}
 	p.end = p.start + len(p.token)
 	rest := strings.TrimLeftFunc(p.formula[p.end:], unicode.IsSpace)
-	p.start, p.token = len(p.formula)-len(rest), tokenPattern.FindString(rest)
+	p.start, p.token = len(p.formula)-len(rest), tokenPattern().FindString(rest)
 }
 
 func (p *parser) accept(token string) bool {

@@ -6,13 +6,12 @@ package phrase
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rankfold/rankfold/internal/base/lazy"
 	"github.com/rankfold/rankfold/internal/words"
 )
 
@@ -114,9 +113,7 @@ func spans(rule *words.Rule, text string) (found []span) {
 }
 
 // Compiled when needed, since that would delay every start.
-var wildRun = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[\pL\pM\pN]*` + wildcard + `[\pL\pM\pN` + wildcard + `]*`)
-})
+var wildRun = lazy.Regexp(`[\pL\pM\pN]*` + wildcard + `[\pL\pM\pN` + wildcard + `]*`)
 
 // wildRuns returns the runs of letters that hold a wildcard. A dictionary would cut a part of a word to pieces.
 func wildRuns(text string) (runs []span) {
