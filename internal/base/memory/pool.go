@@ -25,21 +25,36 @@ func (p *Pool) Get() []byte {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if len(p.free) == 0 {
-		// Regions start small so that a small job touches no huge page.
-		regionSize := min(p.size<<min(len(p.regions), 16), hugePage, int(p.budget.Available()/2))
-		region := TryAlloc[byte](p.budget, max(regionSize/p.size, 1)*p.size)
-		if region == nil {
-			return nil
-		}
-		p.regions = append(p.regions, region)
-		for end := len(region); end > 0; end -= p.size {
-			p.free = append(p.free, region[end-p.size:end:end])
-		}
+		p.grow()
+	}
+	if len(p.free) == 0 {
+		return nil
 	}
 	buffer := p.free[len(p.free)-1]
 	p.free = p.free[:len(p.free)-1]
 	noteLent(p, buffer)
 	return buffer
+}
+
+// grow adds a region if the budget allows. It lets go of the mutex meanwhile.
+func (p *Pool) grow() {
+	// Regions start small so that a small job touches no huge page.
+	size := min(p.size<<min(len(p.regions), 16), hugePage, int(p.budget.Available()/2))
+	region := func() []byte {
+		p.mutex.Unlock()
+		defer p.mutex.Lock()
+		region := TryAlloc[byte](p.budget, max(size/p.size, 1)*p.size)
+		if region != nil {
+			region[0] = 0 // threads that first touched a huge page together would each clear one
+		}
+		return region
+	}()
+	if region != nil {
+		p.regions = append(p.regions, region)
+	}
+	for end := len(region); end > 0; end -= p.size {
+		p.free = append(p.free, region[end-p.size:end:end])
+	}
 }
 
 // Put takes back a buffer from Get.
