@@ -21,7 +21,12 @@ const (
 	fewestBuckets = 2 * pieceSize / lanes
 	mostBuckets   = (1 << 32) / bucketSize // a hash has 32 bits
 	// quadrupleBelow is the number of buckets from which a table only doubles.
-	quadrupleBelow = 1 << 17
+	quadrupleBelow = 1 << 19
+	// alwaysGrowsBelow is the number of buckets from which a table must earn its growth.
+	alwaysGrowsBelow = 1 << 17
+	// patience is how many tokens for each bucket are drained before the table grows anyway:
+	// they may repeat at a greater distance.
+	patience = 64
 )
 
 // smallKey is a token of up to smallSize bytes, padded with zeros, and its hash.
@@ -56,6 +61,7 @@ type bucketTable struct {
 	buckets []bucket
 	tokens  int
 	total   uint64 // at least that of the counts
+	drained uint64 // the earlier totals
 	keys    [burst + pieceSize]smallKey
 }
 
@@ -80,7 +86,13 @@ func (t *bucketTable) makeRoom(keys int) bool {
 	if t.total+uint64(keys) > math.MaxUint32 {
 		return false
 	}
-	return t.tokens+keys <= len(t.buckets)*lanes/2 || t.grow()
+	return t.tokens+keys <= len(t.buckets)*lanes/2 || t.shouldGrow() && t.grow()
+}
+
+// shouldGrow weighs a larger table against emptying this one. When few tokens repeat,
+// sorted runs hold them in less memory.
+func (t *bucketTable) shouldGrow() bool {
+	return len(t.buckets) < alwaysGrowsBelow || t.total >= 2*uint64(t.tokens) || t.drained >= patience*uint64(len(t.buckets))
 }
 
 // grow moves the tokens to a larger table, if the budget allows. A bucket's tokens
@@ -164,7 +176,7 @@ func (t *bucketTable) drain(keep func(token *slot) bool, visit func(token []byte
 		visit(token.key[:smallSize-padding/8], token.value)
 	}
 	clear(t.buckets)
-	t.tokens, t.total = 0, 0
+	t.tokens, t.total, t.drained = 0, 0, t.drained+t.total
 }
 
 func (s *slot) setEntry(entry runs.Entry) {
