@@ -226,7 +226,7 @@ func TestUnicodeSentenceBreaks(t *testing.T) {
 
 func TestPaddingAfterAFullStopIsReadOnce(t *testing.T) {
 	first := "End." + strings.Repeat(" ", 1<<20)
-	if got, err := cutInPieces(Sentence, first+"Next", false); err != nil || !slices.Equal(got, []string{first, "Next"}) {
+	if got, err := cutInPieces(Sentence, first+"Été", false); err != nil || !slices.Equal(got, []string{first, "Été"}) {
 		t.Errorf("got %d sentences, %v", len(got), err)
 	}
 }
@@ -243,11 +243,23 @@ func TestASentenceThatIsNeverDecidedIsRefused(t *testing.T) {
 
 func TestSkippingPlainTextMovesNoSentenceEnd(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringOfN(rapid.RuneFrom([]rune("...   aaB1!)\",é\u0301。")), 200, 400, -1).Draw(t, "text")
+		alphabet := "...   aaB1!?)\",#" + rapid.SampledFrom([]string{"", "éЖ\u0301", "é\u0301。”\u0085\u00a0"}).Draw(t, "others")
+		text := rapid.StringOfN(rapid.RuneFrom([]rune(alphabet)), 200, 400, -1).Draw(t, "text")
 		for _, inPieces := range []bool{false, true} {
 			if got, err := cutInPieces(Sentence, text, inPieces); err != nil || !slices.Equal(got, plainContexts(Sentence, text)) {
 				t.Fatalf("in pieces %v: %q, %v", inPieces, got, err)
 			}
 		}
 	})
+}
+
+func TestEachCharacterEndsSentencesAsInTheLibrary(t *testing.T) {
+	for r := range rune(0x600) {
+		for _, form := range []string{"a_ B", "Some words_ And more", "a._B", "_.B", "a._ B", "a. _B", "a! _ b", "a.) _ b", "a. 1_ b"} {
+			text := strings.ReplaceAll(form, "_", string(r))
+			if got, _ := cutInPieces(Sentence, text, false); r != '\r' && r != '\n' && !slices.Equal(got, plainContexts(Sentence, text)) {
+				t.Errorf("%q is cut into %q", text, got)
+			}
+		}
+	}
 }

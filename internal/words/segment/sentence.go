@@ -24,79 +24,69 @@ type sentenceCutter struct {
 	fail func(error)
 
 	held   []byte
-	spaced []byte // held, with spaces for line ends
+	spaced []byte // the end of a text, as the library is to read it
 }
 
 func (c *sentenceCutter) write(piece []byte) {
-	earlier := len(c.held)
-	c.held, c.spaced = append(c.held, piece...), append(c.spaced, piece...)
-	for at := range lineEnds(piece) {
-		c.spaced[earlier+at] = ' '
+	text, earlier := piece, len(c.held)
+	if earlier > 0 {
+		c.held = append(c.held, piece...)
+		text = c.held
 	}
-	hidePadding(c.spaced[earlier:])
-	open, plain := c.passSentences(false)
+	open, plain := c.passSentences(text, false)
 	settled := open
-	if !bytes.ContainsFunc(c.held[open+plain:], mayEndSentence) {
-		settled = len(c.held)
+	if !bytes.ContainsFunc(text[open+plain:], mayEndSentence) {
+		settled = len(text)
 	} else if open < earlier && bytes.ContainsFunc(piece, decidesSentence) {
 		settled = earlier
 	} else if earlier-open > longestUndecided {
 		c.fail(errUndecided)
 	}
-	c.next.write(c.held[open:settled])
-	c.held, c.spaced = append(c.held[:0], c.held[settled:]...), append(c.spaced[:0], c.spaced[settled:]...)
+	c.next.write(text[open:settled])
+	c.held = append(c.held[:0], text[settled:]...)
 }
 
 func (c *sentenceCutter) end() {
-	c.passSentences(true)
-	c.held, c.spaced = c.held[:0], c.spaced[:0]
+	open, _ := c.passSentences(c.held, true)
+	c.next.write(c.held[open:])
+	c.held = c.held[:0]
 	c.next.end()
 }
 
-// passSentences passes on the sentences whose ends are known, and returns where
-// the next one starts, and its plainLength.
-func (c *sentenceCutter) passSentences(atEnd bool) (start, plain int) {
+// passSentences passes on the sentences whose ends are known. It returns where the next
+// one starts, and for how many bytes that surely goes on.
+func (c *sentenceCutter) passSentences(text []byte, isWhole bool) (start, plain int) {
+	c.spaced = c.spaced[:0]
 	for {
-		text := c.spaced[start:]
-		plain = plainLength(text)
-		// The library is slow, and its rules look no further back than a letter.
-		skipped := max(bytes.LastIndexFunc(text[:plain], unicode.IsLetter), 0)
-		length, _, _ := sentences.SplitFunc(text[skipped:], atEnd) // it never fails
-		if length == 0 {
-			return start, plain
+		rest := text[start:]
+		length, outcome := firstEnd(rest, isWhole)
+		if outcome == unended {
+			return start, length
+		} else if outcome == needsLibrary {
+			skipped := max(bytes.LastIndexFunc(rest[:length], unicode.IsLetter), 0)  // no rule looks further back
+			more, _, _ := sentences.SplitFunc(c.forLibrary(rest[skipped:]), isWhole) // it never fails
+			if more == 0 {
+				return start, length
+			}
+			length = skipped + more
 		}
-		length += skipped
-		c.next.write(c.held[start : start+length])
+		c.next.write(rest[:length])
 		c.next.end()
 		start += length
 	}
 }
 
-// plainLength returns how much of a text is ASCII in which no sentence can end.
-func plainLength(text []byte) int {
-	for at, b := range text {
-		if stopsPlainText[b] && (b != '.' || !goesOn(text[at+1:])) {
-			return at
+// forLibrary returns an ever shorter end of one text, with spaces for its line ends.
+func (c *sentenceCutter) forLibrary(rest []byte) []byte {
+	if len(c.spaced) == 0 {
+		c.spaced = append(c.spaced, rest...)
+		for at := range lineEnds(rest) {
+			c.spaced[at] = ' '
 		}
+		hidePadding(c.spaced)
 	}
-	return len(text)
+	return c.spaced[len(c.spaced)-len(rest):]
 }
-
-// goesOn reports whether what follows a full stop surely belongs to its sentence.
-func goesOn(rest []byte) bool {
-	if len(rest) > 0 && rest[0] >= '0' && rest[0] <= '9' {
-		return true
-	}
-	rest = bytes.TrimLeft(rest, " ")
-	return len(rest) > 0 && rest[0] >= 'a' && rest[0] <= 'z'
-}
-
-var stopsPlainText = func() (stops [256]bool) {
-	for b := range stops {
-		stops[b] = b >= utf8.RuneSelf || mayEndSentence(rune(b))
-	}
-	return stops
-}()
 
 // hidePadding turns most of a long run of spaces into combining marks, which the
 // rules skip. The library would look to the run's end again from each space.
