@@ -2,7 +2,9 @@ package cooccur
 
 import (
 	"encoding/binary"
+	"math/bits"
 
+	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/value/wide"
 )
 
@@ -41,4 +43,31 @@ func addAmounts(_, total, value []byte) []byte {
 	a, _ := readAmount(total)
 	b, _ := readAmount(value)
 	return appendAmount(total[:0], a.Plus(b))
+}
+
+// amounts has one for each id. The high halves are seldom touched, so they lie apart and leave the cache to the low.
+type amounts struct{ low, high []uint64 }
+
+func (s *amounts) grow(budget *memory.Budget, ids int) {
+	s.low, s.high = grown(budget, s.low, ids), grown(budget, s.high, ids)
+}
+
+func (s *amounts) add(id uint32, a amount) {
+	var carry uint64
+	if s.low[id], carry = bits.Add64(s.low[id], a.Low, 0); a.High|carry != 0 {
+		s.high[id] += a.High + carry
+	}
+}
+
+func (s *amounts) of(id int) amount { return amount{High: s.high[id], Low: s.low[id]} }
+
+func (s *amounts) clear() {
+	clear(s.low)
+	clear(s.high)
+}
+
+func (s *amounts) free(budget *memory.Budget) {
+	memory.Free(budget, s.low)
+	memory.Free(budget, s.high)
+	*s = amounts{}
 }

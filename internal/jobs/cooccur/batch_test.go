@@ -71,17 +71,28 @@ func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
 			windows = append(windows, newWindow(reach, flags&1 != 0, flags&2 != 0))
 		}
 	}
-	id := rapid.SampledFrom([]uint32{0, 1, 63, 64, 4095, 4096, 1 << 18, words - 1})
+	ids := []uint32{0, 1, 63, 64, 4095, 4096, 1 << 18, words - 1}
+	id := rapid.SampledFrom(ids)
 	rapid.Check(t, func(t *rapid.T) {
+		var both [2]amounts
+		for i := range both {
+			both[i].grow(budget, words)
+			defer both[i].free(budget)
+		}
 		w := windows[rapid.IntRange(0, len(windows)-1).Draw(t, "window")]
 		texts := rapid.SliceOfN(rapid.SliceOfN(id, rapid.IntRange(0, 60).Draw(t, "shortest"), 120), 1, 3).Draw(t, "texts")
 		pairs, rows, marginals := matrix{}, matrix{}, matrix{}
+		rowSums, columnSums := &both[0], &both[0]
+		if w.ordered {
+			columnSums = &both[1]
+		}
 		b := newBatch(w, budget, rapid.IntRange(8, 200).Draw(t, "limit"), func(tokens []uint32) error {
 			w.eachPair(tokens, func(left, right uint32, weight uint64) { pairs.add(left, right, amount{Low: weight}) })
-			w.eachMarginal(tokens, nil, func(id uint32, row, column amount) {
+			w.eachMarginal(tokens, func(id uint32, row, column amount) {
 				marginals.add(id, contextEnd, row)
 				marginals.add(contextEnd, id, column)
 			})
+			w.addMarginals(tokens, rowSums, columnSums)
 			return w.eachRow(tokens, sums, func(left uint32) error {
 				columns := sums.sorted()
 				if !slices.IsSorted(columns) {
@@ -106,6 +117,12 @@ func TestEveryWayOfCountingGivesThePlainMatrix(t *testing.T) {
 		}
 		if !maps.Equal(marginals, wantMarginals) {
 			t.Fatalf("marginals %v\nwant %v", marginals, wantMarginals)
+		}
+		for _, id := range ids {
+			row, column := rowSums.of(int(id)), columnSums.of(int(id))
+			if row != wantMarginals[[2]uint32{id, contextEnd}] || column != wantMarginals[[2]uint32{contextEnd, id}] {
+				t.Fatalf("word %d has the sums %v and %v\nwant %v", id, row, column, wantMarginals)
+			}
 		}
 	})
 }

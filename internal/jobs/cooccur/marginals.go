@@ -56,7 +56,7 @@ func (s *marginals) close() {
 func (m *matrixJob) newMarginalCounter(t *engine.Task) counter {
 	var key, value []byte
 	return counter{emittingBatch, func(tokens []uint32) error {
-		m.window.eachMarginal(tokens, nil, func(id uint32, row, column amount) {
+		m.window.eachMarginal(tokens, func(id uint32, row, column amount) {
 			key, value = appendRowKey(key[:0], id), appendAmount(appendAmount(value[:0], row), column)
 			t.Emit(key, value)
 		})

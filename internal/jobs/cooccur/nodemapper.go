@@ -29,24 +29,23 @@ type nodeMapper struct {
 	lexicon *numbers.Lexicon
 
 	// By number.
-	row      *accumulator
-	inner    []uint64 // the places with a full window on both sides
-	edges    []edgeSums
-	isNeeded []bool
+	row                 *accumulator
+	rowSums, columnSums *amounts // the same, unless the window is ordered
+	isNeeded            []bool
 
 	places     []uint32
 	bucket     []stripeCell
 	key, value []byte
 }
 
-// edgeSums is what a word's other places add to its marginals.
-type edgeSums struct{ row, column amount }
-
 func (m *matrixJob) newNodeMapper(t *engine.Task) (engine.Mapper, error) {
 	budget := t.Memory()
 	n := &nodeMapper{matrixJob: m, task: t, lexicon: numbers.NewLexicon(budget, budget.Limit()/nodeLexiconShare)}
 	n.numberNodes()
-	n.row = newAccumulator(budget, 1)
+	n.row, n.rowSums = newAccumulator(budget, 1), new(amounts)
+	if n.columnSums = n.rowSums; m.Ordered {
+		n.columnSums = new(amounts)
+	}
 	size := min(max(budget.Limit()/nodeBatchShare/batchBytesPerToken, emittingBatch), largestNodeBatch)
 	n.batch = newBatch(m.window, budget, int(size), n.count)
 	by := numbering{n.lexicon.Number, n.renumberIfFull}
@@ -77,13 +76,15 @@ func (n *nodeMapper) numberKept(word []byte) (number uint32, kept bool) {
 
 func (n *nodeMapper) count(tokens []uint32) error {
 	budget, words := n.task.Memory(), n.lexicon.Len()
-	n.inner, n.edges, n.isNeeded = grown(budget, n.inner, words), grown(budget, n.edges, words), grown(budget, n.isNeeded, words)
+	n.rowSums.grow(budget, words)
+	n.columnSums.grow(budget, words)
+	n.isNeeded = grown(budget, n.isNeeded, words)
 	if len(n.row.sums) < words {
 		n.row.close()
-		n.row = newAccumulator(budget, cap(n.inner))
+		n.row = newAccumulator(budget, cap(n.isNeeded))
 	}
 	if n.needsMarginals() {
-		n.addMarginals(tokens)
+		n.window.addMarginals(tokens, n.rowSums, n.columnSums)
 	}
 	n.findNodes(tokens)
 	for rest := n.places; len(rest) > 0; {
@@ -101,17 +102,6 @@ func (n *nodeMapper) count(tokens []uint32) error {
 		rest = rest[count:]
 	}
 	return n.task.Err()
-}
-
-func (n *nodeMapper) addMarginals(tokens []uint32) {
-	inner, edges := n.inner, n.edges
-	n.window.eachMarginal(tokens, func(ids []uint32) {
-		for _, id := range ids {
-			inner[id]++
-		}
-	}, func(id uint32, row, column amount) {
-		edges[id] = edgeSums{edges[id].row.Plus(row), edges[id].column.Plus(column)}
-	})
 }
 
 // findNodes lists the places of the nodes, by node.
@@ -145,17 +135,16 @@ func (n *nodeMapper) emitRow(node uint32) {
 // emitWords hands over what is held by word.
 func (n *nodeMapper) emitWords() {
 	var total amount
-	for number, inner := range n.inner {
-		both := n.window.innerMarginal().Times(inner)
-		row, column := both.Plus(n.edges[number].row), both.Plus(n.edges[number].column)
-		if n.isNeeded[number] || !row.IsZero() || !column.IsZero() {
-			n.emitWord(n.lexicon.Word(uint32(number)), row, column, n.isNeeded[number])
+	for number, isNeeded := range n.isNeeded {
+		row, column := n.rowSums.of(number), n.columnSums.of(number)
+		if isNeeded || !row.IsZero() || !column.IsZero() {
+			n.emitWord(n.lexicon.Word(uint32(number)), row, column, isNeeded)
 		}
 		total = total.Plus(column)
 	}
 	n.emitWord(nil, amount{}, total, true)
-	clear(n.inner)
-	clear(n.edges)
+	n.rowSums.clear()
+	n.columnSums.clear()
 	clear(n.isNeeded)
 }
 
@@ -207,8 +196,8 @@ func (n *nodeMapper) Close() {
 	n.lexicon.Close()
 	n.row.close()
 	budget := n.task.Memory()
-	memory.Free(budget, n.inner)
-	memory.Free(budget, n.edges)
+	n.rowSums.free(budget)
+	n.columnSums.free(budget)
 	memory.Free(budget, n.isNeeded)
 	memory.Free(budget, n.places)
 }

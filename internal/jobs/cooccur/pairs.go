@@ -25,7 +25,7 @@ func (m pairMethod) newCounter(t *engine.Task) counter {
 	}
 	return counter{emittingBatch, func(tokens []uint32) error {
 		if m.Measure == Relative {
-			m.window.eachMarginal(tokens, nil, emitRowSum)
+			m.window.eachMarginal(tokens, emitRowSum)
 		}
 		m.window.eachPair(tokens, emitPair)
 		return t.Err()

@@ -31,17 +31,10 @@ func (w *window) eachPair(tokens []uint32, visit func(left, right uint32, weight
 }
 
 // eachMarginal calls visit for every word of a batch, with what it adds to the
-// sums of its row and of its column. It visits no pair. If inner is set, it takes
-// the words that have a full window on both sides, and so each add innerMarginal to both.
-func (w *window) eachMarginal(tokens []uint32, inner func(ids []uint32), visit func(id uint32, row, column amount)) {
+// sums of its row and of its column. It visits no pair.
+func (w *window) eachMarginal(tokens []uint32, visit func(id uint32, row, column amount)) {
 	eachContext(tokens, func(context []uint32, owned int) {
-		innerEnd := min(owned, len(context)-w.reach)
-		for i := 0; i < len(context); i++ {
-			if i == w.reach && i < innerEnd && inner != nil {
-				inner(context[i:innerEnd])
-				i = innerEnd
-			}
-			token := context[i]
+		for i, token := range context {
 			var asEarlier amount
 			asLater := w.within[min(i, w.reach)]
 			if i < owned {
@@ -59,9 +52,22 @@ func (w *window) eachMarginal(tokens []uint32, inner func(ids []uint32), visit f
 	})
 }
 
-func (w *window) innerMarginal() amount {
-	if w.ordered {
-		return w.within[w.reach]
-	}
-	return w.within[w.reach].Times(2)
+// addMarginals is a faster eachMarginal for sums that are held by id. Unless the
+// window is ordered, the rows and the columns are the same.
+func (w *window) addMarginals(tokens []uint32, rows, columns *amounts) {
+	within, reach := w.within, w.reach
+	eachContext(tokens, func(context []uint32, owned int) {
+		for i, id := range context[:owned] {
+			asEarlier, asLater := within[min(len(context)-1-i, reach)], within[min(i, reach)]
+			if w.ordered {
+				rows.add(id, asEarlier)
+				columns.add(id, asLater)
+			} else {
+				rows.add(id, asEarlier.Plus(asLater))
+			}
+		}
+		for i, token := range context[owned:] {
+			columns.add(token&^borrowed, within[min(owned+i, reach)].Minus(within[min(i, reach)]))
+		}
+	})
 }

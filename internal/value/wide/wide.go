@@ -32,6 +32,3 @@ func (a Uint) IsZero() bool { return a.High|a.Low == 0 }
 
 // Float returns a, exactly if it is below 2⁵³.
 func (a Uint) Float() float64 { return float64(a.High)*0x1p64 + float64(a.Low) }
-
-// Times returns a × n.
-func (a Uint) Times(n uint64) Uint { return Product(a.Low, n).Plus(Uint{High: a.High * n}) }
