@@ -4,6 +4,7 @@ package conllu
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -223,14 +224,15 @@ func (r *reader) take(line []byte) error {
 	return nil
 }
 
-// badLine loses only that line, and not its document.
+// badLine loses only that line, and not its document. Its error is no BadRow, since
+// Next could not go on after it.
 func (r *reader) badLine(cause error) error {
 	if isLast := !bytes.ContainsAny(r.Rest, "\r\n"); isLast && r.in.MayBeCutShort() {
 		r.in.NoteCutShort()
 		return nil
 	}
 	if !r.in.Request.SkipBadRows {
-		return r.row.Row.Errorf("%w", cause)
+		return fmt.Errorf("%s: %w; --skip-bad-rows goes on without such lines", r.Where(0), cause)
 	}
 	r.in.WarnOfEach("bad row", func() string { return "skipped " + r.Where(0) + ": " + cause.Error() })
 	return nil
