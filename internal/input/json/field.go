@@ -85,7 +85,11 @@ func (f *field) lookInside(path string, value []byte) error {
 		var inner Scanner
 		inner.Reset(value)
 		for inner.NextRecord(); inner.NextMember(); {
-			if err := f.offer(path, inner.Name(), inner.Value()); err != nil {
+			name, member := inner.Name(), inner.Value()
+			if inner.Err() != nil { // only a Path is given JSON that no scanner has passed
+				return inner.Err()
+			}
+			if err := f.offer(path, name, member); err != nil {
 				return err
 			}
 		}

@@ -55,6 +55,17 @@ func FuzzScanner(f *testing.F) {
 	f.Fuzz(checkAgainstLibrary)
 }
 
+func FuzzPath(f *testing.F) {
+	for _, seed := range []string{`{"a": [{"b": ["x", null]}, "y"]}`, `{"a":`, `{"a": {"b":`, `[{"a": {"b": `} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, line []byte) {
+		if text, isNull, isThere := NewPath("a.b").In(line); !isThere && !isNull {
+			t.Errorf("%q lacks the field, but gives %q", line, text)
+		}
+	})
+}
+
 func TestStringsDecodeAsInTheStandardLibrary(t *testing.T) {
 	atoms := []string{
 		"a", "word ", strings.Repeat("x", 31), "é", "中", `\n`, `\"`, `\\`, `\/`, `\b\f\r\t`, `\u0000`, `\u007f`, `\u0080`,
