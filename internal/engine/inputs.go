@@ -85,10 +85,8 @@ func (j *Job) lister() listing.Lister {
 }
 
 func (j *Job) checkInputs(plan *input.Plan) error {
-	for _, file := range plan.Files() {
-		if j.options.Checkpoint != "" && file.Stream {
-			return errCannotResume
-		}
+	if j.HasCheckpoint() && plan.HasStreams {
+		return errCannotResume
 	}
 	return j.RefuseReplacing(plan)
 }

@@ -52,17 +52,15 @@ type fileReader struct {
 	unused    Tally // of what is read only to number the records
 }
 
-// tallier is an Observer that keeps a tally for each plan. That may be a new one for each split.
-type tallier interface{ Tally(plan int) *Tally }
-
 func (s *survey) newReader(budget *memory.Budget, observer Observer) *fileReader {
 	tally := func() *Tally { return new(Tally) }
-	if keeper, ok := observer.(tallier); ok {
-		tally = func() *Tally { return keeper.Tally(s.plan.Listing) }
+	if observer != nil {
+		tally = func() *Tally { return observer.Tally(s.plan.Listing) }
 	}
+	parts := source.NewReader(&s.plan.Plan, s.plan.Options.documents(), &s.plan.cache, budget, observer)
 	return &fileReader{
 		tally:   tally,
-		sniffer: s.sniffer, parts: s.plan.NewPartReader(budget, observer), known: s.files, budget: budget,
+		sniffer: s.sniffer, parts: parts, known: s.files, budget: budget,
 		readers: map[*format.Format]format.Reader{},
 	}
 }

@@ -1,13 +1,11 @@
 package input
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"sync/atomic"
 
 	"github.com/rankfold/rankfold/internal/input/arrow"
-	"github.com/rankfold/rankfold/internal/input/charset"
 	"github.com/rankfold/rankfold/internal/input/conllu"
 	"github.com/rankfold/rankfold/internal/input/csv"
 	"github.com/rankfold/rankfold/internal/input/format"
@@ -60,14 +58,6 @@ func newSniffer(request format.Request, isAsWritten bool) *sniffer {
 	return &sniffer{Request: request, candidates: slices.DeleteFunc(slices.Clone(formats), isRuledOut)}
 }
 
-// hasHole reports whether a text has zeros in it, for which release 1.0.0 may have skipped it.
-func hasHole(part *source.Part) bool {
-	if part.Binary || !charset.HasHole(part.Signature()) {
-		return false
-	}
-	return charset.HasHole(bytes.TrimRight(part.Head(), "\x00"))
-}
-
 func (s *sniffer) withPaths(pattern *regexp.Regexp) *sniffer {
 	s.pathPattern, s.OfEveryPath = pattern, []string{fileField}
 	if pattern != nil {
@@ -85,7 +75,6 @@ func (s *sniffer) recognize(part *source.Part) (best *format.Format, match forma
 		}
 		if next := f.Recognize(part, &s.Request); next.Evidence > match.Evidence {
 			best, match = f, next
-			match.Revised = match.Revised || f.Extracts || hasHole(part)
 		}
 	}
 	if named := s.candidates[0]; best == nil && named.Signature == nil && (part.Named || !named.Extracts) {

@@ -31,12 +31,18 @@ import (
 // The lower layers' types, so that most callers need only this package.
 type (
 	File     = source.File
-	Observer = source.Observer
 	Skip     = source.Skip
 	Sizes    = source.Sizes
 	Boundary = chunk.Boundary
 	Tally    = format.Tally
 )
+
+// Observer hears what a reader meets. An *engine.Task is one.
+type Observer interface {
+	source.Observer
+	// Tally returns that of a plan, which may be a new one for each split.
+	Tally(plan int) *Tally
+}
 
 // Slack is how many bytes after a chunk may be read, though not written.
 const Slack = chunk.Slack
@@ -80,9 +86,6 @@ func ListWith(ctx context.Context, arguments []string, options Options, measure 
 	if err != nil {
 		return nil, err
 	}
-	if options.AllColumns && splits.Revised == "" {
-		splits.Revised = firstWithFolderFields(splits)
-	}
 	return &Plan{Plan: *splits, Options: options, NeedsSurvey: sniffer.needsSurvey.Load()}, nil
 }
 
@@ -106,10 +109,4 @@ func Join(plans []*Plan) *Plan {
 	options := plans[0].Options
 	needsSurvey := slices.ContainsFunc(plans, func(plan *Plan) bool { return plan.NeedsSurvey })
 	return &Plan{Plan: *source.Join(shards, options.ofBytes()), Options: options, NeedsSurvey: needsSurvey}
-}
-
-// NewPartReader returns a reader of the plan's files that leaves their formats to
-// the caller. It must be closed. The observer may be nil.
-func (p *Plan) NewPartReader(budget *memory.Budget, observer Observer) *source.Reader {
-	return source.NewReader(&p.Plan, p.Options.documents(), &p.cache, budget, observer)
 }

@@ -2,9 +2,13 @@ package input
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
+	"github.com/zeebo/xxh3"
 
 	"github.com/rankfold/rankfold/internal/base/usage"
 	"github.com/rankfold/rankfold/internal/input/format"
@@ -81,6 +85,31 @@ func (o *Options) AddEncodingFlag(flags *pflag.FlagSet) {
 	defer usage.Inputs.Begin(flags)()
 	flags.StringVar(&o.Encoding, "encoding", o.Encoding,
 		"read text in the encoding `NAME`, such as utf-16le, koi8-r or shift_jis (default: UTF-8)")
+}
+
+// settings names the options that are set, so that adding one changes nothing for
+// those who do not use it.
+func (o *Options) settings() map[string]string {
+	number := func(n int) string { return strings.TrimPrefix(fmt.Sprint(n), "0") }
+	settings := map[string]string{
+		"encoding": o.Encoding, "field": o.Field, "id-field": o.IDField, "group-field": o.GroupField,
+		"strip-markup": number(int(o.StripMarkup)), "input-format": string(o.Format),
+		"where": strings.Join(o.Where, "\n"), "path-fields": o.PathFields, "more-fields": strings.Join(o.MoreFields, "\n"),
+		"separator": number(int(o.Table.Separator)), "decimal": number(int(o.Table.Decimal)),
+	}
+	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
+	for name, isSet := range map[string]bool{
+		"raw": o.Raw, "whole-documents": o.WholeDocuments,
+		"no-header": o.Table.NoHeader, "no-quotes": o.Table.NoQuotes, "skip-bad-rows": o.Table.SkipBadRows,
+	} {
+		if isSet {
+			settings[name] = "true"
+		}
+	}
+	for argument, text := range o.Builtin {
+		settings["builtin "+argument] = fmt.Sprint(xxh3.HashString(text))
+	}
+	return settings
 }
 
 func (o *Options) ofBytes() source.Options {

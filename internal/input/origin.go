@@ -1,7 +1,6 @@
 package input
 
 import (
-	"context"
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -112,30 +111,4 @@ func appendNumbers(data []byte, numbers ...int64) []byte {
 		data = binary.AppendVarint(data, number)
 	}
 	return data
-}
-
-// FirstRevised returns a file that release 1.0.0 read in another way, or "". It is
-// collective, and opens every file.
-func (p *Plan) FirstRevised(ctx context.Context, rank Rank) (string, error) {
-	if p.Revised != "" {
-		return p.Revised, nil
-	}
-	s := &survey{rank: rank, plan: p, sniffer: p.Options.documents()}
-	names, err := gather(ctx, s, 0, len(p.Extents), func(r *fileReader, split int) ([]string, error) {
-		// The job itself meets any error, with the work saved.
-		_ = r.parts.Visit(p.Pieces(split)[:p.Extents[split].Count], func(part *source.Part) error {
-			f, match := r.recognize(part)
-			if match.Revised || f != nil && f.IsRevised != nil && part.First && f.IsRevised(part) {
-				r.parts.Revised = part.Name
-			}
-			return nil
-		})
-		return []string{r.parts.Revised}, nil
-	})
-	for _, name := range names {
-		if name != "" {
-			return name, err
-		}
-	}
-	return "", err
 }

@@ -68,16 +68,6 @@ func folderFields(path string) (fields pathFields) {
 	return fields
 }
 
-// firstWithFolderFields returns a file whose rows had fewer columns in release 1.0.0, or "".
-func firstWithFolderFields(plan *source.Plan) string {
-	for _, file := range plan.Files() {
-		if len(folderFields(file.Below(file.Name()))) > 0 {
-			return file.Path
-		}
-	}
-	return ""
-}
-
 // unescape leaves a text such as 100% as it is.
 func unescape(text string) string {
 	if plain, err := url.PathUnescape(text); err == nil {

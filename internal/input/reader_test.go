@@ -22,8 +22,13 @@ import (
 
 type warnings []string
 
-func (w *warnings) Warn(_, message string) { *w = append(*w, message) }
-func (*warnings) Advance(int64)            {}
+func (w *warnings) Warn(_, message string)      { *w = append(*w, message) }
+func (w *warnings) WarnOf(_, _, message string) { *w = append(*w, message) }
+func (*warnings) Advance(int64)                 {}
+func (*warnings) Skip(input.Skip)               {}
+func (*warnings) Digested(int, uint64)          {}
+func (*warnings) Fetched(_, _ int64)            {}
+func (*warnings) Tally(int) *input.Tally        { return new(input.Tally) }
 
 // reading is what a job sees of a file.
 type reading struct {

@@ -1,13 +1,20 @@
 package input
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/rankfold/rankfold/internal/input/charset"
+	"github.com/rankfold/rankfold/internal/input/format"
+	"github.com/rankfold/rankfold/internal/input/source"
 )
+
+// Only checkpoints of format 1, which release 1.0.0 wrote, need this file.
 
 // Fingerprint changes whenever a path, size, time of change, split or option that
 // bears on the text does. Checkpoints of format 1 store it, so it must not change
@@ -30,27 +37,49 @@ func (p *Plan) Fingerprint() string {
 	return fmt.Sprintf("%x", hash.Sum128().Bytes())
 }
 
-// settings names the options that are set, so that adding one changes nothing for
-// those who do not use it.
-func (o *Options) settings() map[string]string {
-	number := func(n int) string { return strings.TrimPrefix(fmt.Sprint(n), "0") }
-	settings := map[string]string{
-		"encoding": o.Encoding, "field": o.Field, "id-field": o.IDField, "group-field": o.GroupField,
-		"strip-markup": number(int(o.StripMarkup)), "input-format": string(o.Format),
-		"where": strings.Join(o.Where, "\n"), "path-fields": o.PathFields, "more-fields": strings.Join(o.MoreFields, "\n"),
-		"separator": number(int(o.Table.Separator)), "decimal": number(int(o.Table.Decimal)),
+// FirstRevised returns a file that release 1.0.0 read in another way, or "". It is
+// collective, and opens every file.
+func (p *Plan) FirstRevised(ctx context.Context, rank Rank) (string, error) {
+	if p.Revised != "" {
+		return p.Revised, nil
 	}
-	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
-	for name, isSet := range map[string]bool{
-		"raw": o.Raw, "whole-documents": o.WholeDocuments,
-		"no-header": o.Table.NoHeader, "no-quotes": o.Table.NoQuotes, "skip-bad-rows": o.Table.SkipBadRows,
-	} {
-		if isSet {
-			settings[name] = "true"
+	if p.Options.AllColumns {
+		if name := firstWithFolderFields(&p.Plan); name != "" {
+			return name, nil
 		}
 	}
-	for argument, text := range o.Builtin {
-		settings["builtin "+argument] = fmt.Sprint(xxh3.HashString(text))
+	s := &survey{rank: rank, plan: p, sniffer: p.Options.documents()}
+	names, err := gather(ctx, s, 0, len(p.Extents), func(r *fileReader, split int) (revised []string, _ error) {
+		// The job itself meets any error, with the work saved.
+		_ = r.parts.Visit(p.Pieces(split)[:p.Extents[split].Count], func(part *source.Part) error {
+			if f, match := r.recognize(part); match.Revised || f != nil && isRevised(f, part) {
+				revised = []string{part.Name}
+			}
+			return nil
+		})
+		return revised, nil
+	})
+	if len(names) == 0 {
+		return "", err
 	}
-	return settings
+	return names[0], err
+}
+
+func isRevised(f *format.Format, part *source.Part) bool {
+	return f.Extracts || hasHole(part) || f.IsRevised != nil && part.First && f.IsRevised(part)
+}
+
+// hasHole reports whether a text has zeros in it, for which release 1.0.0 may have skipped it.
+func hasHole(part *source.Part) bool {
+	return !part.Binary && charset.HasHole(part.Signature()) && charset.HasHole(bytes.TrimRight(part.Head(), "\x00"))
+}
+
+// firstWithFolderFields returns a file whose rows had fewer columns in release 1.0.0, or "".
+func firstWithFolderFields(plan *source.Plan) string {
+	for _, file := range plan.Files() {
+		if len(folderFields(file.Below(file.Name()))) > 0 {
+			return file.Path
+		}
+	}
+	return ""
 }

@@ -19,7 +19,7 @@ func NoWordsIn(file string) string {
 
 // hasWords stands in for the word rules, which all agree on a text without letters, digits or pictures.
 func hasWords(text []byte) bool {
-	return bytes.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) })
+	return bytes.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.In(r, unicode.N, unicode.So) })
 }
 
 // noteWords warns of a file without words, unless it is blank. That of a cut file is left to the tally.

@@ -100,6 +100,10 @@ func (d *decoder) current() File {
 }
 
 func (d *decoder) number() int64 {
+	if first := int64(d.data[0]); first < 0x80 { // most are
+		d.data = d.data[1:]
+		return first>>1 ^ -(first & 1)
+	}
 	number, size := binary.Varint(d.data)
 	d.data = d.data[size:]
 	return number

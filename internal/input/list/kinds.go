@@ -14,6 +14,9 @@ var (
 	ofTexts   = []string{".txt", ".md", ".html", ".htm", ".xml", ".conllu", ".srt", ".vtt"}
 )
 
+// arrowMetadata is what Hugging Face's datasets keeps beside its Arrow files.
+var arrowMetadata = []string{"dataset_info.json", "dataset_dict.json", "state.json"}
+
 // Extension returns a name's extension in lower case, under those of compression.
 func Extension(name string) string {
 	for {
@@ -38,23 +41,29 @@ func IsCard(name string) bool {
 		slices.Contains([]string{"", "md", "txt", "rst", "cff", "bib"}, strings.ToLower(extension))
 }
 
+// hasDescriptions reports whether any file may describe the others. Most lists have
+// none, and so are spared two more passes.
+func (l *listing) hasDescriptions() bool {
+	for _, file := range l.files.From(0) {
+		if IsCard(file.Path) || strings.HasSuffix(file.Path, arrowMetadata[0]) {
+			return true
+		}
+	}
+	return false
+}
+
 // leaveOutCards drops the descriptions that were found under an argument whose
 // other bytes are mostly records.
 func (l *listing) leaveOutCards(arguments int, tablesAreRecords bool) {
-	recordsLead, hasCard := make([]int64, arguments), false
+	recordsLead := make([]int64, arguments)
 	for _, file := range l.files.From(0) {
 		switch extension := Extension(file.Path); {
-		case file.Named:
-		case IsCard(file.Path):
-			hasCard = true
+		case file.Named, IsCard(file.Path):
 		case slices.Contains(ofRecords, extension), tablesAreRecords && slices.Contains(ofTables, extension):
 			recordsLead[file.Argument] += file.Size
 		default:
 			recordsLead[file.Argument] -= file.Size
 		}
-	}
-	if !hasCard {
-		return
 	}
 	var kept Files
 	for _, file := range l.files.From(0) {
@@ -68,16 +77,12 @@ func (l *listing) leaveOutCards(arguments int, tablesAreRecords bool) {
 	l.files = kept
 }
 
-// leaveOutArrowMetadata drops what Hugging Face's datasets keeps beside its Arrow files.
+// leaveOutArrowMetadata drops those files, and that library's caches.
 func (l *listing) leaveOutArrowMetadata(arguments int) {
-	metadata := []string{"dataset_info.json", "dataset_dict.json", "state.json"}
 	hasArrow, hasMetadata := make([]bool, arguments), make([]bool, arguments)
 	for _, file := range l.files.From(0) {
 		hasArrow[file.Argument] = hasArrow[file.Argument] || strings.HasSuffix(file.Path, ".arrow")
-		hasMetadata[file.Argument] = hasMetadata[file.Argument] || path.Base(file.Path) == metadata[0]
-	}
-	if !slices.Contains(hasMetadata, true) {
-		return
+		hasMetadata[file.Argument] = hasMetadata[file.Argument] || path.Base(file.Path) == arrowMetadata[0]
 	}
 	var kept Files
 	for _, file := range l.files.From(0) {
@@ -85,7 +90,7 @@ func (l *listing) leaveOutArrowMetadata(arguments int) {
 		switch {
 		case file.Named || !hasArrow[file.Argument] || !hasMetadata[file.Argument]:
 			kept.add(file)
-		case slices.Contains(metadata, name):
+		case slices.Contains(arrowMetadata, name):
 			l.revised = file.Path
 		case strings.HasPrefix(name, "cache-") && strings.HasSuffix(name, ".arrow"):
 			l.warn(skipping(file.Path, "it holds a dataset's rows again, mapped or filtered; name it to read it"))

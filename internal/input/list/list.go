@@ -68,7 +68,7 @@ func List(ctx context.Context, arguments []string, options Options) (Files, Note
 	if found.files, err = options.Measure(ctx, found.files); err != nil {
 		return Files{}, Notes{}, err
 	}
-	if !options.KeepsCards {
+	if !options.KeepsCards && found.hasDescriptions() {
 		found.leaveOutArrowMetadata(len(arguments))
 		found.leaveOutCards(len(arguments), options.TablesAreRecords)
 	}

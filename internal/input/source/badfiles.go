@@ -131,12 +131,9 @@ type Skip struct {
 	MayMend      bool // another attempt at the same file may read it
 }
 
-// skipObserver hears of each piece that is skipped.
-type skipObserver interface{ Skip(Skip) }
-
 func (r *Reader) noteSkip(skip Skip) {
-	if observer, ok := r.observer.(skipObserver); ok {
-		observer.Skip(skip)
+	if r.observer != nil {
+		r.observer.Skip(skip)
 	}
 }
 

@@ -12,12 +12,6 @@ import (
 
 // A digest is the XXH3 of stored bytes. Zero stands for bytes that cannot be read.
 
-// digestObserver hears the digest of each piece whose bytes were all read in order,
-// which spares it a call of Plan.Digest.
-type digestObserver interface {
-	Digested(piece int, digest uint64)
-}
-
 // parquetEnd is how much of a Parquet piece, and of its file, goes into its digest.
 // A job may read only a small part of such a file, and its footer describes the rest.
 const parquetEnd = 64 << 10
@@ -47,15 +41,14 @@ func (d *digester) ReadAt(p []byte, offset int64) (int, error) {
 
 // readDigesting is readStored that tells the observer the digest, if a checkpoint wants it.
 func (r *Reader) readDigesting(top content) error {
-	observer, isWanted := r.observer.(digestObserver)
-	if !isWanted || r.file.Number == 0 || isDigestedByEnds(&r.file, r.piece) {
+	if r.observer == nil || r.file.Number == 0 || isDigestedByEnds(&r.file, r.piece) {
 		return r.readStored(top)
 	}
 	d := &digester{file: top.file, next: r.piece.Start, end: r.piece.End}
 	top.file = d
 	err := r.readStored(top)
 	if err == nil && d.next == d.end {
-		observer.Digested(r.piece.Number, d.hash.Sum64())
+		r.observer.Digested(r.piece.Number, d.hash.Sum64())
 	}
 	return err
 }

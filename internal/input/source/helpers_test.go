@@ -76,9 +76,13 @@ type result struct {
 	held     int64 // the most memory in use
 }
 
-func (r *result) Warn(_, message string) { r.warnings = append(r.warnings, message) }
-func (r *result) Advance(bytes int64)    { r.advanced += bytes }
-func (r *result) text() string           { return strings.Join(r.chunks, "") }
+func (r *result) Warn(_, message string)      { r.warnings = append(r.warnings, message) }
+func (r *result) WarnOf(_, _, message string) { r.Warn("", message) }
+func (r *result) Skip(source.Skip)            {}
+func (r *result) Digested(int, uint64)        {}
+func (r *result) Fetched(_, _ int64)          {}
+func (r *result) Advance(bytes int64)         { r.advanced += bytes }
+func (r *result) text() string                { return strings.Join(r.chunks, "") }
 
 func readAll(plan *source.Plan, boundary chunk.Boundary) (*result, error) {
 	seen := new(result)

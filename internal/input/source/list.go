@@ -56,7 +56,7 @@ func List(ctx context.Context, arguments []string, options Options,
 		}
 	}
 	for _, file := range plan.Files() {
-		plan.Size += file.Size
+		plan.Size, plan.HasStreams = plan.Size+file.Size, plan.HasStreams || file.Stream
 		if file.Stream && file.Spool == "" && options.copies() > 1 {
 			return nil, list.ReadOnlyOnce(file)
 		}

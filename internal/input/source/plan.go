@@ -39,7 +39,10 @@ type Plan struct {
 	Listed  list.Files
 	Size    int64 // of all the files, once
 	Extents []Extent
-	Sizes   []Sizes // one for each plan that was joined
+
+	HasStreams bool // standard input or a pipe is among the files
+
+	Sizes []Sizes // one for each plan that was joined
 	// CopiesPerSplit is above 1 only when all the input is one small extent.
 	CopiesPerSplit int
 
@@ -148,7 +151,7 @@ func Join(plans []*Plan, options Options) *Plan {
 		joined.Listed, joined.Size = list.Concat(joined.Listed, plan.Listed), joined.Size+plan.Size
 		joined.Sizes = append(joined.Sizes, plan.Sizes...)
 		joined.Warnings = append(joined.Warnings, plan.Warnings...)
-		joined.Revised = cmp.Or(joined.Revised, plan.Revised)
+		joined.Revised, joined.HasStreams = cmp.Or(joined.Revised, plan.Revised), joined.HasStreams || plan.HasStreams
 	}
 	return joined
 }

@@ -16,10 +16,19 @@ import (
 	"github.com/rankfold/rankfold/internal/input/unpack"
 )
 
-// Observer hears of a Reader's warnings and progress, on the reader's goroutine.
+// Observer hears what a Reader meets, on the reader's goroutine.
 type Observer interface {
 	Warn(topic, message string)
+	// WarnOf is for a file that counts once, however many ranks warn of it.
+	WarnOf(topic, file, message string)
 	Advance(storedBytes int64)
+	Skip(Skip)
+	// Digested is given the digest of a piece whose bytes were all read in order,
+	// which spares a call of Plan.Digest.
+	Digested(piece int, digest uint64)
+	// Fetched says how much was read for a piece of a file with an index. Such a
+	// piece may stand for far more than its own bytes, or for nothing.
+	Fetched(pieceSize, read int64)
 }
 
 // Cache is what the readers of one plan share within a process. Its zero value is ready.
@@ -40,8 +49,7 @@ type Reader struct {
 
 	each func(*Part) error // what Visit was given
 	part Part
-	// Revised is a file or member that Visit has met and that release 1.0.0 read otherwise.
-	Revised string
+
 	current
 	buffers
 }
@@ -123,8 +131,8 @@ func (r *Reader) readPiece(piece Piece, file File) (err error) {
 	default:
 		err = r.readFile(top)
 	}
-	if observer, ok := r.observer.(fetchObserver); ok && r.fetched != nil {
-		observer.Fetched(piece.End-piece.Start, r.fetched.count.Load())
+	if r.observer != nil && r.fetched != nil {
+		r.observer.Fetched(piece.End-piece.Start, r.fetched.count.Load())
 	}
 	if r.plan.Options.SkipBadFiles {
 		err = r.forgiveCut(err)
@@ -206,10 +214,6 @@ func (m meter) Read(p []byte) (int, error) {
 	m.count.Add(int64(n))
 	return n, err
 }
-
-// fetchObserver hears how much was read for a piece of a file with an index. Such a
-// piece may stand for far more than its own bytes, or for nothing.
-type fetchObserver interface{ Fetched(pieceSize, read int64) }
 
 type fetchMeter struct {
 	file  io.ReaderAt

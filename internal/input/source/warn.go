@@ -7,26 +7,16 @@ import (
 	"github.com/rankfold/rankfold/internal/input/charset"
 )
 
-// subjectObserver can count a warning about one file once, however many ranks give it.
-type subjectObserver interface {
-	WarnOf(topic, subject, message string)
-}
-
 // warn gives a warning that is to count once for each file or member.
 func (r *Reader) warn(topic, name string, message func() string) {
 	if r.observer == nil || r.piece.Copy > 0 {
 		return
 	}
-	if r.isCut() && name == r.file.Name() {
-		if _, isRepeat := r.cache.warned.LoadOrStore([2]string{topic, name}, true); isRepeat {
-			return
-		}
-		if observer, ok := r.observer.(subjectObserver); ok {
-			observer.WarnOf(topic, name, message())
-			return
-		}
+	if !r.isCut() || name != r.file.Name() {
+		r.observer.Warn(topic, message())
+	} else if _, isRepeat := r.cache.warned.LoadOrStore([2]string{topic, name}, true); !isRepeat {
+		r.observer.WarnOf(topic, name, message())
 	}
-	r.observer.Warn(topic, message())
 }
 
 // warnOnce is warn with a format that takes the name.

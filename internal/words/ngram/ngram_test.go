@@ -18,9 +18,13 @@ import (
 	"github.com/rankfold/rankfold/internal/words/segment"
 )
 
-type quietTask struct{ budget *memory.Budget }
+type quietTask struct {
+	input.Observer // for the calls that plain text never makes
+	budget         *memory.Budget
+}
 
 func (quietTask) Warn(_, _ string)                   {}
+func (quietTask) Tally(int) *input.Tally             { return new(input.Tally) }
 func (quietTask) Advance(int64)                      {}
 func (quietTask) Count(string, int64)                {}
 func (quietTask) WarnCountFrom(int64, string, int64) {}
@@ -65,7 +69,7 @@ func drawLengths(t *rapid.T) Lengths {
 
 func countAll(t *rapid.T, text numbers.Text, lengths Lengths, filter *Filter) map[string]int {
 	got, budget := map[string]int{}, memory.NewBudget(rapid.SampledFrom([]int64{0, 20 << 10, 1 << 20}).Draw(t, "memory"))
-	counter := NewCounter(text, quietTask{budget}, Options{Lengths: lengths, Filter: filter, Take: func(batch *Batch) {
+	counter := NewCounter(text, quietTask{budget: budget}, Options{Lengths: lengths, Filter: filter, Take: func(batch *Batch) {
 		last := ""
 		batch.Each(func(gram []byte, occurrences []Occurrence) {
 			if batch.InOrder && string(gram) <= last {
@@ -99,7 +103,7 @@ func TestAFilterLosesNothingThatReachesItsThreshold(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		lengths, bits := drawLengths(t), rapid.IntRange(3, 12).Draw(t, "bits")
 		text, want := drawText(t, path, lengths)
-		sketch := NewSketch(text, quietTask{memory.NewBudget(1 << 20)}, lengths.Shortest(), bits, false)
+		sketch := NewSketch(text, quietTask{budget: memory.NewBudget(1 << 20)}, lengths.Shortest(), bits, false)
 		defer sketch.Close()
 		for split := range text.Plan.Splits() {
 			must(0, sketch.Map(split))

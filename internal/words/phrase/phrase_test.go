@@ -78,11 +78,15 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-type quietTask struct{ budget *memory.Budget }
+type quietTask struct {
+	input.Observer // for the calls that plain text never makes
+	budget         *memory.Budget
+}
 
 func (t quietTask) Memory() *memory.Budget           { return t.budget }
 func (quietTask) Err() error                         { return nil }
 func (quietTask) Warn(string, string)                {}
+func (quietTask) Tally(int) *input.Tally             { return new(input.Tally) }
 func (quietTask) Advance(int64)                      {}
 func (quietTask) WarnCountFrom(int64, string, int64) {}
 
@@ -132,7 +136,7 @@ func TestScannerMatchesAPlainSearch(t *testing.T) {
 		}
 
 		got, own, borrowed := map[place]int{}, 0, 0
-		scanner := NewScanner(set, plan, words.Standard(), quietTask{budget}, Sink{
+		scanner := NewScanner(set, plan, words.Standard(), quietTask{budget: budget}, Sink{
 			Begin: func(*input.Document) bool { return true },
 			Add: func(s Stretch) {
 				for _, match := range s.Matches {
