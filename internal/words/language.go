@@ -1,7 +1,6 @@
 package words
 
 import (
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -28,21 +27,20 @@ var tailorings = map[string]tailoring{
 }
 
 // sameLanguage has the codes that are treated as another.
-var sameLanguage = map[string]string{"nb": "no", "nn": "no", "cmn": "zh", "yue": "zh", "iw": "he"}
+var sameLanguage = map[string]string{"nb": "no", "nn": "no", "cmn": "zh", "yue": "zh"}
 
 // languageCode returns the language of a tag such as "fr", "pt-BR" or "zho".
 func languageCode(tag string) (string, error) {
 	if tag == "" {
 		return "", nil
 	}
-	parts := regexp.MustCompile(`^([a-z]{2,3})([-_].+)?$`).FindStringSubmatch(strings.ToLower(tag))
-	if parts == nil {
-		return "", fault.Usagef("--language takes a code such as en, fr or zh, not %q", tag)
+	first, _, _ := strings.Cut(strings.ReplaceAll(tag, "_", "-"), "-")
+	parsed, err := language.Parse(first)
+	if err != nil {
+		return "", fault.Usagef("--language takes a code such as en, fr or zh, and no language has the code %q", first)
 	}
-	code := parts[1]
-	if base, err := language.ParseBase(code); err == nil {
-		code = base.String()
-	}
+	base, _, _ := parsed.Raw()
+	code := base.String()
 	if same, found := sameLanguage[code]; found {
 		return same, nil
 	}

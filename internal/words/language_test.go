@@ -26,7 +26,9 @@ func TestLanguages(t *testing.T) {
 		{words.Options{Language: "he"}, `צה״ל צה"ל ג׳ירפה וכו׳ ג'ורג' "שם" a"b`, `צה״ל צה"ל ג׳ירפה וכו׳ ג'ורג' שם a b`},
 		{words.Options{Language: "fa"}, "می\u200c\u200cروم \u200cکتاب\u200c", "می\u200cروم کتاب"},
 		{words.Options{Language: "de"}, "L'arbre ILIK col·legi", "l'arbre ilik col legi"},
-		{words.Options{Language: "xx"}, "L'arbre", "l'arbre"},
+		{words.Options{Language: "sw"}, "L'arbre", "l'arbre"},
+		{words.Options{Language: "fre"}, "L'arbre", "l' arbre"},
+		{words.Options{Language: "iw_IL.UTF-8"}, `צה"ל`, `צה"ל`},
 		{words.Options{Stem: true}, "Running runs dog’s generously", "run run dog generous"},
 		{words.Options{Stem: true, Language: "ru"}, "Книгами книги", "книг книг"},
 		{words.Options{Stem: true, Language: "nb", Words: "uax29"}, "bilene", "bil"},
@@ -39,7 +41,7 @@ func TestLanguages(t *testing.T) {
 
 func TestWrongLanguageOptionsAreUsageErrors(t *testing.T) {
 	for _, options := range []words.Options{
-		{Language: "french"}, {Language: "zh", Stem: true}, {Language: "zh", Words: "space"},
+		{Language: "french"}, {Language: "jp"}, {Language: "-"}, {Language: "zh", Stem: true}, {Language: "zh", Words: "space"},
 		{Stem: true, KeepCase: true}, {Stem: true, Words: "verbatim"},
 	} {
 		if _, err := options.Rule(); fault.KindOf(err) != fault.Usage {
