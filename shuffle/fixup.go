@@ -1,7 +1,6 @@
 package shuffle
 
 import (
-	"bytes"
 	"context"
 	"sort"
 
@@ -56,16 +55,6 @@ func Fixup(
 		own = append(own, runs.Concat(tails...))
 	}
 	return own, nil
-}
-
-// BoundaryKeys returns the keys that straddle a cut, in order.
-func BoundaryKeys(cuts []sortpartition.Cut) (keys [][]byte) {
-	for _, cut := range cuts {
-		if cut.Straddled > 0 && (len(keys) == 0 || !bytes.Equal(keys[len(keys)-1], cut.Key)) {
-			keys = append(keys, cut.Key)
-		}
-	}
-	return keys
 }
 
 // holdsTail reports whether the rank's slice starts with a key that a lower rank

@@ -64,7 +64,7 @@ func (r Rule) after(unit []byte) runs.Bound {
 	return runs.AfterKey(unit)
 }
 
-// Partition cuts this rank's runs into the given number of slices, at keys that
+// Partition cuts this rank's runs into parts slices, at least one, at keys that
 // the ranks choose together so that the slices are even over all of them. It
 // takes over the runs. The cuts include the start and the end, so slice k lies
 // between cuts k and k+1.

@@ -15,12 +15,15 @@ import (
 
 type (
 	// Run is a sequence of records in a [Store], in key order. The zero value is
-	// empty. Whoever holds a run releases it, or hands it on.
+	// empty. Len counts its records, and Bytes their size. Whoever holds a run
+	// calls Release, or hands it on.
 	Run = runs.Run
-	// Runs is several runs, whose keys may overlap.
+	// Runs is several runs, whose keys may overlap. It has the methods of a [Run],
+	// and Share, which returns the same runs for a second holder to release.
 	Runs = runs.List
 	// Store holds one rank's runs: in memory up to a limit, and then in a spill
-	// file. It is safe for concurrent use.
+	// file, of which SpilledBytes tells. It is safe for concurrent use. Close
+	// frees it, with all its runs.
 	Store = runs.Store
 	// SpillFile is what a [Store] needs of an *os.File.
 	SpillFile = runs.SpillFile
@@ -31,7 +34,8 @@ type (
 	// the new total. It may change total or append to it, and must not keep or
 	// return value. The result may not depend on the order or grouping of values.
 	Combine = runs.Combine
-	// Budget is the memory that a [Sorter] may use. Several may share one.
+	// Budget is the memory that a [Sorter] may use. Several may share one. Limit,
+	// Used and Available are in bytes, and Charge counts some that you hold yourself.
 	Budget = memory.Budget
 )
 

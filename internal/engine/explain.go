@@ -27,6 +27,17 @@ func (o *Order) describe(stored []byte) string {
 	return quoted
 }
 
+// describeBoundary returns the keys that straddle a cut, in order.
+func (o *Order) describeBoundary(cuts []sortpartition.Cut) (keys []string) {
+	var last []byte
+	for _, cut := range cuts {
+		if cut.Straddled > 0 && (keys == nil || !bytes.Equal(last, cut.Key)) {
+			keys, last = append(keys, o.describe(cut.Key)), cut.Key
+		}
+	}
+	return keys
+}
+
 // explain prints each rank's range of keys.
 func (d *Dataset) explain(when string, sorted sortpartition.Runs, boundary []string) error {
 	j := d.job

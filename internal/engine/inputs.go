@@ -13,26 +13,6 @@ import (
 	"github.com/rankfold/rankfold/internal/report"
 )
 
-// Source is input that comes in numbered splits. An *input.Plan is one.
-type Source interface {
-	Splits() int
-	// SplitBytes says how much work a split is; 0 if that is not known.
-	SplitBytes(split int) int64
-	// Home is -1, or for a plan that was listed on several hosts, what the plan says.
-	Home(split int) int
-	// Stream reports that only the rank that listed the split can read it.
-	Stream(split int) bool
-}
-
-// Numbered is a source of that many splits, which any rank can map and which
-// read no input.
-type Numbered int
-
-func (n Numbered) Splits() int        { return int(n) }
-func (Numbered) SplitBytes(int) int64 { return 0 }
-func (Numbered) Home(int) int         { return -1 }
-func (Numbered) Stream(int) bool      { return false }
-
 // smallList is the size of a list of inputs that fits whatever --memory is.
 const smallList = 24 << 20
 

@@ -11,40 +11,6 @@ import (
 	"github.com/rankfold/rankfold/internal/input"
 )
 
-// Sources numbers the splits of several sources, one after another.
-type Sources []Source
-
-// Locate returns which source has a split, and the split's number there.
-func (s Sources) Locate(split int) (source, within int) {
-	for split >= s[source].Splits() {
-		split -= s[source].Splits()
-		source++
-	}
-	return source, split
-}
-
-func (s Sources) Splits() (total int) {
-	for _, source := range s {
-		total += source.Splits()
-	}
-	return total
-}
-
-func (s Sources) SplitBytes(split int) int64 {
-	source, within := s.Locate(split)
-	return s[source].SplitBytes(within)
-}
-
-func (s Sources) Home(split int) int {
-	source, within := s.Locate(split)
-	return s[source].Home(within)
-}
-
-func (s Sources) Stream(split int) bool {
-	source, within := s.Locate(split)
-	return s[source].Stream(within)
-}
-
 // location is where a split of a stage lies.
 type location struct {
 	plan          *input.Plan // nil if the engine cannot tell which files the split reads

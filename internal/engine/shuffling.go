@@ -44,10 +44,7 @@ func (d *Dataset) shuffle(sorted sortpartition.Runs) (_ sortpartition.Runs, err 
 	}
 	j.rankReport.SentBytes += sent
 	j.rankReport.ReceivedRecords += sorted.Len()
-	var boundary []string
-	for _, key := range shuffle.BoundaryKeys(cuts) {
-		boundary = append(boundary, d.order.describe(key))
-	}
+	boundary := d.order.describeBoundary(cuts)
 	j.report.BoundaryKeys = append(j.report.BoundaryKeys, boundary...)
 	if err := d.explain("before the fixup", sorted, boundary); err != nil {
 		return nil, err

@@ -27,9 +27,8 @@ type Boundary struct {
 
 // The usual boundaries. LF, CRLF and CR all end lines.
 var (
-	Whole      = Boundary{Unit: "document"}
-	Lines      = Boundary{First: afterLineEnd, Unit: "line"}
-	Paragraphs = Boundary{First: afterBlankLine, Unit: "paragraph"}
+	Whole = Boundary{Unit: "document"}
+	Lines = Boundary{First: afterLineEnd, Unit: "line"}
 )
 
 // Between cuts between any two characters that canCut allows.
@@ -111,20 +110,6 @@ func afterLineEnd(text []byte) int {
 		return -1 // an LF may follow the CR
 	}
 	return len(text) - len(rest)
-}
-
-func afterBlankLine(text []byte) int {
-	for at := afterLineEnd(text); at >= 0; {
-		length := afterLineEnd(text[at:])
-		if length < 0 {
-			break
-		}
-		at += length
-		if length < reach/2 && len(bytes.TrimLeft(text[at-length:at], " \t\r\n")) == 0 {
-			return at
-		}
-	}
-	return -1
 }
 
 // CountLineEnds counts LF, CRLF and CR.

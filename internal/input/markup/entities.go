@@ -12,7 +12,6 @@ const mostEntities = 10_000
 // other, so that a small file cannot give a huge text.
 type entities map[string][]byte
 
-// Compiled when needed, since that would delay every start.
 var entityDeclaration = lazy.Regexp(`<!ENTITY\s+([\w.-]{1,32})\s+(?:"([^"]{0,256})"|'([^']{0,256})')`)
 
 func (e *entities) learn(declaration []byte) {

@@ -75,7 +75,6 @@ func drawFile(t *rapid.T, path string) (plan *source.Plan, text string) {
 
 func TestPiecesTileTheFileAndEndAtBoundaries(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "text")
-	endsParagraph := regexp.MustCompile(`(\n|\r)[ \t]*(\n|\r)$`)
 	cases := map[string]struct {
 		boundary chunk.Boundary
 		isCut    func(before, after string) bool
@@ -83,9 +82,6 @@ func TestPiecesTileTheFileAndEndAtBoundaries(t *testing.T) {
 		"whole": {chunk.Whole, func(_, _ string) bool { return false }},
 		"lines": {chunk.Lines, func(before, after string) bool {
 			return strings.HasSuffix(before, "\n") || strings.HasSuffix(before, "\r") && after[0] != '\n'
-		}},
-		"paragraphs": {chunk.Paragraphs, func(before, _ string) bool {
-			return endsParagraph.MatchString(strings.ReplaceAll(before[max(len(before)-4000, 0):], "\r\n", "\n"))
 		}},
 		"words": {betweenWords, func(before, after string) bool {
 			next, _ := utf8.DecodeRuneInString(after)

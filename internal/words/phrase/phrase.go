@@ -112,7 +112,6 @@ func spans(rule *words.Rule, text string) (found []span) {
 	return joined
 }
 
-// Compiled when needed, since that would delay every start.
 var wildRun = lazy.Regexp(`[\pL\pM\pN]*` + wildcard + `[\pL\pM\pN` + wildcard + `]*`)
 
 // wildRuns returns the runs of letters that hold a wildcard. A dictionary would cut a part of a word to pieces.
