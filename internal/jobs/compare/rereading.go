@@ -47,7 +47,6 @@ type search struct {
 	phrases []string                   // by number
 	columns []int                      // by number: its place among the chosen words, or -1
 	quoted  map[string]map[uint32]bool // by group and number
-	longest int
 }
 
 func (c *comparison) newSearch(s *survey) *search {
@@ -58,7 +57,7 @@ func (c *comparison) newSearch(s *survey) *search {
 		if !known {
 			number = uint32(f.set.Len())
 			f.set.Add(q.Phrase)
-			f.phrases, f.columns, f.longest = append(f.phrases, q.String()), append(f.columns, column), max(f.longest, q.Len())
+			f.phrases, f.columns = append(f.phrases, q.String()), append(f.columns, column)
 			numbers[q.String()] = number
 		}
 		for _, g := range from {
@@ -89,8 +88,9 @@ func (c *comparison) surveyText(s *survey) error {
 	sightings := c.job.Map(sightingsStage, c.corpus.Plan, order, func(t *engine.Task) (engine.Mapper, error) {
 		r := &rereader{
 			search: f, groupOf: c.groupOf, task: t, best: wordcount.Shortlists{Top: shownContexts},
-			window: phrase.NewWindow(c.Rule, 2*contextWords+f.longest), counts: make([]uint64, 1+len(s.chosen)),
+			counts: make([]uint64, 1+len(s.chosen)),
 		}
+		r.window = phrase.NewWindow(f.set, c.Rule, contextWords, r.emit)
 		r.scanner = phrase.NewScanner(f.set, c.corpus.Plan, c.Rule, t, phrase.Sink{Begin: r.begin, Text: r.window.See, Add: r.add})
 		return r, nil
 	})
@@ -135,7 +135,7 @@ type rereader struct {
 	groupOf func(*input.Document) string
 	task    *engine.Task
 	scanner *phrase.Scanner
-	window  *phrase.Window
+	window  *phrase.Window[sighting]
 	best    wordcount.Shortlists
 	list    []byte // names one of them
 
@@ -144,16 +144,14 @@ type rereader struct {
 
 	document *input.Document
 	group    string
-	place    []byte     // the document's ID and the split
-	row      []byte     // the key of its counts, if they are wanted
-	counts   []uint64   // its words, and then each chosen word's uses
-	open     []sighting // they wait for the words after them
+	place    []byte   // the document's ID and the split
+	row      []byte   // the key of its counts, if they are wanted
+	counts   []uint64 // its words, and then each chosen word's uses
 }
 
 type sighting struct {
-	topic
-	hash       uint64
-	start, end int64 // in words
+	phrase uint32
+	hash   uint64
 }
 
 func (r *rereader) Map(split int) error {
@@ -184,31 +182,17 @@ func (r *rereader) add(stretch phrase.Stretch) {
 		if !quoted[match.Phrase] || stretch.IsBorrowed {
 			continue
 		}
-		about, end := topic{r.group, r.phrases[match.Phrase]}, r.window.Passed()+int64(match.End)
+		_, end := r.window.Place(match)
 		r.list = append(binary.BigEndian.AppendUint32(r.list[:0], match.Phrase), r.group...)
 		if hash := xxh3.HashSeed(r.place, uint64(end)); r.best.Admits(r.list, ^hash) {
-			r.open = append(r.open, sighting{about, hash, end - int64(r.set.Words(match.Phrase)), end})
+			r.window.Quote(match, sighting{match.Phrase, hash})
 		}
 	}
-	if len(r.open) == 0 {
-		r.window.Pass(stretch.Words, stretch.IsLast)
-		return
-	}
-	r.window.Read(stretch.Words)
-	waiting := r.open[:0]
-	for _, s := range r.open {
-		if stretch.IsLast || s.end+contextWords <= r.window.Passed() {
-			r.quote(s)
-		} else {
-			waiting = append(waiting, s)
-		}
-	}
-	r.open = waiting
+	r.window.Pass(stretch)
 }
 
-func (r *rereader) quote(s sighting) {
-	key := binary.BigEndian.AppendUint64(appendTexts(nil, []byte(s.group), []byte(s.phrase)), s.hash)
-	parts := r.window.Quote(s.start, s.end, contextWords)
+func (r *rereader) emit(s sighting, parts [3][]byte) {
+	key := binary.BigEndian.AppendUint64(appendTexts(nil, []byte(r.group), []byte(r.phrases[s.phrase])), s.hash)
 	r.task.Emit(appendTexts(key, parts[0], parts[1], parts[2], []byte(r.document.Name())), nil)
 }
 

@@ -20,9 +20,8 @@ const hashSize, positionSize = 8, 8
 // concordance makes the records that quote matches.
 type concordance struct {
 	*mapper
-	window     *phrase.Window
+	window     *phrase.Window[quotation]
 	selections []*selection
-	pending    []quotation // they wait for the words on their right
 
 	key, value []byte
 }
@@ -43,7 +42,8 @@ type quotation struct {
 }
 
 func newConcordance(m *mapper) *concordance {
-	c := &concordance{mapper: m, window: phrase.NewWindow(m.rule, 2*m.width+m.phrases.longest)}
+	c := &concordance{mapper: m}
+	c.window = phrase.NewWindow(m.phrases.Set, m.rule, m.width, c.emit)
 	choose := func(kind byte, phrases, sample int) {
 		c.selections = append(c.selections, &selection{kind: kind, phrases: phrases, best: wordcount.Shortlists{Top: int64(sample)}})
 	}
@@ -68,25 +68,12 @@ func (c *concordance) add(stretch phrase.Stretch) {
 			}
 		}
 	}
-	if len(c.pending) == 0 {
-		c.window.Pass(stretch.Words, stretch.IsLast)
-		return
-	}
-	c.window.Read(stretch.Words)
-	waiting := c.pending[:0]
-	for _, q := range c.pending {
-		if end := q.start + int64(c.phrases.Words(q.phrase)); stretch.IsLast || end+int64(c.width) <= c.window.Passed() {
-			c.emit(q, end)
-		} else {
-			waiting = append(waiting, q)
-		}
-	}
-	c.pending = waiting
+	c.window.Pass(stretch)
 }
 
 func (c *concordance) consider(from *selection, match phrase.Match) {
 	q := quotation{kind: from.kind, phrase: match.Phrase}
-	q.start = c.window.Passed() + int64(match.End) - int64(c.phrases.Words(match.Phrase))
+	q.start, _ = c.window.Place(match)
 	if q.kind != lineRecord {
 		q.hash = xxh3.HashSeed(c.documentName(), uint64(q.start+1))
 		// The low half lets a match in that ties with an earlier one, which may be later in the input.
@@ -95,7 +82,7 @@ func (c *concordance) consider(from *selection, match phrase.Match) {
 		}
 		from.admitted++
 	}
-	c.pending = append(c.pending, q)
+	c.window.Quote(match, q)
 }
 
 // startKey returns the start of the key, which the quotations of one sample share.
@@ -110,7 +97,7 @@ func (c *concordance) startKey(q quotation) []byte {
 	return c.key
 }
 
-func (c *concordance) emit(q quotation, end int64) {
+func (c *concordance) emit(q quotation, leftMatchRight [3][]byte) {
 	key := c.startKey(q)
 	if q.kind != lineRecord {
 		key = binary.BigEndian.AppendUint64(key, q.hash)
@@ -118,7 +105,7 @@ func (c *concordance) emit(q quotation, end int64) {
 	key = c.document.ID.Append(append(key, c.group...))
 	c.key = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(key, uint64(q.start+1)), q.phrase)
 	c.value = codec.AppendText(c.value[:0], c.documentName())
-	for _, part := range c.window.Quote(q.start, end, int64(c.width)) {
+	for _, part := range leftMatchRight {
 		c.value = codec.AppendText(c.value, part)
 	}
 	c.task.EmitRare(c.key, c.value)

@@ -49,8 +49,7 @@ const smallList = 24 << 20
 // phrases are what is looked for.
 type phrases struct {
 	*phrase.Set
-	names   []string // as given
-	longest int      // in words
+	names []string // as given
 
 	job        *engine.Job
 	rule       *words.Rule
@@ -118,7 +117,7 @@ func (p *phrases) add(text string, where func() string) error {
 	}
 	p.Add(parsed)
 	p.hasGlob = p.hasGlob || parsed.HasGlob()
-	p.names, p.longest = append(p.names, text), max(p.longest, parsed.Len())
+	p.names = append(p.names, text)
 	return p.charge(text)
 }
 

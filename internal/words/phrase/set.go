@@ -49,7 +49,8 @@ type Set struct {
 
 	hasTellingStarts bool // some step of first has a phrase, or wild edges
 
-	lengths  []uint32
+	lengths  []uint32 // in words
+	longest  int
 	twins    []uint32 // of each phrase, the number plus 1 of the one before it with the same words
 	hasTwins bool
 	charged  int64
@@ -78,7 +79,7 @@ func (s *Set) Add(p Phrase) {
 	}
 	twin := at.phrase &^ hasWildEdges
 	s.twins, s.hasTwins = memory.Append(s.budget, s.twins, twin), s.hasTwins || twin != 0
-	s.lengths = memory.Append(s.budget, s.lengths, uint32(len(terms)))
+	s.lengths, s.longest = memory.Append(s.budget, s.lengths, uint32(len(terms))), max(s.longest, len(terms))
 	at.phrase = at.phrase&hasWildEdges | uint32(s.Len())
 	s.hasTellingStarts = s.hasTellingStarts || s.firstStep(terms[0]).phrase != 0
 }
@@ -97,9 +98,6 @@ func (s *Set) plainTerm(word []byte) uint32 {
 
 // Len returns the number of phrases.
 func (s *Set) Len() int { return len(s.lengths) }
-
-// Words returns how many words a phrase has.
-func (s *Set) Words(phrase uint32) int { return int(s.lengths[phrase]) }
 
 func (s *Set) term(text string) uint32 {
 	const bytesPerGlob = 400 // on the Go heap, with the collector's slack

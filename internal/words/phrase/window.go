@@ -1,132 +1,77 @@
 package phrase
 
 import (
-	"unicode"
-	"unicode/utf8"
+	"slices"
 
 	"github.com/rankfold/rankfold/internal/words"
 )
 
-// longestGap is the most bytes between two words that are quoted. More become gapMark.
-const (
-	longestGap = 1000
-	gapMark    = " … "
-)
-
-// Window keeps the latest words of a document as they are written, on one line. Finding
-// where each starts is slow beside numbering them, so it is done only near a match.
-type Window struct {
-	scanner *words.Scanner
+// Window quotes matches as they are written, on one line, once the words on their right
+// have come. Finding where each word starts is slow beside numbering them, so it is done
+// only near a match. A T is what the user notes about one.
+type Window[T any] struct {
+	set     *Set
+	width   int // words on each side
 	reach   int // how many words before a stretch a quotation may need
+	quoted  func(about T, leftMatchRight [3][]byte)
+	waiting []quotation[T]
+	passed  int64 // words before the stretch
 
-	stretch []byte // the text that is neither passed nor read
-	held    []byte // the stretch before it, if that is passed and not yet in line
-	passed  int64  // words before the stretch
-
-	line     []byte
-	spans    []span // of the words in line
-	first    int64  // words before those
-	isGapCut bool   // the line ends in a gapMark
+	stretch []byte // the text that is not passed yet
+	held    []byte // the stretch before it, if that is not in the line
+	line    line
 }
 
-// NewWindow returns a window for quotations of up to reach words.
-func NewWindow(rule *words.Rule, reach int) *Window {
-	return &Window{scanner: rule.NewScanner(), reach: reach}
+type quotation[T any] struct {
+	about      T
+	start, end int64 // in words
 }
 
-// Passed returns the number of words before the stretch.
-func (w *Window) Passed() int64 { return w.passed }
+// NewWindow returns a window that gives quoted each match between width words on each side.
+// A side that the document has too few for runs to its edge.
+func NewWindow[T any](set *Set, rule *words.Rule, width int, quoted func(about T, leftMatchRight [3][]byte)) *Window[T] {
+	return &Window[T]{set: set, width: width, reach: 2*width + set.longest, quoted: quoted, line: line{scanner: rule.NewScanner()}}
+}
 
 // Restart begins a document.
-func (w *Window) Restart() {
+func (w *Window[T]) Restart() {
 	w.passed, w.held = 0, w.held[:0]
-	w.clear()
-}
-
-func (w *Window) clear() {
-	w.line, w.spans, w.first, w.isGapCut = w.line[:0], w.spans[:0], w.passed, false
+	w.line.restart(0)
 }
 
 // See takes a piece of the stretch.
-func (w *Window) See(piece []byte) { w.stretch = append(w.stretch, piece...) }
+func (w *Window[T]) See(piece []byte) { w.stretch = append(w.stretch, piece...) }
 
-// Pass moves on from a stretch of so many words, in which nothing is quoted yet.
-func (w *Window) Pass(words int, isLast bool) {
-	if words <= w.reach && !isLast {
-		w.Read(words)
-		return
-	}
-	w.clear()
-	w.held, w.stretch = w.stretch, w.held[:0]
-	w.passed += int64(words)
+// Place returns how many of the document's words lie before a match of the stretch, and before its end.
+func (w *Window[T]) Place(match Match) (start, end int64) {
+	end = w.passed + int64(match.End)
+	return end - int64(w.set.lengths[match.Phrase]), end
 }
 
-// Read moves on from a stretch, so that it can be quoted.
-func (w *Window) Read(words int) {
-	w.append(w.held)
-	w.trim()
-	w.append(w.stretch)
+// Quote asks for a match of the stretch.
+func (w *Window[T]) Quote(match Match, about T) {
+	start, end := w.Place(match)
+	w.waiting = append(w.waiting, quotation[T]{about, start, end})
+}
+
+// Pass moves on from the stretch, and hands over the quotations that it completes.
+func (w *Window[T]) Pass(stretch Stretch) {
+	if len(w.waiting) == 0 && (stretch.Words > w.reach || stretch.IsLast) {
+		w.line.restart(w.passed)
+		w.held, w.stretch = w.stretch, w.held[:0]
+		w.passed += int64(stretch.Words)
+		return
+	}
+	w.line.append(w.held)
+	w.line.keepLast(w.reach)
+	w.line.append(w.stretch)
 	w.held, w.stretch = w.held[:0], w.stretch[:0]
-	w.passed += int64(words)
-}
-
-// trim drops the words that are out of reach.
-func (w *Window) trim() {
-	dropped := len(w.spans) - w.reach
-	if dropped <= 0 {
-		return
-	}
-	offset := w.spans[dropped].start
-	w.line = append(w.line[:0], w.line[offset:]...)
-	for i, s := range w.spans[dropped:] {
-		w.spans[i] = span{s.start - offset, s.end - offset}
-	}
-	w.spans = w.spans[:w.reach]
-	w.first += int64(dropped)
-}
-
-func (w *Window) append(text []byte) {
-	done := 0
-	for range w.scanner.Words(text) {
-		start, end := w.scanner.Span()
-		w.appendGap(text[done:start])
-		w.spans = append(w.spans, span{len(w.line), len(w.line) + end - start})
-		w.line, done, w.isGapCut = append(w.line, text[start:end]...), end, false
-	}
-	w.appendGap(text[done:])
-}
-
-// appendGap adds text that has no words, with one space for each run of white space.
-func (w *Window) appendGap(text []byte) {
-	start := 0
-	if len(w.spans) > 0 {
-		start = w.spans[len(w.spans)-1].end
-	}
-	for len(text) > 0 && !w.isGapCut {
-		r, size := utf8.DecodeRune(text)
-		if !unicode.IsSpace(r) {
-			w.line = append(w.line, text[:size]...)
-		} else if len(w.line) == start || w.line[len(w.line)-1] != ' ' {
-			w.line = append(w.line, ' ')
+	w.passed += int64(stretch.Words)
+	w.waiting = slices.DeleteFunc(w.waiting, func(q quotation[T]) bool {
+		isComplete := stretch.IsLast || q.end+int64(w.width) <= w.passed
+		if isComplete {
+			w.quoted(q.about, w.line.around(q.start, q.end, int64(w.width)))
 		}
-		text = text[size:]
-		if len(w.line)-start > longestGap {
-			w.line, w.isGapCut = append(w.line[:start], gapMark...), true
-		}
-	}
-}
-
-// Quote returns the words from start up to end, between width words on each side. A side
-// that the document has too few for runs to its edge.
-func (w *Window) Quote(start, end, width int64) (leftMatchRight [3][]byte) {
-	first, last := start-w.first, end-1-w.first
-	from, to := 0, len(w.line)
-	if first >= width {
-		from = w.spans[first-width].start
-	}
-	if last+width < int64(len(w.spans)) {
-		to = w.spans[last+width].end
-	}
-	matchStart, matchEnd := w.spans[first].start, w.spans[last].end
-	return [3][]byte{w.line[from:matchStart], w.line[matchStart:matchEnd], w.line[matchEnd:to]}
+		return isComplete
+	})
 }
