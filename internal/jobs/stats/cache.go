@@ -27,6 +27,8 @@ type cache struct {
 	names   []byte
 	room    int // for entries
 
+	dictionary dictionary
+
 	found, refused int // rows, since it was empty
 	resting        int // rows to pass by before it is tried again
 }
@@ -168,5 +170,6 @@ func (c *cache) drain(handOn func(name []byte, total summary)) {
 		c.resting = restRows
 	}
 	clear(c.slots[:])
+	c.dictionary.forgetEntries()
 	c.entries, c.extras, c.names, c.found, c.refused = c.entries[:0], c.extras[:0], c.names[:0], 0, 0
 }

@@ -42,12 +42,15 @@ func (m *mapper) add(record mapreduce.Record) error {
 	if m.recent.isOutgrown() {
 		m.Flush()
 	}
-	if m.recent.takes(good) {
-		m.addToCache(good)
-	} else {
+	switch {
+	case !m.recent.takes(good):
 		for i := range good {
 			m.emitRow(i)
 		}
+	case m.recent.dictionary.isOf(&m.names):
+		m.addByPlace(good)
+	default:
+		m.addByName(good)
 	}
 	if err != nil {
 		row.Skip(good)
@@ -57,20 +60,33 @@ func (m *mapper) add(record mapreduce.Record) error {
 	return nil
 }
 
-func (m *mapper) addToCache(rows int) {
+func (m *mapper) addByName(rows int) {
 	m.guesses = slices.Grow(m.guesses[:0], rows)[:rows]
 	m.recent.guess(m.guesses, &m.names)
 	for i := 0; i < rows; i++ {
-		i += m.recent.addKnown(m.guesses[i:], m.values[i:], m.others[i:])
-		if i == rows {
-			break
-		}
-		if at := m.recent.find(m.names.Cell(i), &m.guesses[i]); at >= 0 {
-			m.recent.add(at, m.values[i], &m.others[i])
-		} else {
-			m.emitRow(i)
+		if i += m.recent.addKnown(m.guesses[i:], m.values[i:], m.others[i:]); i < rows {
+			m.addRow(i, &m.guesses[i])
 		}
 	}
+}
+
+func (m *mapper) addByPlace(rows int) {
+	for i := 0; i < rows; i++ {
+		if i += m.recent.addByPlace(m.names.Spans[i:rows], m.values[i:], m.others[i:]); i < rows {
+			m.recent.dictionary.learn(m.names.Spans[i], m.addRow(i, new(guess)))
+		}
+	}
+}
+
+// addRow returns the index of the row's entry, or -1 if it had to be emitted.
+func (m *mapper) addRow(i int, g *guess) int {
+	at := m.recent.find(m.names.Cell(i), g)
+	if at >= 0 {
+		m.recent.add(at, m.values[i], &m.others[i])
+	} else {
+		m.emitRow(i)
+	}
+	return at
 }
 
 func (m *mapper) emitRow(i int) {

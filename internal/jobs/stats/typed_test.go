@@ -42,3 +42,36 @@ func TestADoubleAddsAsItsShortestDecimal(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestKeysOfADictionaryAddAsText(t *testing.T) {
+	type row struct {
+		K *string `parquet:"k,dict,optional"`
+		V float64 `parquet:"v"`
+	}
+	const rowsInGroup = 5000
+	random := rand.New(rand.NewPCG(2, 2))
+	var file bytes.Buffer
+	var text strings.Builder
+	text.WriteString("k,v\n")
+	writer := parquet.NewGenericWriter[row](&file, parquet.MaxRowsPerRowGroup(rowsInGroup))
+	for i := range 4 * rowsInGroup {
+		keys := []string{"", "a", " a", "ab", strings.Repeat("long", 5), strings.Repeat("longer", 30), fmt.Sprint(i / rowsInGroup)}
+		key, value := keys[random.IntN(len(keys))], []float64{1.5, -7, 0.1 + 0.2}[random.IntN(3)]
+		fmt.Fprintf(&text, "%s,%v\n", key, value)
+		next := row{&key, value}
+		if key == "" && i%2 == 0 {
+			next.K = nil
+		}
+		if _, err := writer.Write([]row{next}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := writer.Close(); err != nil {
+		t.Fatal(err)
+	}
+	job := Program{Keys: []string{"k"}, Value: "v"}
+	want := mapreducetest.Run(t, job, mapreducetest.File(t, text.String()))
+	if diff := cmp.Diff(want, mapreducetest.Run(t, job, mapreducetest.File(t, file.String()))); diff != "" {
+		t.Error(diff)
+	}
+}

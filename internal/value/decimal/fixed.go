@@ -67,11 +67,13 @@ func eightDigits(word uint64) uint64 {
 // digits, of which only one reads as the float, and NotFixed elsewhere.
 func FixFloats(into []Fixed, floats []float64) (allFixed bool) {
 	const rounder = 0x1.8p52 // adding it leaves no bits for a fraction
+	const largest = 1e15 - 1
 	allFixed, into = true, into[:len(floats)]
 	for i, value := range floats {
-		units := value*fixedOne + rounder - rounder
-		into[i] = Fixed(units)
-		if units/fixedOne != value || math.Abs(units) >= 1e15 {
+		rounded := value*fixedOne + rounder
+		units := Fixed(math.Float64bits(rounded) - math.Float64bits(rounder))
+		into[i] = units
+		if (rounded-rounder)/fixedOne != value || uint64(units+largest) > 2*largest {
 			into[i], allFixed = NotFixed, false
 		}
 	}
