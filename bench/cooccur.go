@@ -68,7 +68,7 @@ func (b *bench) againstGloVe(row string, ranks int, input string) {
 }
 
 func (b *bench) tenTimesTheText(row string) {
-	const copies, promised = 10, (256 + 64) << 20
+	const copies, promised = 10, 256 << 20
 	small, large := b.path("cooccur-once.bin"), b.path("cooccur-ten-times.bin")
 	times := b.measure(
 		b.asGloVe(alone, b.prose(copies), large, 5*copies, "--memory", "256M"),

@@ -13,15 +13,18 @@ func (m *matrixJob) mapBatches(
 		return m.job.Map(stage, m.plan, order, onGPU)
 	}
 	return m.job.Map(stage, m.plan, order, func(t *engine.Task) (engine.Mapper, error) {
-		counter := newCounter(t)
-		b := newBatch(m.window, t.Memory(), counter.batchSize, counter.count)
+		mapper := batchMapper{batch: newBatch(m.window, t.Memory(), firstBatch, nil)}
 		by := numbering{m.vocabulary.kept, func() error { return nil }}
 		if m.Baskets {
-			return batchMapper{m.newBasketReader(t, basketAdder(b, by)), b}, nil
+			mapper.scanner = m.newBasketReader(t, basketAdder(mapper.batch, by))
+		} else {
+			scanner := m.newTextScanner(t, mapper.batch, by)
+			scanner.Preload(m.vocabulary.size(), m.vocabulary.keptWords)
+			mapper.scanner = scanner
 		}
-		scanner := m.newTextScanner(t, b, by)
-		scanner.Preload(m.vocabulary.size(), m.vocabulary.keptWords)
-		return batchMapper{scanner, b}, nil
+		counter := newCounter(t) // last, since its batches take the memory that is left
+		mapper.batch.limit, mapper.batch.count = counter.batchSize, counter.count
+		return mapper, nil
 	})
 }
 
