@@ -31,7 +31,7 @@ func detect(name string, head textHead, options format.Options) (*format.Layout,
 		return nil, fmt.Errorf("%q cannot separate cells", options.Separator)
 	}
 	if options.ResultColumns != nil {
-		return layoutOfResult(text, options.ResultColumns), nil
+		return layoutOfResult(text, options.ResultColumns, options.NoQuotes), nil
 	}
 	layout := &format.Layout{Separator: options.Separator, NoQuotes: options.NoQuotes}
 	var names []string // that the header is known to hold

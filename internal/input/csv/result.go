@@ -9,8 +9,8 @@ import (
 
 // layoutOfResult is detect for a job's result. Its first row says all: a word that
 // starts with # is no comment, and one that holds commas shows no separator.
-func layoutOfResult(text []byte, unnamed []string) *format.Layout {
-	layout := new(format.Layout)
+func layoutOfResult(text []byte, unnamed []string, noQuotes bool) *format.Layout {
+	layout := &format.Layout{NoQuotes: noQuotes}
 	var first sampleRow
 	for _, layout.Separator = range []byte("\t,;") {
 		if rows, _ := sampleRows(text, 1, layout, 1); len(rows) > 0 {

@@ -33,6 +33,7 @@ are of disjoint inputs, and were counted alike and without limits.`,
 	endInputs := usage.Inputs.Begin(flags)
 	flags.BoolVar(&o.isRaw, "raw-input", false, "the CSV was written with --raw-cells, so take no ' off its cells")
 	flags.BoolVar(&o.input.Table.SkipBadRows, "skip-bad-rows", false, "leave out rows that cannot be read, and say how many")
+	flags.BoolVar(&o.input.Table.NoQuotes, "no-quotes", false, `read " as an ordinary character`)
 	o.input.AddEncodingFlag(flags)
 	o.input.Format.AddFlag(flags)
 	o.input.Selection.AddFlags(flags)
