@@ -94,9 +94,12 @@ type chosenMapper struct {
 	label      []byte // of the current document; empty if there is none
 	documents  uint64 // 1 if it is whole, and else its label has its ID
 	counts     []uint64
-	found      []uint32 // the phrases whose count is not 0
+	found      []uint32 // the size, and the phrases whose count is not 0
 	key, value []byte
 }
+
+// size is the phrase that stands for all runs.
+func (m *chosenMapper) size() uint32 { return uint32(len(m.names) - 1) }
 
 func (m *chosenMapper) Map(split int) error {
 	defer m.end()
@@ -113,18 +116,16 @@ func (m *chosenMapper) begin(d *input.Document) bool {
 	if !d.First || !d.Last {
 		m.label, m.documents = d.ID.Append(m.label), 0
 	}
-	if m.length == 1 {
-		m.found = append(m.found, uint32(len(m.names)-1))
-	}
+	m.found = append(m.found, m.size())
 	return true
 }
 
 func (m *chosenMapper) add(stretch phrase.Stretch) {
 	if m.length == 1 {
-		m.counts[len(m.names)-1] += uint64(stretch.Words)
+		m.counts[m.size()] += uint64(stretch.Words)
 	}
 	for _, match := range stretch.Matches {
-		if m.counts[match.Phrase] == 0 {
+		if m.counts[match.Phrase] == 0 && match.Phrase != m.size() {
 			m.found = append(m.found, match.Phrase)
 		}
 		m.counts[match.Phrase]++

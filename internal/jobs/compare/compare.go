@@ -81,8 +81,8 @@ func (c *comparison) count() (err error) {
 		}
 	}
 	if empty := c.chosen.empty; len(empty) > 0 {
-		c.job.LogOnce().Warn().Msgf("groups with no words are left out: %q (%d in all)",
-			empty[:min(len(empty), 5)], len(empty))
+		c.job.LogOnce().Warn().Msgf("groups with no %s are left out: %q (%d in all)",
+			c.chosen.unit(), empty[:min(len(empty), 5)], len(empty))
 	}
 	return nil
 }
