@@ -59,8 +59,6 @@ Each subfolder of DIR is a group or, if it has none, each file.`,
 			return nil, fault.Usagef("--top takes a number of words, or 0 for all")
 		case flags.Changed("word") && len(options.Words) == 0:
 			return nil, fault.Usagef("--word takes words with commas between them, such as iran,god")
-		case options.HTML == "-":
-			return nil, fault.Usagef("--html takes the name of a file, since the table goes to standard output")
 		case options.Ngram.Shortest() != options.Ngram.Longest():
 			return nil, fault.Usagef("compare ranks phrases of one length at a time; give --ngram one number, such as 2")
 		case len(options.Words) > 0 && options.Context != segment.Document:

@@ -3,28 +3,16 @@ package compare
 import (
 	"slices"
 	"unicode"
+
+	"github.com/rankfold/rankfold/internal/jobs/internal/pages"
 )
 
 // excerptWidth is how many narrow characters are shown on each side of a word.
 const excerptWidth = 44
 
-// oneLine makes one space of any white space, and drops the marks that would turn the line around.
-func oneLine(text string) string {
-	var runes []rune
-	for _, r := range text {
-		if unicode.IsSpace(r) || unicode.IsControl(r) {
-			r = ' '
-		}
-		if !unicode.Is(unicode.Bidi_Control, r) && (r != ' ' || len(runes) == 0 || runes[len(runes)-1] != ' ') {
-			runes = append(runes, r)
-		}
-	}
-	return string(runes)
-}
-
 // excerpt puts one side of a context on one line, and cuts its far end.
 func excerpt(text string, before bool) string {
-	runes := []rune(oneLine(text))
+	runes := []rune(pages.OneLine(text))
 	if before {
 		slices.Reverse(runes)
 	}

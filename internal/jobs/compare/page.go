@@ -122,7 +122,7 @@ func (c *comparison) chosenView(s *survey, chosen choice) wordView {
 func contextViews(passages []passage, group string) (views []contextView) {
 	for _, at := range passages {
 		views = append(views, contextView{
-			excerpt(at.before, true), oneLine(at.word), excerpt(at.after, false),
+			excerpt(at.before, true), pages.OneLine(at.word), excerpt(at.after, false),
 			group, filepath.Base(at.document), at.document, direction(at),
 		})
 	}

@@ -68,8 +68,6 @@ func (o *options) check(inputs []string, isGiven func(flag string) bool) error {
 		return fault.Usagef("--width takes a number of words from 0 to %d", widest)
 	case isGiven("sample") && o.sample < 1:
 		return fault.Usagef("--sample takes a number of matches from 1 up; without it --lines gives all")
-	case o.html == "-":
-		return fault.Usagef("--html takes the name of a file, since the table goes to standard output")
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/jobs/internal/groups"
@@ -95,6 +94,7 @@ func (s *search) view(surveyed *survey) view {
 }
 
 func (s *search) lineView(l shownLine) lineView {
+	visible := func(text []byte) string { return pages.OneLine(string(text)) }
 	v := lineView{
 		Left: visible(l.left), Match: visible(l.match), Right: visible(l.right),
 		Name: visible(l.document), Position: uint64(l.position),
@@ -106,16 +106,6 @@ func (s *search) lineView(l shownLine) lineView {
 		v.Group = visible(groups.Name(l.place))
 	}
 	return v
-}
-
-// visible drops the characters that show nothing, or would turn the rest of a line around.
-func visible(text []byte) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && !unicode.IsSpace(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return -1
-		}
-		return r
-	}, string(text))
 }
 
 func counted(n uint64, one, many string) string {

@@ -4,6 +4,7 @@ package pages
 import (
 	"fmt"
 	"os"
+	"unicode"
 
 	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
@@ -15,6 +16,9 @@ import (
 func CheckPath(job *engine.Job, path string) error {
 	if path == "" || job.Comm().Rank() != 0 {
 		return nil
+	}
+	if path == "-" {
+		return fault.Usagef("--html takes the name of a file, since the table goes to standard output")
 	}
 	if page, err := os.Stat(path); err == nil && !page.Mode().IsRegular() {
 		return fault.Usagef("--html needs a plain file, which %s is not", path)
@@ -46,4 +50,18 @@ func Whole(n uint64) string {
 		return fmt.Sprint(n)
 	}
 	return fmt.Sprintf("%s,%03d", Whole(n/1000), n%1000)
+}
+
+// OneLine makes one space of any white space, and drops the marks that would turn the line around.
+func OneLine(text string) string {
+	var runes []rune
+	for _, r := range text {
+		if unicode.IsSpace(r) || unicode.IsControl(r) {
+			r = ' '
+		}
+		if !unicode.Is(unicode.Bidi_Control, r) && (r != ' ' || len(runes) == 0 || runes[len(runes)-1] != ' ') {
+			runes = append(runes, r)
+		}
+	}
+	return string(runes)
 }
