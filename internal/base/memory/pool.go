@@ -9,9 +9,10 @@ type Pool struct {
 	budget *Budget
 	size   int
 
-	mutex   sync.Mutex
-	regions [][]byte
-	free    [][]byte
+	mutex     sync.Mutex
+	regions   [][]byte
+	free      [][]byte
+	untouched []byte // the end of the last region
 }
 
 // NewPool returns a pool of buffers of size bytes.
@@ -36,26 +37,37 @@ func (p *Pool) Get() []byte {
 	return buffer
 }
 
-// grow adds a region if the budget allows. It lets go of the mutex meanwhile.
+// grow frees up to a huge page of buffers, if the budget allows. It lets go of the mutex meanwhile.
 func (p *Pool) grow() {
-	// Regions start small so that a small job touches no huge page.
-	size := min(p.size<<min(len(p.regions), 16), hugePage, int(p.budget.Available()/2))
-	region := func() []byte {
-		p.mutex.Unlock()
-		defer p.mutex.Lock()
-		region := TryAlloc[byte](p.budget, max(size/p.size, 1)*p.size)
-		if region != nil {
-			region[0] = 0 // threads that first touched a huge page together would each clear one
+	if len(p.untouched) == 0 {
+		p.untouched = TryAlloc[byte](p.budget, p.nextRegionSize())
+		if p.untouched == nil {
+			return
 		}
-		return region
-	}()
-	if region != nil {
-		p.regions = append(p.regions, region)
+		p.regions = append(p.regions, p.untouched)
 	}
-	for end := len(region); end > 0; end -= p.size {
-		p.free = append(p.free, region[end-p.size:end:end])
+	piece := p.untouched[:min(len(p.untouched), p.wholeBuffers(hugePage))]
+	p.untouched = p.untouched[len(piece):]
+	p.mutex.Unlock()
+	piece[0] = 0 // threads that first touched a huge page together would each clear one
+	p.mutex.Lock()
+	for end := len(piece); end > 0; end -= p.size {
+		p.free = append(p.free, piece[end-p.size:end:end])
 	}
 }
+
+// nextRegionSize starts small, so that a small job touches no huge page. It ends large,
+// since making a mapping waits for the page faults of the other threads.
+func (p *Pool) nextRegionSize() int {
+	const mostHugePages = 32
+	left := int(p.budget.Available())
+	if pages := min(len(p.regions)-6, left/32/hugePage, mostHugePages); pages > 1 {
+		return p.wholeBuffers(pages * hugePage)
+	}
+	return p.wholeBuffers(min(p.size<<min(len(p.regions), 16), hugePage, left/2))
+}
+
+func (p *Pool) wholeBuffers(bytes int) int { return max(bytes/p.size, 1) * p.size }
 
 // Put takes back a buffer from Get.
 func (p *Pool) Put(buffer []byte) {
@@ -70,5 +82,5 @@ func (p *Pool) Close() {
 	for _, region := range p.regions {
 		Free(p.budget, region)
 	}
-	p.regions, p.free = nil, nil
+	p.regions, p.free, p.untouched = nil, nil, nil
 }
