@@ -1,6 +1,7 @@
 package source
 
 import (
+	"slices"
 	"sync"
 )
 
@@ -16,7 +17,8 @@ func (p *Part) CountBefore(count func(*Part) (int64, error)) (total int64, err e
 		return 0, nil
 	}
 	plan, cache := p.reader.plan, p.reader.cache
-	for _, extent := range plan.Extents {
+	// From the nearest back, so that threads in one file count different pieces at once.
+	for _, extent := range slices.Backward(plan.Extents) {
 		if extent.First != p.Piece.File || extent.Start >= p.Piece.Start {
 			continue
 		}
