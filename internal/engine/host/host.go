@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"time"
 
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/cluster"
@@ -76,11 +77,14 @@ var ballast []byte
 func (s Share) TuneRuntime() {
 	// Two more, so that MPI's poller and the readers never wait for a turn.
 	runtime.GOMAXPROCS(s.Threads + 2)
+	// The ballast makes a collection due, which would be a tenth of a small job's time.
+	percent := debug.SetGCPercent(-1)
+	if os.Getenv("GOGC") == "" && s.Memory < 1<<30 {
+		percent = 50
+	}
+	time.AfterFunc(20*time.Millisecond, func() { debug.SetGCPercent(percent) })
 	ballast = make([]byte, min(s.Memory/32, 32<<20))
 	runtime.KeepAlive(ballast)
-	if os.Getenv("GOGC") == "" && s.Memory < 1<<30 {
-		debug.SetGCPercent(50)
-	}
 }
 
 // batchMemory returns what Slurm grants on this node, which it does not always
