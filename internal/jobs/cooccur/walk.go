@@ -1,6 +1,10 @@
 package cooccur
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rankfold/rankfold/internal/runs"
+)
 
 // eachContext calls visit with each context of a batch, and the number of its
 // words that are owned.
@@ -55,9 +59,15 @@ func (w *window) eachMarginal(tokens []uint32, visit func(id uint32, row, column
 // addMarginals is a faster eachMarginal for sums that are held by id. Unless the
 // window is ordered, the rows and the columns are the same.
 func (w *window) addMarginals(tokens []uint32, rows, columns *amounts) {
+	const ahead = 32
 	within, reach := w.within, w.reach
+	start, fetched := 1, 0 // places in tokens
 	eachContext(tokens, func(context []uint32, owned int) {
 		for i, id := range context[:owned] {
+			if start+i+ahead > fetched && fetched < len(tokens) {
+				runs.PrefetchItems(rows.low, tokens[fetched:min(fetched+ahead, len(tokens))])
+				fetched += ahead
+			}
 			asEarlier, asLater := within[min(len(context)-1-i, reach)], within[min(i, reach)]
 			if w.ordered {
 				rows.add(id, asEarlier)
@@ -69,5 +79,6 @@ func (w *window) addMarginals(tokens []uint32, rows, columns *amounts) {
 		for i, token := range context[owned:] {
 			columns.add(token&^borrowed, within[min(owned+i, reach)].Minus(within[min(i, reach)]))
 		}
+		start += len(context) + 1
 	})
 }
