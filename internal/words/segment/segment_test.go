@@ -263,3 +263,26 @@ func TestEachCharacterEndsSentencesAsInTheLibrary(t *testing.T) {
 		}
 	}
 }
+
+type discard struct{}
+
+func (discard) write([]byte) {}
+func (discard) end()         {}
+
+func BenchmarkSentencesBesideLibrary(b *testing.B) {
+	text := []byte(strings.Repeat(`The U.S. sold 3.5 tons (e.g. of tea) to a café. "Was that all?" Nobody could say for sure. `, 1000))
+	b.Run("ours", func(b *testing.B) {
+		b.SetBytes(int64(len(text)))
+		for cutter := (sentenceCutter{next: discard{}}); b.Loop(); {
+			cutter.write(text)
+			cutter.end()
+		}
+	})
+	b.Run("library", func(b *testing.B) {
+		b.SetBytes(int64(len(text)))
+		for b.Loop() {
+			for each := sentences.FromBytes(text); each.Next(); {
+			}
+		}
+	})
+}

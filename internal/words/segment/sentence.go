@@ -60,9 +60,10 @@ func (c *sentenceCutter) passSentences(text []byte, isWhole bool) (start, plain 
 	for {
 		rest := text[start:]
 		length, outcome := firstEnd(rest, isWhole)
-		if outcome == unended {
+		switch outcome {
+		case unended:
 			return start, length
-		} else if outcome == needsLibrary {
+		case needsLibrary:
 			skipped := max(bytes.LastIndexFunc(rest[:length], unicode.IsLetter), 0)  // no rule looks further back
 			more, _, _ := sentences.SplitFunc(c.forLibrary(rest[skipped:]), isWhole) // it never fails
 			if more == 0 {
