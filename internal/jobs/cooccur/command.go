@@ -80,6 +80,7 @@ func (f *ownFlags) prepare(settings *cli.Settings, inputs []string) (work engine
 		return nil, err
 	}
 	f.Harmonic = f.weight == "harmonic"
+	slices.Sort(f.Nodes) // so that a checkpoint does not depend on their order
 	if f.Baskets {
 		f.Window = 0
 		f.Separator, f.Input.Table.Separator = f.Input.Table.Separator, 0
