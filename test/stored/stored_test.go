@@ -43,7 +43,7 @@ var jobs = map[string]string{
 	"attribute-text":     "attribute --train corpus rain.csv corpus/bo/1.txt --strangeness",
 	"dedup-clean":        "dedup corpus corpus/bo/1.txt --clean out/",
 	"overlap-clean":      "overlap --against corpus/ann/1.txt corpus --clean out/",
-	"cooccur-node":       "cooccur corpus --node the,a --measure logdice --top 5 --with-count",
+	"cooccur-node":       "cooccur corpus --node a,the --measure logdice --top 5 --with-count",
 	"count-language":     "count corpus --language fr --stopwords en --stem",
 	"cooccur-pairs":      "cooccur corpus --method pairs --measure relative",
 	"cooccur-stripes":    "cooccur corpus --method stripes --weight harmonic --measure pmi",
