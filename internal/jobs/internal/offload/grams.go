@@ -3,7 +3,6 @@ package offload
 import (
 	"bytes"
 	"cmp"
-	"reflect"
 
 	"github.com/rankfold/rankfold/internal/gpu/dictionary"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
@@ -60,9 +59,7 @@ func (d Grams) Count(g wordcount.Grams) wordcount.MapperMaker {
 
 // CountByLabel makes the records of wordcount.CountByLabel, unless it asks for the sizes of documents.
 func (d Grams) CountByLabel(g wordcount.Grams, labelling wordcount.Labelling) wordcount.MapperMaker {
-	unserved := labelling
-	unserved.Label, unserved.Documents, unserved.Totals = nil, false, false
-	if !reflect.ValueOf(unserved).IsZero() {
+	if labelling.MeasuresDocuments() {
 		d.job.LogOnce().Warn().Msg("a pass that measures documents has no GPU path; running it on the CPU")
 		return nil
 	}

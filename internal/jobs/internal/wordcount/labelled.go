@@ -25,7 +25,7 @@ type Labelling struct {
 	// Totals adds a record with no label, which sorts first, for each word's whole count.
 	Totals bool
 	// Sizes adds the empty word, which counts all of a label's n-grams of the shortest
-	// length. A document without any is left out, unless that length is 1.
+	// length. A document without any is left out, unless that length is 1 or Documents is set.
 	Sizes bool
 	// Census is in place of Sizes. Its empty word counts a label's documents, and its
 	// n-grams of each length.
@@ -34,6 +34,9 @@ type Labelling struct {
 	// not cut. They follow the other records of their word and label.
 	Shares bool
 }
+
+// MeasuresDocuments reports whether the sizes of documents are needed.
+func (l Labelling) MeasuresDocuments() bool { return l.Sizes || l.Census || l.Shares }
 
 // CountByLabel counts each word or n-gram under each label, in the order ByWord.
 //
@@ -118,7 +121,7 @@ func (m *labelMapper) take(batch *ngram.Batch) {
 	defer done()
 	row := newRow(m.Labelling, documents, emit)
 	for i := 0; m.Sizes && i < len(documents); i++ {
-		if size := batch.Grams(i, m.shortest); size > 0 || m.shortest == 1 {
+		if size := batch.Grams(i, m.shortest); size > 0 || m.shortest == 1 || m.Documents {
 			row.add(i, size)
 		}
 	}
