@@ -31,7 +31,7 @@ func (o Options) wantsFewGrams() bool {
 // itself which n-grams are rare. Otherwise it returns nil.
 func (c counting) prunedOnGPU() *engine.Dataset {
 	device, onGPU := c.Device.(offload.Grams)
-	if size, _ := c.textBytes(); !onGPU || !c.wantsFewGrams() || !device.Holds(size) {
+	if !onGPU || !c.wantsFewGrams() || !device.Holds(offload.TextBytes(c.Plan)) {
 		return nil
 	}
 	device.MinCount, device.Top = c.MinCount, c.Top

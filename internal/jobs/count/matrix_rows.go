@@ -48,7 +48,7 @@ func (c counting) writeMatrixByRows() (isWritten bool, err error) {
 
 // findVocabulary makes a first pass for the words that reach MinCount, and numbers them if they fit.
 func (c counting) findVocabulary(vocabulary *numbers.Lexicon) (fits bool, err error) {
-	if _, canReread := c.textBytes(); !canReread {
+	if c.Plan.HasStreams {
 		return false, nil
 	}
 	counts := wordcount.Count(c.job, vocabularyStage, c.Grams).Keep()

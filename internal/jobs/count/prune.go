@@ -86,9 +86,8 @@ func (c counting) sketchBits() (int, error) {
 		return fewestSketchBits + at - plain, nil
 	}
 
-	text, canReread := c.textBytes()
-	size := c.usefulBits(text, total.Threads, largest)
-	if !canReread || size < fewestSketchBits {
+	size := c.usefulBits(offload.TextBytes(c.Plan), total.Threads, largest)
+	if c.Plan.HasStreams || size < fewestSketchBits { // a pipe cannot be read twice
 		return 0, nil
 	}
 	return size, nil
@@ -113,16 +112,6 @@ func (c counting) usefulBits(text, threads int64, largest int) int {
 		return 0
 	}
 	return min(wanted, affordable)
-}
-
-// textBytes estimates how much text the inputs hold, and says whether it can be read twice.
-func (c counting) textBytes() (size int64, canReread bool) {
-	for _, file := range c.Plan.Files() {
-		if file.Stream {
-			return 0, false
-		}
-	}
-	return offload.TextBytes(c.Plan), true
 }
 
 func log2(n int64) int { return bits.Len64(uint64(max(n, 1))) - 1 }
