@@ -24,6 +24,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
 	"github.com/rankfold/rankfold/internal/base/memory"
 	"github.com/rankfold/rankfold/internal/base/parallel"
@@ -254,7 +255,7 @@ func (j *Job) NewSpool() *runs.Spool { return runs.NewSpool(j.store) }
 
 func (j *Job) createSpillFile() (sortpartition.SpillFile, error) {
 	j.firstSpill.Do(func() {
-		if j.host.Index == 0 && runs.InMemory(j.Tmp()) {
+		if j.host.Index == 0 && disk.InMemory(j.Tmp()) {
 			j.locate(j.Log().Warn()).Msgf("the spill folder %s is memory (tmpfs), "+
 				"so spills use up the host's memory; name a folder on a disk with --tmp", j.Tmp())
 		}

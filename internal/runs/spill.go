@@ -3,11 +3,11 @@ package runs
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 
+	"github.com/rankfold/rankfold/internal/base/disk"
 	"github.com/rankfold/rankfold/internal/base/fault"
 )
 
@@ -23,13 +23,7 @@ type SpillFile interface {
 // CreateSpillFile returns a file in folder that has no name there, so that it
 // vanishes however the process ends.
 func CreateSpillFile(folder string) (SpillFile, error) {
-	if file, err := openUnnamed(folder); err == nil {
-		return file, nil
-	}
-	file, err := os.CreateTemp(folder, ".rankfold-spill-")
-	if err == nil {
-		err = os.Remove(file.Name())
-	}
+	file, err := disk.CreateUnnamed(folder)
 	if err != nil {
 		return nil, spillError("create", folder, err)
 	}

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 
@@ -32,7 +33,11 @@ func InMemory(path string) bool {
 }
 
 func openUnnamed(folder string) (*os.File, error) {
-	return os.OpenFile(folder, unix.O_TMPFILE|os.O_RDWR, 0o600)
+	descriptor, err := unix.Open(folder, unix.O_TMPFILE|unix.O_RDWR|unix.O_CLOEXEC, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(descriptor), filepath.Join(folder, ".rankfold")), nil // messages name its folder
 }
 
 // Evict drops a file from the page cache, which any reader of it may do, and
