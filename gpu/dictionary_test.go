@@ -192,23 +192,16 @@ func TestDictionaryAgreesWithThePlainVersion(t *testing.T) {
 }
 
 // tokenTally is a TokenSink.
-type tokenTally map[string]uint64
-
-func (s tokenTally) AddToken(token []byte, count uint64) { s[string(token)] += count }
-func (s tokenTally) Add([]byte) error                    { return errors.New("a small text came back") }
-
 func TestTokenCounterGivesEveryToken(t *testing.T) {
-	long, got := strings.Repeat("long", 9), tokenTally{}
-	counter := must(device(t).NewTokenCounter(got, false, 1<<20))(t)
+	long, got := strings.Repeat("long", 9), map[string]uint64{}
+	counter := must(device(t).NewTokenCounter(false, func(token []byte, count uint64) { got[string(token)] += count }))(t)
 	defer counter.Close()
 	for range 2 {
 		check(t, counter.Add([]byte("One, two; TWO été 3.5 "+long)))
-		room := counter.Room(3)
-		copy(room, "one")
-		check(t, counter.Add(room))
+		check(t, counter.Add([]byte("one")))
 		check(t, counter.Flush())
 	}
-	if want := (tokenTally{"one": 4, "two": 4, "été": 2, "3.5": 2, long: 2}); !maps.Equal(got, want) {
+	if want := (map[string]uint64{"one": 4, "two": 4, "été": 2, "3.5": 2, long: 2}); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -2,7 +2,6 @@
 // from which each goroutine makes what it needs:
 //
 //   - a [TokenCounter], to count the tokens of a text
-//   - a [RowSummer], to sum the rows of a sparse matrix of counts
 //   - a [SeriesSummer], to sum a formula over a range of integers, exactly
 //
 // CUDA is linked only under the build tag cuda; without the tag Open fails. The

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/rankfold/rankfold/internal/gpu/cuda"
-	"github.com/rankfold/rankfold/internal/harness"
 )
 
 // besideTests returns the path of a file that make gpu-kit builds.
@@ -25,7 +24,7 @@ func BenchmarkBus(b *testing.B) {
 	size := cuda.RingBytes(1 << 30)
 	rings, targets := make([]cuda.Ring, 16), make([]cuda.Address, 16)
 	for k := range rings {
-		q, memory, pinned, err := device(b).card.NewQueue(matrixPTX, size, size)
+		q, memory, pinned, err := device(b).card.NewQueue(seriesPTX, size, size)
 		check(b, err)
 		defer q.Close()
 		rings[k], targets[k] = cuda.Ring{Queue: q, Pinned: pinned}, memory
@@ -36,37 +35,6 @@ func BenchmarkBus(b *testing.B) {
 			check(b, rings[k].Send(targets[k], size/cuda.RingBuffers))
 		}
 	}
-}
-
-// BenchmarkInauguralMatrix fills, copies and sums the matrix of four speeches,
-// 500 copies each, and fetches the sums.
-func BenchmarkInauguralMatrix(b *testing.B) {
-	rows := map[string]uint32{}
-	var columns [][]Cell
-	for _, path := range must(filepath.Glob(harness.Corpus(b, "speeches", "*", "*-inaugural.txt")))(b) {
-		var column []Cell
-		for word, count := range plainCounts([][]byte{must(os.ReadFile(path))(b)}, 1, 1) {
-			if _, known := rows[word]; !known {
-				rows[word] = uint32(len(rows))
-			}
-			column = append(column, Cell{rows[word], uint32(count)})
-		}
-		columns = append(columns, column)
-	}
-	summer := must(device(b).NewRowSummer(len(rows), 1<<30))(b)
-	defer summer.Close()
-	var words uint64
-	for b.Loop() {
-		for range 500 {
-			for _, column := range columns {
-				check(b, summer.AddColumn(column))
-			}
-		}
-		words = 0
-		check(b, summer.Flush(len(rows), func(_ int, sum uint64) { words += sum }))
-	}
-	b.ReportMetric(float64(500*len(columns)), "documents")
-	b.ReportMetric(float64(words), "words")
 }
 
 // BenchmarkSeries sums 1e8 terms and waits for the result, beside CuPy.

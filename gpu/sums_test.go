@@ -4,38 +4,13 @@ package gpu
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/rankfold/rankfold/internal/value/expression"
 )
-
-func TestRowSumsAreExactIn64Bits(t *testing.T) {
-	const rows = 5000
-	summer := must(device(t).NewRowSummer(rows, 0))(t)
-	defer summer.Close()
-	random := rand.New(rand.NewPCG(5, 6))
-	for _, columns := range []int{300, 0, 1} {
-		want := make([]uint64, rows)
-		for range columns {
-			column := make([]Cell, random.IntN(2000))
-			for k := range column {
-				column[k] = Cell{random.Uint32N(rows), random.Uint32()}
-				want[column[k].Row] += uint64(column[k].Count)
-			}
-			check(t, summer.AddColumn(column))
-		}
-		got := make([]uint64, rows)
-		check(t, summer.Flush(rows, func(row int, sum uint64) { got[row] = sum }))
-		if !slices.Equal(got, want) {
-			t.Errorf("the sums of %d columns are wrong", columns)
-		}
-	}
-}
 
 var formulas = []string{
 	"sqrt(abs(i))", "(-1)^(i+1)/(i+.5)", "i^3/7", "1/(i+.5)^20", "abs(i+.5)^-1.1", "1e308*(-1)^i", "1e-320*i", "3e-308+i*1e-315",
@@ -67,12 +42,10 @@ func TestSeriesSumsEqualTheCPUsToTheLastBit(t *testing.T) {
 func TestWhatLiesOutsideTheRangeIsRefused(t *testing.T) {
 	series := must(device(t).NewSeriesSummer("i", 1, 10))(t)
 	defer series.Close()
-	matrix := must(device(t).NewRowSummer(10, 0))(t)
-	defer matrix.Close()
 	_, before := series.Sum(0, 5)
 	_, after := series.Sum(2, 10)
 	_, tooFar := device(t).NewSeriesSummer("i", 1, 1<<53+1)
-	for k, err := range []error{before, after, tooFar, matrix.AddColumn([]Cell{{10, 1}}), matrix.Flush(11, nil)} {
+	for k, err := range []error{before, after, tooFar} {
 		if err == nil {
 			t.Errorf("case %d was accepted", k)
 		}

@@ -22,7 +22,6 @@ static thread_local const Formula *runningFormula;
 static double termAt(double i) { return runningFormula->termAt(i); }
 
 #include "../../internal/gpu/dictionary/kernels/count.cu"
-#include "../kernels/matrix.cu"
 #include "../kernels/series.cu"
 
 struct CUfunc_st {
@@ -134,15 +133,14 @@ CUresult cuMemsetD8Async(CUdeviceptr at, unsigned char value, size_t bytes, CUst
 
 CUresult cuModuleLoadData(CUmodule *module, const void *ptx) {
   return answer(module, new CUmod_st{{
-      NAMED(sumGroups), NAMED(scanGroups), NAMED(countDigits), NAMED(moveByDigit),
+      NAMED(sumBefore), NAMED(countDigits), NAMED(moveByDigit),
       NAMED(measureStretches), NAMED(countTokens), NAMED(moveSlots), NAMED(followSlots),
       NAMED(listTokens), NAMED(keysOfSizes), NAMED(keysOfLetters), NAMED(markNewWords), NAMED(rankWords),
-      NAMED(findMeanings), NAMED(measureMeanings), NAMED(writeRanks), NAMED(markBorrowed), NAMED(renumber),
-      NAMED(measureDocuments), NAMED(writeDocuments),
+      NAMED(findMeanings), NAMED(writeRanks), NAMED(markBorrowed), NAMED(renumber),
+      NAMED(writeDocuments),
       NAMED(keysOfPairs), NAMED(measureCells), NAMED(sumCells), NAMED(sumMarginals),
-      NAMED(fillSketch), NAMED(markCells), NAMED(choosePlaces), NAMED(keysOfRanks), NAMED(markNewGrams),
-      NAMED(findFirsts), NAMED(markFrequent), NAMED(listFrequent), NAMED(measureRecords), NAMED(writeRecords),
-      NAMED(sumRows),
+      NAMED(fillSketch), NAMED(markCells), NAMED(choosePlaces), NAMED(keysOfRanks), NAMED(findRecords),
+      NAMED(listFrequent), NAMED(measureRecords), NAMED(writeRecords),
       {"sumTerms", describe(sumTerms, Formula::within((const char *)ptx))},
   }});
 }

@@ -10,6 +10,8 @@
 #define __syncwarp()
 #define __threadfence __sync_synchronize
 #define __ballot_sync(lanes, vote) ((unsigned)(vote))
+#define __shfl_sync(lanes, value, lane) (value)
+#define __shfl_up_sync(lanes, value, back) (value)
 #define __popc __builtin_popcount
 #define THREADS(count) 1
 #define __ffs __builtin_ffs

@@ -40,21 +40,3 @@ func (r *Ring) Send(to Address, n int) error {
 	r.current = (r.current + 1) % RingBuffers
 	return r.WaitForMark(r.current)
 }
-
-// Receive passes n bytes of the device's memory to use, in chunks; use returns
-// how many bytes it took, and gets the rest again. The buffer must be empty.
-func (r *Ring) Receive(from Address, n int, use func(chunk []byte) (int, error)) error {
-	for n > 0 {
-		chunk := r.Pinned[:min(n, len(r.Pinned))]
-		r.Download(chunk, from)
-		if err := r.Wait(); err != nil {
-			return err
-		}
-		taken, err := use(chunk)
-		if err != nil {
-			return err
-		}
-		from, n = from+Address(taken), n-taken
-	}
-	return nil
-}

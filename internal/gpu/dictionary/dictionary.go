@@ -16,7 +16,7 @@ const (
 	longWordsField
 	plainTokensField
 	otherTokensField
-	foundField
+	markedCellsField
 	statusBytes = 8 * iota
 )
 

@@ -37,35 +37,48 @@ func (l *labels) of(document uint32) []byte {
 // bytes includes what sorting them takes, and the garbage collector's slack.
 func (l *labels) bytes() int64 { return int64(2*len(l.text) + 32*len(l.ends)) }
 
-// documents are ranked by their labels.
-type documents struct {
-	count   int
-	byPlace address // the rank of each place's document
-	labelOf address // by rank, the number of one document that stands for all with that label
+// labelOrder ranks documents by their labels.
+type labelOrder struct {
+	rankOf   []uint32 // by document
+	labelOf  []uint32 // by rank, one document that stands for all with that label
+	isAsRead bool     // each document's rank is its number
 }
 
-func (t *Text) findDocuments() {
-	defer t.dictionary.time("rank the documents")()
-	s, l := t.main, &t.dictionary.labels
-	order, rankOf := make([]uint32, len(l.ends)), make([]uint32, len(l.ends))
-	for document := range order {
-		order[document] = uint32(document)
+func (l *labels) order() labelOrder {
+	compare := func(a, b uint32) int { return bytes.Compare(l.of(a), l.of(b)) }
+	sorted, rankOf := make([]uint32, len(l.ends)), make([]uint32, len(l.ends))
+	for document := range sorted {
+		sorted[document] = uint32(document)
 	}
-	slices.SortFunc(order, func(a, b uint32) int { return bytes.Compare(l.of(a), l.of(b)) })
-	for rank, document := range order {
+	isAsRead := slices.IsSortedFunc(sorted, compare)
+	if !isAsRead {
+		slices.SortFunc(sorted, compare)
+	}
+	for rank, document := range sorted {
 		rankOf[document] = uint32(rank)
-		if rank > 0 && bytes.Equal(l.of(document), l.of(order[rank-1])) {
-			order[rank] = order[rank-1]
+		if rank > 0 && compare(document, sorted[rank-1]) == 0 {
+			sorted[rank] = sorted[rank-1]
 		}
 	}
-	t.documents = documents{count: len(order), byPlace: s.Allocate(4 * t.places), labelOf: s.put(cuda.Bytes(order))}
+	return labelOrder{rankOf, sorted, isAsRead}
+}
 
-	groups := cuda.DivideUp(t.places, groupSize)
-	ends, ranks := s.Allocate(8*(groups+1)), s.put(cuda.Bytes(rankOf))
-	defer s.Free(ends, ranks)
-	s.each("measureDocuments", groups, t.ranks, uint64(t.places), ends)
-	s.scan(ends, groups+1)
-	s.each("writeDocuments", t.places, t.ranks, uint64(t.places), ends, ranks, t.documents.byPlace)
+// documents is a labelOrder on the device.
+type documents struct {
+	count    int
+	byPlace  address // the rank of each place's document
+	labelOf  address
+	isAsRead bool
+}
+
+func (t *Text) findDocuments(order labelOrder) {
+	defer t.dictionary.time("find the documents")()
+	s := t.main
+	t.documents = documents{len(order.rankOf), s.Allocate(4 * t.places), s.put(cuda.Bytes(order.labelOf)), order.isAsRead}
+	rankOf := s.put(cuda.Bytes(order.rankOf))
+	defer s.Free(rankOf)
+	s.measure("writeDocuments", t.places, t.ranks, rankOf)
+	s.place("writeDocuments", t.places, t.documents.byPlace, t.ranks, rankOf)
 }
 
 // Label returns the label of a record of Grams.

@@ -60,39 +60,42 @@ func (t *Text) Grams(q Query, add func(worker int, gram *Record), end func() err
 
 func (g *gramCounter) whole() slice { return slice{places: g.places, high: g.words.count} }
 
-// sort orders the chosen places by their document, and then by their words from the last,
-// as many at a time as fit a key.
-func (g *gramCounter) sort(of slice, chosen int) {
+// sort orders the chosen places by their document, and then by their words from the last, as
+// many at a time as fit a key. It returns how many words and bits of the document the last keys hold.
+func (g *gramCounter) sort(of slice, chosen int) (words, documentBits int) {
 	s, rankBits := g.sorter, bits.Len(uint(g.words.count))
-	g.choose(of, g.choice, s.values)
-	for end, documentBits := g.choice.length, bits.Len(uint(g.documents.count)); end > 0; documentBits = 0 {
+	g.listChosen(of, g.choice, s.values)
+	for end, documentBits := g.choice.length, bits.Len(uint(g.documents.count)); ; documentBits = 0 {
 		first := max(end-(64-documentBits)/rankBits, 0)
 		s.each("keysOfRanks", chosen, of.in(g.ranks), s.values, uint64(chosen), uint64(first), uint64(end),
 			uint64(rankBits), of.in(g.documents.byPlace), uint64(documentBits), s.keys)
-		s.sortValues(0, chosen, (end-first)*rankBits+documentBits)
+		s.sortValues(0, chosen, documentBits*int(flag(g.documents.isAsRead)), (end-first)*rankBits+documentBits)
+		if first == 0 {
+			return end, documentBits
+		}
 		end = first
 	}
 }
 
-// reduced is the records of a slice, in the arrays of the sorter.
+// reduced is the records of a slice, of which some reach the threshold.
 type reduced struct {
-	all, frequent                     int
-	newBefore, firsts, frequentBefore address
+	all, frequent int
+	starts        address // in the sorter
+	threshold     uint64
 }
 
-// reduce finds the records of a slice, and those that reach the threshold.
 func (g *gramCounter) reduce(of slice, chosen int) reduced {
-	g.sort(of, chosen)
+	words, documentBits := g.sort(of, chosen)
 	s := g.sorter
-	r := reduced{newBefore: s.keys, firsts: s.spareValues, frequentBefore: s.spareKeys}
-	s.each("markNewGrams", chosen, of.in(g.ranks), s.values, uint64(chosen), uint64(g.choice.length),
-		of.in(g.documents.byPlace), g.documents.labelOf, r.newBefore)
-	r.all = int(uint32(s.total(r.newBefore, chosen)))
-	s.each("findFirsts", chosen+1, r.newBefore, uint64(chosen), r.firsts)
 	// A stretch of the sequence, or a label, has only a part of each count, which proves nothing.
-	threshold := g.threshold * flag(of.places == g.places && g.documents.count == 0)
-	s.each("markFrequent", r.all, r.firsts, uint64(r.all), threshold, r.frequentBefore)
-	r.frequent = s.total(r.frequentBefore, r.all)
+	r := reduced{starts: s.spareKeys, threshold: g.threshold * flag(of.places == g.places && g.documents.count == 0)}
+	arguments := []uint64{
+		s.keys, uint64(words), uint64(documentBits), of.in(g.ranks), s.values, uint64(g.choice.length),
+		of.in(g.documents.byPlace), g.documents.labelOf,
+	}
+	r.all = max(int(uint32(s.measure("findRecords", chosen+1, arguments...)))-1, 0)
+	s.place("findRecords", chosen+1, r.starts, arguments...)
+	r.frequent = s.measure("listFrequent", r.all, r.starts, r.threshold, 0, 0, 0, 0, 0)
 	return r
 }
 
@@ -107,7 +110,7 @@ func (g *gramCounter) visit(of slice, chosen int, add func(worker int, gram *Rec
 	if g.documents.count > 0 {
 		r.labels = r.starts + address(4*r.count)
 	}
-	s.each("listFrequent", found.all, found.firsts, uint64(found.all), found.frequentBefore, s.values, found.newBefore,
-		of.in(g.documents.byPlace), g.documents.labelOf, r.starts, r.counts, r.labels)
+	s.place("listFrequent", found.all, r.counts, found.starts, found.threshold, s.values,
+		of.in(g.documents.byPlace), g.documents.labelOf, r.starts, r.labels)
 	return g.dictionary.visit(r, add, nil)
 }

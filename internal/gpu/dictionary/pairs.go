@@ -30,7 +30,8 @@ type Cell struct {
 // Marginal is the sum of the weights of the pairs in which a word is the earlier one, and the later.
 type Marginal struct{ AsEarlier, AsLater uint64 }
 
-const cellBytes, marginalBytes = 16, 16
+// These mirror kernels/pairs.cuh.
+const cellBytes, marginalBytes, groupSize = 16, 16, 16
 
 // takeIDs replaces the ranks by ids. The text is then of no other use.
 func (t *Text) takeIDs(p Pairing) error {
@@ -82,15 +83,12 @@ func (t *Text) Pairs(p Pairing, add func(worker int, cells []Cell), end func() e
 func (t *Text) sumPairs(p Pairing, of slice, c choice, keyCount int, weightOf address, cells *vector) int {
 	s, idBits := t.sorter, bits.Len(uint(p.IDs))
 	places, weights := s.spareValues, s.values*flag(weightOf != 0)
-	t.choose(of, c, places)
+	t.listChosen(of, c, places)
 	s.each("keysOfPairs", keyCount, of.in(t.ranks), uint64(of.first), places, uint64(keyCount), uint64(c.items),
 		uint64(len(p.Weights)), uint64(of.low), uint64(idBits), weightOf, s.keys, weights)
-	keys, weights := s.sort(weights, keyCount, idBits+bits.Len(uint(of.high-of.low-1)))
+	weights = s.sort(weights, keyCount, 0, idBits+bits.Len(uint(of.high-of.low-1)))
 
-	groups, sizes := cuda.DivideUp(keyCount, groupSize), s.keys
-	if keys == s.keys {
-		sizes = s.spareKeys
-	}
+	keys, sizes, groups := s.keys, s.spareKeys, cuda.DivideUp(keyCount, groupSize)
 	s.each("measureCells", groups, keys, uint64(keyCount), sizes)
 	count := s.total(sizes, groups)
 	cells.reserve(s, (count+1)*cellBytes)

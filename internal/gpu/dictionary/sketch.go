@@ -74,7 +74,10 @@ func (g *gramCounter) prune(minCount uint64, top int64) {
 	g.fillSketch(g.whole(), *f, cells, 0, count)
 	pass := func(threshold uint64) (cellsPassing int64) {
 		g.threshold = threshold
-		return int64(g.find("markCells", count/32, cells, uint64(count), threshold, f.passing))
+		status := g.dictionary.status
+		g.main.Zero(status+markedCellsField, 8)
+		g.main.each("markCells", count/32, cells, uint64(count), threshold, f.passing, status)
+		return int64(g.main.read(status + markedCellsField))
 	}
 	for guess := uint64(1) << bits.Len(uint(g.places)); top > 0 && guess > max(minCount, 1); guess /= 2 {
 		if pass(guess) >= top && g.countReaching() >= top {

@@ -20,6 +20,7 @@ type stream struct {
 	pinned []byte
 	blocks int    // enough to fill the device
 	sums   vector // for scan
+	strips vector // for measure and place
 	batch  vector // for a feed; it starts with a margin
 }
 

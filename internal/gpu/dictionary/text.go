@@ -28,6 +28,10 @@ type Text struct {
 
 func (t *Text) prepare(sink Sink) error {
 	d := t.dictionary
+	var order labelOrder
+	var ordering sync.WaitGroup
+	ordering.Go(func() { order = d.labels.order() })
+	defer ordering.Wait()
 	list, err := d.foldTokens(sink)
 	t.letters = list.letters.start
 	defer t.main.Free(list.list.start)
@@ -40,7 +44,8 @@ func (t *Text) prepare(sink Sink) error {
 		t.ranks, t.places = d.takeRanks(list, t.words)
 	}
 	if d.options.Keeps >= Documents {
-		t.findDocuments()
+		ordering.Wait()
+		t.findDocuments(order)
 	}
 	return nil
 }
@@ -103,18 +108,16 @@ type choice struct {
 	items, itemBytes int
 }
 
-// find runs a kernel whose last argument is the status, and returns what it counted there.
-func (t *Text) find(kernel string, items int, arguments ...uint64) int {
-	status := t.dictionary.status
-	t.main.Zero(status+foundField, 8)
-	t.main.each(kernel, items, append(arguments, status)...)
-	return t.main.read(status + foundField)
+func (t *Text) choiceArguments(of slice, c choice) []uint64 {
+	f := c.filter
+	return []uint64{
+		of.in(t.ranks), uint64(c.length), uint64(of.low), uint64(of.high), f.passing, uint64(f.length), f.hashOf, uint64(f.bits),
+	}
 }
 
-func (t *Text) choose(of slice, c choice, places address) int {
-	f := c.filter
-	return t.find("choosePlaces", of.places, of.in(t.ranks), uint64(of.places), uint64(c.length), uint64(of.low),
-		uint64(of.high), f.passing, uint64(f.length), f.hashOf, uint64(f.bits), places)
+// listChosen lists the places of the part that eachSlice has just given, in order.
+func (t *Text) listChosen(of slice, c choice, places address) {
+	t.main.place("choosePlaces", of.places, places, t.choiceArguments(of, c)...)
 }
 
 // eachSlice halves a slice until its keys fit the sorter, and gives use each part and how many
@@ -122,7 +125,7 @@ func (t *Text) choose(of slice, c choice, places address) int {
 func (t *Text) eachSlice(all slice, c choice, use func(part slice, chosen int) error) error {
 	room := t.dictionary.options.DeviceBytes / sortShare / int64(sorterBytes+c.itemBytes)
 	capacity := int(min(max(room, tileSize), mostSorted))
-	chosen := t.choose(all, c, 0)
+	chosen := t.main.measure("choosePlaces", all.places, t.choiceArguments(all, c)...)
 	first, second := all, all
 	switch keys, isNumbered := chosen*c.items, all.places <= math.MaxUint32; {
 	case chosen == 0:

@@ -111,7 +111,7 @@ func (d *Dictionary) rank(w *wordList) ranking {
 	defer s.release()
 	words, letters, order := w.list.start, w.letters.start, s.values
 	s.each("keysOfSizes", count, words, uint64(count), s.keys, order)
-	s.sortValues(0, count, bits.Len(uint(len(w.longer))))
+	s.sortValues(0, count, 0, bits.Len(uint(len(w.longer))))
 	first := count
 	for chunks := len(w.longer) - 1; chunks > 0; chunks-- {
 		first -= w.longer[chunks]
@@ -120,7 +120,7 @@ func (d *Dictionary) rank(w *wordList) ranking {
 		}
 		s.each("keysOfLetters", count-first, words, letters, order+address(4*first), uint64(count-first),
 			uint64(chunks-1), s.keys)
-		s.sortValues(first, count-first, 64)
+		s.sortValues(first, count-first, 0, 64)
 	}
 
 	isNew := s.keys
@@ -134,15 +134,13 @@ func (d *Dictionary) rank(w *wordList) ranking {
 // takeRanks replaces the sequence of tokens by one of count ranks.
 func (d *Dictionary) takeRanks(w *wordList, r ranking) (ranks address, count int) {
 	s, tokens := d.main, d.sequence.size/4
-	groups := cuda.DivideUp(tokens, groupSize)
-	meanings, places := s.allocateZeros(8*d.slots), s.Allocate(8*(groups+1))
+	meanings := s.allocateZeros(8 * d.slots)
 	s.each("findMeanings", w.count(), w.list.start, uint64(w.count()), meanings)
-	s.each("measureMeanings", groups, d.sequence.start, uint64(tokens), meanings, places)
-	count = s.total(places, groups)
+	count = s.measure("writeRanks", tokens, d.sequence.start, meanings, r.rankOf)
 	ranks = s.Allocate(4 * count)
-	s.each("writeRanks", groups, d.sequence.start, uint64(tokens), meanings, r.rankOf, places, ranks)
+	s.place("writeRanks", tokens, ranks, d.sequence.start, meanings, r.rankOf)
 	s.each("markBorrowed", count, ranks, uint64(count))
-	s.Free(meanings, places)
+	s.Free(meanings)
 	d.sequence.release(s)
 	return ranks, count
 }

@@ -18,9 +18,10 @@ typedef unsigned int u32;
 struct Status {
   u64 usedSlots, longWords; // of the dictionary
   u64 plainTokens, otherTokens;
-  u64 found;
+  u64 markedCells;
 };
 
+#include "strips.cuh"
 #include "sort.cuh"
 #include "tokens.cuh"
 #include "words.cuh"

@@ -24,6 +24,16 @@ KERNEL keysOfPairs(const u32 *ranks, u64 earlier, const u32 *places, u64 count, 
   }
 }
 
+// A group is the keys that one thread adds up.
+constexpr int groupSize = 16;
+
+static __device__ u64 groupsIn(u64 count) { return (count + groupSize - 1) / groupSize; }
+
+static __device__ u64 endOfGroup(u64 group, u64 count) {
+  u64 end = (group + 1) * groupSize;
+  return end < count ? end : count;
+}
+
 static __device__ bool startsCell(const u64 *keys, u64 k) { return keys[k] != noPair && (k == 0 || keys[k] != keys[k - 1]); }
 
 KERNEL measureCells(const u64 *keys, u64 count, u64 *sizes) {

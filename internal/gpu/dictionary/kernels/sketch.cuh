@@ -37,5 +37,5 @@ KERNEL markCells(const u32 *cells, u64 cellCount, u64 threshold, u32 *passing, S
     passing[k] = marks;
     found += __popc(marks);
   }
-  if (found) atomicAdd(&status->found, found);
+  if (found) atomicAdd(&status->markedCells, found);
 }

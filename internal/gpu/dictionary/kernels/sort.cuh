@@ -1,41 +1,8 @@
-// Prefix sums, and one pass of a stable radix sort of 64-bit keys with 32-bit values, or none.
+// One pass of a stable radix sort of 64-bit keys with 32-bit values, or none.
 
-// A group is the neighbours that one thread goes through in order.
-constexpr int groupSize = 16;
-
-static __device__ u64 groupsIn(u64 count) { return (count + groupSize - 1) / groupSize; }
-
-static __device__ u64 endOfGroup(u64 group, u64 count) {
-  u64 end = (group + 1) * groupSize;
-  return end < count ? end : count;
-}
-
-KERNEL sumGroups(const u64 *numbers, u64 count, u64 *sums) {
-  EACH(group, groupsIn(count)) {
-    u64 sum = 0;
-    for (u64 k = group * groupSize; k < endOfGroup(group, count); k++) sum += numbers[k];
-    sums[group] = sum;
-  }
-}
-
-// scanGroups replaces each number by the sum of those before it. One group needs no starts.
-KERNEL scanGroups(u64 *numbers, u64 count, const u64 *starts) {
-  EACH(group, groupsIn(count)) {
-    u64 *own = numbers + group * groupSize, held[groupSize], sum = starts ? starts[group] : 0;
-    int size = endOfGroup(group, count) - group * groupSize;
-#pragma unroll
-    for (int k = 0; k < groupSize; k++) held[k] = k < size ? own[k] : 0;
-#pragma unroll
-    for (int k = 0; k < groupSize; k++) {
-      if (k < size) own[k] = sum;
-      sum += held[k];
-    }
-  }
-}
-
-constexpr int digitBits = 8, digits = 1 << digitBits;
+constexpr int digitBits = 8, digits = 1 << digitBits, digitsInGroup = 16;
 constexpr int tileSize = 3072; // the keys of one block
-constexpr int sortThreads = THREADS(256), lanes = THREADS(32), warps = sortThreads / lanes;
+constexpr int sortThreads = THREADS(256), warps = sortThreads / lanes;
 constexpr int keysPerThread = tileSize / sortThreads;
 
 static __device__ u32 digitOf(u64 key, u64 shift) { return key >> shift & (digits - 1); }
@@ -75,14 +42,14 @@ KERNEL __launch_bounds__(256, 3) moveByDigit(const u64 *keys, const u32 *values,
   __shared__ u64 tileKeys[tileSize];
   __shared__ u32 tileValues[tileSize];
   __shared__ u32 ofWarp[warps][digits]; // how many keys, and then where they go in the tile
-  __shared__ u32 ofDigit[digits], ofGroup[digits / groupSize];
+  __shared__ u32 ofDigit[digits], ofGroup[digits / digitsInGroup];
   __shared__ u32 distance[digits]; // from a place in the tile to that in the result
 
   const u64 first = blockIdx.x * (u64)tileSize;
   const u32 size = count - first < tileSize ? count - first : tileSize;
   const u32 warp = threadIdx.x / lanes, lane = threadIdx.x % lanes, own = warp * lanes * keysPerThread + lane;
   for (int digit = lane; digit < digits; digit += lanes) ofWarp[warp][digit] = 0;
-  for (int group = threadIdx.x; group < digits / groupSize; group += sortThreads) ofGroup[group] = 0;
+  for (int group = threadIdx.x; group < digits / digitsInGroup; group += sortThreads) ofGroup[group] = 0;
   __syncthreads();
 
   // The last tile is filled up with keys that stay at its end.
@@ -104,13 +71,13 @@ KERNEL __launch_bounds__(256, 3) moveByDigit(const u64 *keys, const u32 *values,
     u32 total = 0;
     for (int w = 0; w < warps; w++) total += ofWarp[w][digit];
     ofDigit[digit] = total;
-    atomicAdd(&ofGroup[digit / groupSize], total);
+    atomicAdd(&ofGroup[digit / digitsInGroup], total);
   }
   __syncthreads();
   for (int digit = threadIdx.x; digit < digits; digit += sortThreads) {
     u32 start = 0;
-    for (int group = 0; group < digit / groupSize; group++) start += ofGroup[group];
-    for (int lower = digit / groupSize * groupSize; lower < digit; lower++) start += ofDigit[lower];
+    for (int group = 0; group < digit / digitsInGroup; group++) start += ofGroup[group];
+    for (int lower = digit / digitsInGroup * digitsInGroup; lower < digit; lower++) start += ofDigit[lower];
     distance[digit] = table ? table[digit * (u64)gridDim.x + blockIdx.x] - start : 0;
     for (int w = 0; w < warps; w++) {
       u32 held = ofWarp[w][digit];

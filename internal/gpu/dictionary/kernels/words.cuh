@@ -113,25 +113,12 @@ KERNEL findMeanings(const Word *words, u64 count, Meaning *meanings) {
   }
 }
 
-// measureMeanings counts the words of each group of a sequence of tokens.
-KERNEL measureMeanings(const u32 *sequence, u64 count, const Meaning *meanings, u64 *sizes) {
-  EACH(group, groupsIn(count)) {
-    u64 size = 0;
-    for (u64 k = group * groupSize; k < endOfGroup(group, count); k++) size += meanings[sequence[k]].count;
-    sizes[group] = size;
-  }
-}
-
 // writeRanks replaces a sequence of tokens by the ranks of their words.
-KERNEL writeRanks(const u32 *sequence, u64 count, const Meaning *meanings, const u32 *rankOf, const u64 *places,
-                  u32 *ranks) {
-  EACH(group, groupsIn(count)) {
-    u64 place = places[group];
-    for (u64 k = group * groupSize; k < endOfGroup(group, count); k++) {
-      Meaning meaning = meanings[sequence[k]];
-      for (u32 word = 0; word < meaning.count; word++) ranks[place++] = rankOf[meaning.first + word];
-    }
-  }
+KERNEL writeRanks(const u32 *sequence, const Meaning *meanings, const u32 *rankOf, u64 count, u64 *strips, u32 *ranks) {
+  inStrips(count, strips, ranks, [&](u64 k) { return meanings[sequence[k]].count; }, [&](u64 k, u64 place, u32 words) {
+    const u32 first = meanings[sequence[k]].first;
+    for (u32 word = 0; word < words; word++) ranks[place + word] = rankOf[first + word];
+  });
 }
 
 KERNEL markBorrowed(u32 *ranks, u64 count) {
