@@ -11,7 +11,7 @@ import (
 
 // spared returns how much of the CPU's work on that many bytes of prose a GPU takes over.
 func spared(bytes float64) offload.Work {
-	const bytesPerSecond = 10e6
+	const bytesPerSecond = 34e6
 	return offload.Work(bytes / bytesPerSecond)
 }
 

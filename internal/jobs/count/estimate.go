@@ -12,16 +12,16 @@ import (
 // work returns how much of the CPU's work on that many bytes of prose a GPU takes over. The
 // rates come from the sizes at which both take equally long.
 func (o Options) work(bytes float64) offload.Work {
-	bytesPerSecond := 250e6
+	bytesPerSecond := 780e6
 	switch {
 	case o.needsCensus() && (o.countsDocuments() || o.Groups.IsSet()), o.ByDocument && o.needsRowCount():
 		return 0 // the passes that measure documents stay on the CPU
 	case o.wantsFewGrams():
-		bytesPerSecond = 60e6
+		bytesPerSecond = 95e6
 	case o.Lengths.Longest() > 1:
-		bytesPerSecond = 20e6
+		bytesPerSecond = 65e6
 	case o.countsDocuments() || o.ByDocument || o.Groups.IsSet():
-		bytesPerSecond = 37e6
+		bytesPerSecond = 120e6
 	}
 	return offload.Work(bytes / bytesPerSecond)
 }

@@ -27,13 +27,13 @@ const (
 	Full Mode = "full"
 )
 
-// Work is roughly how many seconds one CPU thread would take over a whole job.
+// Work is roughly how many seconds of one CPU thread a GPU would spare a whole job.
 type Work float64
 
 const (
 	// defaultBreakEven is the work for each thread from which a GPU pays, as
 	// measured in docs/gpu.md. Most of it is starting and stopping the driver.
-	defaultBreakEven Work = 0.8
+	defaultBreakEven Work = 0.4
 	// The driver starts for the ranks of a host one after another.
 	breakEvenPerRank = 0.4
 	// driverBytes is about how much of the host's memory the driver holds.
