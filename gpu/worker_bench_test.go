@@ -78,7 +78,7 @@ func BenchmarkSorting(b *testing.B) {
 	onGrown(b, "count --ngram=10 --top=100", "jsonl", 0, "off", "full")
 	onGrown(b, "count --documents", "jsonl", 0, "off", "full")
 	onGrown(b, "count --ngram=3", "jsonl", 25, "off", "full")
-	onGrown(b, "count --by-document", "jsonl", 17, "off", "full")
+	onGrown(b, "count --by-document", "jsonl", 8, "off", "full")
 	onGrown(b, "cooccur", "jsonl", 17, "off", "full")
 }
 
@@ -88,14 +88,15 @@ func BenchmarkAuto(b *testing.B) {
 		job, form string
 		counts    []int
 	}{
-		{"count", "text", []int{1, 18, 26, 36}},
-		{"count", "jsonl", []int{20, 32}},
-		{"count", "parquet", []int{14, 28}},
-		{"count --ngram=3 --top=100", "jsonl", []int{4, 8}},
-		{"count --ngram=10 --top=100", "jsonl", []int{4}},
-		{"count --ngram=3", "jsonl", []int{1, 2}},
-		{"count --documents", "jsonl", []int{3, 5}},
-		{"cooccur", "jsonl", []int{1}},
+		{"count", "text", []int{1, 38, 48}},
+		{"count", "jsonl", []int{44}},
+		{"count", "parquet", []int{36}},
+		{"count --ngram=3 --top=100", "jsonl", []int{4, 6}},
+		{"count --ngram=10 --top=100", "jsonl", []int{4, 6}},
+		{"count --ngram=3", "jsonl", []int{3, 4}},
+		{"count --documents", "jsonl", []int{6, 8}},
+		{"count --by-document", "jsonl", []int{4}},
+		{"cooccur", "jsonl", []int{1, 2}},
 	} {
 		for _, count := range c.counts {
 			onGrown(b, c.job, c.form, count, "off", "full", "auto")
@@ -124,7 +125,7 @@ func BenchmarkOtherInputs(b *testing.B) {
 }
 
 func BenchmarkSumCommand(b *testing.B) {
-	for _, to := range []string{"1e8", "5e9", "2e10"} {
+	for _, to := range []string{"1e8", "3e9", "6e9", "2e10"} {
 		compare(b, "sqrt(i) to "+to, harness.Alone, []string{"sum", "sqrt(i)", "--to", to}, "off", "full", "auto")
 	}
 	compare(b, "i^-1.1 to 1e9", harness.Alone, []string{"sum", "i^-1.1", "--to", "1e9"}, "off", "full", "auto")
