@@ -88,14 +88,14 @@ func BenchmarkAuto(b *testing.B) {
 		job, form string
 		counts    []int
 	}{
-		{"count", "text", []int{1, 38, 48}},
+		{"count", "text", []int{1, 36, 44}},
 		{"count", "jsonl", []int{44}},
-		{"count", "parquet", []int{36}},
+		{"count", "parquet", []int{30, 44}},
 		{"count --ngram=3 --top=100", "jsonl", []int{4, 6}},
 		{"count --ngram=10 --top=100", "jsonl", []int{4, 6}},
 		{"count --ngram=3", "jsonl", []int{3, 4}},
-		{"count --documents", "jsonl", []int{6, 8}},
-		{"count --by-document", "jsonl", []int{4}},
+		{"count --documents", "jsonl", []int{5, 7}},
+		{"count --by-document", "jsonl", []int{8, 12}},
 		{"cooccur", "jsonl", []int{1, 2}},
 	} {
 		for _, count := range c.counts {
@@ -125,7 +125,7 @@ func BenchmarkOtherInputs(b *testing.B) {
 }
 
 func BenchmarkSumCommand(b *testing.B) {
-	for _, to := range []string{"1e8", "3e9", "6e9", "2e10"} {
+	for _, to := range []string{"1e8", "2e9", "3e9", "2e10"} {
 		compare(b, "sqrt(i) to "+to, harness.Alone, []string{"sum", "sqrt(i)", "--to", to}, "off", "full", "auto")
 	}
 	compare(b, "i^-1.1 to 1e9", harness.Alone, []string{"sum", "i^-1.1", "--to", "1e9"}, "off", "full", "auto")

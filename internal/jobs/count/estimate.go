@@ -2,6 +2,7 @@ package count
 
 import (
 	"os"
+	"unicode/utf8"
 
 	"github.com/rankfold/rankfold/internal/input"
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
@@ -12,7 +13,7 @@ import (
 // work returns how much of the CPU's work on that many bytes of prose a GPU takes over. The
 // rates come from the sizes at which both take equally long.
 func (o Options) work(bytes float64) offload.Work {
-	bytesPerSecond := 780e6
+	bytesPerSecond := 720e6
 	switch {
 	case o.needsCensus() && (o.countsDocuments() || o.Groups.IsSet()), o.ByDocument && o.needsRowCount():
 		return 0 // the passes that measure documents stay on the CPU
@@ -20,8 +21,10 @@ func (o Options) work(bytes float64) offload.Work {
 		bytesPerSecond = 95e6
 	case o.Lengths.Longest() > 1:
 		bytesPerSecond = 65e6
-	case o.countsDocuments() || o.ByDocument || o.Groups.IsSet():
-		bytesPerSecond = 120e6
+	case o.ByDocument:
+		bytesPerSecond = 200e6
+	case o.countsDocuments() || o.Groups.IsSet():
+		bytesPerSecond = 110e6
 	}
 	return offload.Work(bytes / bytesPerSecond)
 }
@@ -52,16 +55,21 @@ func (c counting) spared() offload.Work {
 	if _, err := file.ReadAt(sample, (largest.Size-int64(len(sample)))/2); err != nil {
 		return work
 	}
-	return work * offload.Work(likenessToProse(sample))
+	return work * offload.Work(likenessToProse(sample, c.Lengths.Longest()))
 }
 
 // likenessToProse is 1 for English. The CPU pays for each word, so text with
-// fewer to the byte is less work.
-func likenessToProse(sample []byte) float64 {
-	const proseWordsPerByte = 0.13
+// fewer to the byte is less work. Single characters, as of Chinese, are few enough
+// to stay in the cache, but their n-grams are not.
+func likenessToProse(sample []byte, gramLength int) float64 {
+	const proseWordsPerByte, costOfCharacter = 0.13, 0.3
 	words := 0.0
-	for range text.Words(sample) {
-		words++
+	for word := range text.Words(sample) {
+		if gramLength == 1 && utf8.RuneCountInString(word) == 1 {
+			words += costOfCharacter
+		} else {
+			words++
+		}
 	}
 	return min(1, words/float64(len(sample))/proseWordsPerByte)
 }

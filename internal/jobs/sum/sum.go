@@ -34,9 +34,11 @@ func NewSeries(formula string, first, last Index) (*Series, error) {
 	return &Series{program, formula, int64(first), int64(last), max(0, int64(last-first)+1)}, nil
 }
 
-// Work returns what the sum would cost on the CPU.
+// Work returns what the sum would cost on the CPU, and more: with no dictionary
+// to set up, a GPU pays sooner than it does for text.
 func (s *Series) Work() offload.Work {
-	return offload.Work(float64(s.terms) * s.program.SecondsPerTerm())
+	const sooner = 1.7
+	return offload.Work(sooner * float64(s.terms) * s.program.SecondsPerTerm())
 }
 
 // splitTerms grows with the root of the range, and so does the number of splits:

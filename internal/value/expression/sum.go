@@ -55,14 +55,14 @@ func (s *Summer) Close() error {
 
 // SecondsPerTerm is a rough cost on one core with vector units.
 func (p *Program) SecondsPerTerm() float64 {
-	seconds := 0.2e-9
+	seconds := 0.3e-9
 	for _, v := range p.needed {
 		switch p.steps[v].op {
 		case opConstant:
 		case opSqrt, opDiv:
-			seconds += 0.6e-9
+			seconds += 1.1e-9
 		default:
-			seconds += 0.07e-9
+			seconds += 0.11e-9
 		}
 	}
 	return seconds
