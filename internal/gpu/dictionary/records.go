@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/cpu"
 
 	"github.com/rankfold/rankfold/internal/gpu/cuda"
 )
@@ -19,7 +20,7 @@ type Record struct {
 	Documents uint64
 
 	tag uint32
-	_   cacheLine
+	_   cpu.CacheLinePad
 }
 
 // records are tokens, words or n-grams on the device, each with its count.

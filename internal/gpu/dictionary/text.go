@@ -4,6 +4,8 @@ import (
 	"math"
 	"sync"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/rankfold/rankfold/internal/gpu/cuda"
 )
 
@@ -70,7 +72,7 @@ func (t *Text) Words(add func(worker int, word *Record)) error {
 func (t *Text) number(numberOf func(word []byte) uint32) (address, error) {
 	type pending struct {
 		numbers []uint32
-		_       cacheLine
+		_       cpu.CacheLinePad
 	}
 	defer t.dictionary.time("number the words")()
 	all, byWorker := t.main.Allocate(4*t.words.count), make([]pending, t.dictionary.options.Workers)
@@ -89,9 +91,6 @@ func (t *Text) number(numberOf func(word []byte) uint32) (address, error) {
 		p.numbers = p.numbers[:0]
 	})
 }
-
-// cacheLine keeps the workers' data apart.
-type cacheLine [64]byte
 
 // slice is the places that are sorted together: of those in a stretch of the sequence,
 // the ones whose word is from low up to high.

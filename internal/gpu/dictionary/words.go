@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"sync"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/rankfold/rankfold/internal/gpu/cuda"
 )
 
@@ -31,7 +33,7 @@ type folded struct {
 	list, letters []byte
 	token         uint32
 	add           func(word []byte)
-	_             cacheLine
+	_             cpu.CacheLinePad
 }
 
 func newFolded() *folded {

@@ -3,6 +3,8 @@ package cooccur
 import (
 	"math"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/rankfold/rankfold/internal/gpu/dictionary"
 	"github.com/rankfold/rankfold/internal/jobs/internal/offload"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
@@ -110,6 +112,7 @@ type rowWriter struct {
 	method   method
 	sumsRows bool
 	bucket   []stripeCell
+	_        cpu.CacheLinePad
 }
 
 func (w *rowWriter) add(cells []dictionary.Cell) {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/rankfold/rankfold/internal/gpu/dictionary"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/value/codec"
@@ -88,7 +90,7 @@ type labelWriter struct {
 	word      []byte
 	wordSize  int // in Key
 	total     uint64
-	_         cacheLine
+	_         cpu.CacheLinePad
 }
 
 func (w *labelWriter) add(r *dictionary.Record, label []byte) {

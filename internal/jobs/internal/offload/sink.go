@@ -1,13 +1,12 @@
 package offload
 
 import (
+	"golang.org/x/sys/cpu"
+
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/gpu/dictionary"
 	"github.com/rankfold/rankfold/internal/words"
 )
-
-// cacheLine keeps the workers' data apart.
-type cacheLine [64]byte
 
 // sink applies the word rule for a dictionary, and lets a pass make a task's runs of its text.
 type sink struct {
@@ -18,7 +17,7 @@ type sink struct {
 
 type folder struct {
 	words.Scanner
-	_ cacheLine
+	_ cpu.CacheLinePad
 }
 
 func newSink(t *engine.Task, pass Pass, workers int) *sink {
@@ -67,7 +66,7 @@ type Worker struct {
 	Totals     *engine.RunWriter
 	Key, Value []byte
 	cells      int64 // of the word × document matrix
-	_          cacheLine
+	_          cpu.CacheLinePad
 }
 
 // End ends the order, while no worker runs.
