@@ -37,7 +37,7 @@ func NewSeries(formula string, first, last Index) (*Series, error) {
 // Work returns what the sum would cost on the CPU, and more: with no dictionary
 // to set up, a GPU pays sooner than it does for text.
 func (s *Series) Work() offload.Work {
-	const sooner = 1.7
+	const sooner = 1.3
 	return offload.Work(sooner * float64(s.terms) * s.program.SecondsPerTerm())
 }
 
