@@ -135,6 +135,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *ptx) {
   return answer(module, new CUmod_st{{
       NAMED(sumBefore), NAMED(countDigits), NAMED(moveByDigit),
       NAMED(measureStretches), NAMED(countTokens), NAMED(moveSlots), NAMED(followSlots),
+      NAMED(guessWalks), NAMED(findBlocks), NAMED(unpackBlocks), NAMED(findStrings), NAMED(checkUTF8),
       NAMED(listTokens), NAMED(keysOfSizes), NAMED(keysOfLetters), NAMED(markNewWords), NAMED(rankWords),
       NAMED(findMeanings), NAMED(writeRanks), NAMED(markBorrowed), NAMED(renumber),
       NAMED(writeDocuments),

@@ -139,8 +139,9 @@ var errRuledOut = errors.New("ruled out")
 // rowLoop is the one loop over the records of a part.
 type rowLoop struct {
 	choose  func(*format.Layout) (columns []int, _ error)
-	each    func(*record.Row) error // it may skip within the batch, and may return a *record.BadRow
-	skipped func(error)             // nil if a bad row ends the loop
+	chosen  func(format.Reader) error // if set, it follows Select
+	each    func(*record.Row) error   // it may skip within the batch, and may return a *record.BadRow
+	skipped func(error)               // nil if a bad row ends the loop
 	noun    string
 	isTyped bool // each spells a row if it needs the text
 }
@@ -164,6 +165,11 @@ func (l rowLoop) run(from format.Reader, in *format.Input) error {
 		return err
 	}
 	from.Select(columns)
+	if l.chosen != nil {
+		if err := l.chosen(from); err != nil {
+			return err
+		}
+	}
 	for row := (*record.Row)(nil); ; {
 		if row != nil && row.Ahead > 0 {
 			row.Skip(1)

@@ -27,7 +27,7 @@ type Options struct {
 	Builtin                         map[string]string
 	Threads                         int
 	Sizes                           source.Sizes
-	SkipBadFiles                    bool
+	SkipBadFiles, ParquetInBulk     bool
 
 	// SplitsAreSeen says that a user's code can tell one split from the next, so that
 	// they stay those of release 1.0.0. Raw implies it.
@@ -117,7 +117,7 @@ func (o *Options) ofBytes() source.Options {
 		Copies: o.Copies, SplitSize: o.SplitSize, Encoding: o.Encoding, SpoolFolder: o.SpoolFolder,
 		LeaveOut: o.LeaveOut, Repeats: o.Repeats, Raw: o.Raw, Builtin: o.Builtin,
 		KeepsCards: string(o.Format) == plain.Format.Name, TablesAreRecords: o.Field != "",
-		Threads: o.Threads, Sizes: o.Sizes, SkipBadFiles: o.SkipBadFiles,
+		Threads: o.Threads, Sizes: o.Sizes, SkipBadFiles: o.SkipBadFiles, ParquetInBulk: o.ParquetInBulk,
 	}
 }
 

@@ -50,7 +50,7 @@ type labelSource struct {
 func (p *projection) read() error {
 	defer p.text.Shrink()
 	p.document.record, p.text.Data = p, p.text.Data[:0]
-	loop := rowLoop{choose: p.choose, each: p.take, noun: p.format.Noun}
+	loop := rowLoop{choose: p.choose, chosen: p.offer, each: p.take, noun: p.format.Noun}
 	if p.in.Request.SkipBadRows {
 		loop.skipped = func(err error) {
 			p.number++
@@ -102,6 +102,20 @@ func (p *projection) choose(layout *format.Layout) (columns []int, err error) {
 		countFile(p.format, p.in)
 	}
 	return columns, err
+}
+
+// offer lets the unpacker have text that needs nothing done to it. It takes records out of
+// order, which would change what is read of a file before its damage is forgiven.
+func (p *projection) offer(from format.Reader) error {
+	offerer, canOffer := from.(format.Offerer)
+	if !canOffer || p.unpacker == nil || !p.joins || p.filter != nil ||
+		p.in.Request.StripMarkup == format.On || p.plan.Options.SkipBadFiles {
+		return nil
+	}
+	records, err := offerer.Offer(p.unpacker)
+	p.in.Tally.Documents += records
+	p.hasWords = records > 0
+	return err
 }
 
 func (p *projection) take(row *record.Row) error {

@@ -17,6 +17,7 @@ type Reader struct {
 	plan     *Plan
 	boundary Boundary
 	lend     func(size int) []byte
+	unpacker format.Unpacker
 	files    *fileReader
 	filters  map[*format.Format]func(*source.Part, io.Reader) io.Reader
 	document Document
@@ -38,6 +39,9 @@ func NewReader(plan *Plan, boundary Boundary, budget *memory.Budget, observer Ob
 // its own. lend returns size bytes or nil, and has them back with the next chunk
 // or at the end of the split. Any chunk may still lie elsewhere.
 func (r *Reader) ReadInto(lend func(size int) []byte) { r.lend = lend }
+
+// OfferTo has Chunks leave out the text that an unpacker takes as it is stored.
+func (r *Reader) OfferTo(unpacker format.Unpacker) { r.unpacker = unpacker }
 
 // Close frees the reader's buffers.
 func (r *Reader) Close() { r.files.parts.Close() }

@@ -22,6 +22,7 @@ type stream struct {
 	sums   vector // for scan
 	strips vector // for measure and place
 	batch  vector // for a feed; it starts with a margin
+	pages  vector // for a feed
 }
 
 func newStream(d *cuda.Device, windowBytes, pinnedBytes int) (*stream, error) {

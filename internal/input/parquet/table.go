@@ -23,10 +23,11 @@ type table struct {
 	where  []*where.Condition
 
 	piece     columnar.Piece
-	group     int   // the next row group
-	before    int64 // the rows of those before it
-	openGroup int   // the one that the columns read, or -1
-	openEnd   int64 // the row after its last
+	isTaken   map[int]bool // the row groups that Offer has handed over
+	group     int          // the next row group
+	before    int64        // the rows of those before it
+	openGroup int          // the one that the columns read, or -1
+	openEnd   int64        // the row after its last
 }
 
 // open reads the footer of a file.
@@ -61,7 +62,9 @@ func (p *table) asText(column int) {
 }
 
 // limit starts again, and keeps to the rows of a piece.
-func (p *table) limit(piece columnar.Piece) { p.piece, p.group, p.before = piece, 0, 0 }
+func (p *table) limit(piece columnar.Piece) {
+	p.piece, p.group, p.before, p.isTaken = piece, 0, 0, map[int]bool{}
+}
 
 // Next returns the next batch.
 func (p *table) Next() (*record.Row, error) {
@@ -97,9 +100,8 @@ func (p *table) nextGroup() error {
 	group := &p.file.Metadata().RowGroups[number]
 	rows := max(group.NumRows, 0)
 	p.group, p.before = number+1, before+rows
-	offset := min(max(pages.Start(&group.Columns[0].MetaData), 0), p.file.Size()-1)
-	first, end := p.piece.Rows(offset, min(storedSize(group), p.file.Size()-offset), rows)
-	if first == end || !p.mayPass(group) {
+	first, end := p.ownRows(group)
+	if first == end || p.isTaken[number] || !p.mayPass(group) {
 		return nil
 	}
 	if p.openGroup != number || !p.rows.CanKeep(before+first) {
@@ -109,6 +111,12 @@ func (p *table) nextGroup() error {
 		p.rows.Start(before)
 	}
 	return p.rows.Keep(before+first, before+end)
+}
+
+// ownRows returns which of a group's rows belong to the piece.
+func (p *table) ownRows(group *format.RowGroup) (first, end int64) {
+	offset := min(max(pages.Start(&group.Columns[0].MetaData), 0), p.file.Size()-1)
+	return p.piece.Rows(offset, min(storedSize(group), p.file.Size()-offset), max(group.NumRows, 0))
 }
 
 func storedSize(group *format.RowGroup) (size int64) {

@@ -19,6 +19,8 @@ type Options struct {
 	Threads int
 	// Sizes, if set, are those of an earlier run's plan, whose splits are wanted again.
 	Sizes Sizes
+	// ParquetInBulk asks for few, large pieces of Parquet: a GPU takes as long to unpack a few pages as many.
+	ParquetInBulk bool
 
 	// SkipBadFiles goes on past files that cannot be opened or are cut short.
 	SkipBadFiles bool

@@ -71,3 +71,25 @@ func TestFilesKeepTheirNumbersInOrder(t *testing.T) {
 		t.Errorf("got %v and %+v, want %v", got, changes, want)
 	}
 }
+
+func TestParquetInBulkGetsLargePieces(t *testing.T) {
+	for _, c := range []struct {
+		extension      string
+		files, threads int
+		want           int64
+	}{
+		{".parquet", 8, 16, 32 << 20},
+		{".parquet", 8, 0, 2 << 20},  // the splits of release 1.0.0
+		{".parquet", 2, 16, 2 << 20}, // a file may be one row group
+		{".jsonl", 8, 16, 2 << 20},
+	} {
+		plan := &Plan{Options: Options{Threads: c.threads, ParquetInBulk: true}, Size: 2 << 30}
+		for number := range c.files {
+			file := File{Path: fmt.Sprint(number, c.extension), Status: list.Status{Size: plan.Size / int64(c.files)}}
+			plan.Listed = list.Concat(plan.Listed, list.Of(file))
+		}
+		if got := plan.sizes().Piece; got>>20 != c.want>>20 {
+			t.Errorf("%+v: the pieces have %d bytes", c, got)
+		}
+	}
+}

@@ -45,7 +45,24 @@ func (p *Plan) sizes() Sizes {
 	if p.Options.Raw {
 		piece = max(piece, smallestRawPiece)
 	}
-	return Sizes{piece, min(piece, weight/max(fewestExtents, extentsPerThread*threads))}
+	extent := weight / max(fewestExtents, extentsPerThread*threads)
+	if p.Options.ParquetInBulk && threads > 0 && p.isSpreadOverParquet() {
+		piece = max(piece, min(extent, largestSplit))
+	}
+	return Sizes{piece, min(piece, extent)}
+}
+
+// isSpreadOverParquet reports whether most of the input is Parquet, and no file so much
+// of it that IsMuch needs small pieces to share its row groups.
+func (p *Plan) isSpreadOverParquet() bool {
+	var parquet, largest int64
+	for _, file := range p.Files() {
+		largest = max(largest, file.Size)
+		if list.Extension(file.Path) == ".parquet" {
+			parquet += file.Size
+		}
+	}
+	return parquet > p.Size/2 && largest <= p.Size/4
 }
 
 // isAnchor picks files that start a split whatever lies before them, one in about

@@ -42,6 +42,7 @@ func Run(job *engine.Job, inputs []string, options Options) (err error) {
 			return err
 		}
 	}
+	c.Input.ParquetInBulk = c.GPU.IsPossible() && c.Lengths.Longest() == 1
 	if c.Plan, err = job.List(inputs, c.Input); err != nil {
 		return err
 	}

@@ -24,6 +24,7 @@ struct Status {
 #include "strips.cuh"
 #include "sort.cuh"
 #include "tokens.cuh"
+#include "pages.cuh"
 #include "words.cuh"
 #include "documents.cuh"
 #include "sketch.cuh"

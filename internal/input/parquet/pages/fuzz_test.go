@@ -55,6 +55,9 @@ func FuzzPages(f *testing.F) {
 			}
 		}
 		reader.Close()
+		chunk.MetaData.Type, chunk.MetaData.Codec = format.ByteArray, format.Snappy
+		chunk.MetaData.Encoding = []format.Encoding{format.Plain}
+		pages.Packed(bytes.NewReader(data), &chunk, leafOf(file, column), int64(len(rows)))
 		if got, err := stream(stored, file, column); err != nil || len(got) < len(rows) || !slices.Equal(got, want) {
 			t.Errorf("the next column gave %q, %v; want %q", got, err, want)
 		}

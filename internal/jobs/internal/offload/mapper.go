@@ -7,6 +7,7 @@ import (
 	"github.com/rankfold/rankfold/internal/engine"
 	"github.com/rankfold/rankfold/internal/gpu/dictionary"
 	"github.com/rankfold/rankfold/internal/input"
+	"github.com/rankfold/rankfold/internal/input/format"
 	"github.com/rankfold/rankfold/internal/jobs/internal/wordcount"
 	"github.com/rankfold/rankfold/internal/words"
 )
@@ -131,8 +132,10 @@ func (t *team) newMapper(task *engine.Task) (_ engine.Mapper, err error) {
 		return m, nil
 	}
 	reader := input.NewReader(t.pass.Plan, t.pass.Rule.Boundary(), task.Memory(), task)
+	chunks := chunkReader{reader, task, m.feed, m.surveyor}
 	reader.ReadInto(m.feed.Room)
-	m.text = chunkReader{reader, task, m.feed, m.surveyor}
+	reader.OfferTo(chunks)
+	m.text = chunks
 	return m, nil
 }
 
@@ -186,4 +189,19 @@ func (r chunkReader) read(split int) error {
 		}
 	}
 	return nil
+}
+
+func (r chunkReader) Enough() int { return r.feed.EnoughPages() }
+
+func (r chunkReader) Take(pages []format.PackedPage) (isTaken bool, _ error) {
+	sample, err := r.feed.AddPages(pages)
+	if sample == nil {
+		return false, err
+	}
+	r.surveyor.Survey(sample)
+	r.task.Count("gpu_pages", int64(len(pages)))
+	for _, page := range pages {
+		r.task.Count("gpu_bytes", int64(page.Size))
+	}
+	return true, cmp.Or(err, r.task.Err())
 }

@@ -78,6 +78,9 @@ func Prepare(mode Mode, threads int, estimate func() Work) Request {
 // Mode returns the mode that was asked for.
 func (r Request) Mode() Mode { return cmp.Or(r.mode, Off) }
 
+// IsPossible reports whether the job may yet use a GPU.
+func (r Request) IsPossible() bool { return r.Mode() != Off && r.obstacle == nil }
+
 // Decline returns a request for no GPU, and says that what is named has no use for one.
 func (r Request) Decline(job *engine.Job, what string) Request {
 	if r.Mode() != Off && job.Comm().Rank() == 0 {
