@@ -58,9 +58,14 @@ func (a Arguments) Set(value string, names ...string) Arguments {
 		return a.with(names[0], value)
 	}
 	a = slices.Clone(a)
-	if name, _, joined := a.split(a[place]); joined {
+	switch name, _, joined := a.split(a[place]); {
+	case joined && !strings.HasPrefix(a[place], name+"="):
+		// This is -oFILE, or a program's own flag such as -order=3. A later -o suits both.
+		end := slices.Index(append(a, "--"), "--")
+		return slices.Insert(a, end, name, value)
+	case joined:
 		a[place] = name + "=" + value
-	} else if place+1 < len(a) {
+	case place+1 < len(a):
 		a[place+1] = value
 	}
 	return a

@@ -12,7 +12,9 @@ func TestArgumentsSet(t *testing.T) {
 		"--top 3 a":              "-o new --top 3 a",
 		"count a -o old":         "count a -o new",
 		"count --output=old":     "count --output=new",
-		"count -oold":            "count -o=new",
+		"count -oold":            "count -oold -o new",
+		"-order=3 a -- b":        "-order=3 a -o new -- b",
+		"-order 3 a":             "-order 3 a -o new",
 		"stream -outputformat x": "stream -o new -outputformat x",
 		"count -- -o old":        "count -o new -- -o old",
 	} {
