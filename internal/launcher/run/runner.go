@@ -72,6 +72,10 @@ func (r *Runner) MPIRun() (*MPIRun, error) {
 
 // mpirunFor returns nil for one rank on this machine, which needs no MPI.
 func (r *Runner) mpirunFor(hosts Hosts) (*MPIRun, error) {
+	if r.Program.MPI == NoMPI && hosts.Ranks() > 1 {
+		return nil, fmt.Errorf("%s was built without MPI, so it runs only as one rank, on all of a machine's cores; "+
+			"put mpicc on the path and run make again", r.Program.Path)
+	}
 	if hosts.Ranks() == 1 && hosts.areThisMachine() && r.options.MPIRun == "" && r.options.MPIFlags == nil {
 		return nil, nil
 	}
@@ -114,10 +118,6 @@ type Job struct {
 
 // CommandLine returns the command line that runs the job.
 func (r *Runner) CommandLine(job Job) ([]string, error) {
-	if r.Program.MPI == NoMPI && job.Hosts.Ranks() > 1 {
-		return nil, fmt.Errorf("%s was built without MPI, so it runs only as one rank, on all of a machine's cores; "+
-			"put mpicc on the path and run make again", r.Program.Path)
-	}
 	args := job.Args
 	if job.Threads == 0 && r.Program.Rankfold && !args.Has("--threads") {
 		job.Threads = job.Hosts.threads()
