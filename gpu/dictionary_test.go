@@ -191,7 +191,6 @@ func TestDictionaryAgreesWithThePlainVersion(t *testing.T) {
 	}
 }
 
-// tokenTally is a TokenSink.
 func TestTokenCounterGivesEveryToken(t *testing.T) {
 	long, got := strings.Repeat("long", 9), map[string]uint64{}
 	counter := must(device(t).NewTokenCounter(false, func(token []byte, count uint64) { got[string(token)] += count }))(t)

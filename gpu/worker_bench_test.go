@@ -125,7 +125,7 @@ func BenchmarkOtherInputs(b *testing.B) {
 }
 
 func BenchmarkSumCommand(b *testing.B) {
-	for _, to := range []string{"1e8", "2e9", "3e9", "2e10"} {
+	for _, to := range []string{"1e8", "2e9", "3e9", "5e9", "2e10"} {
 		compare(b, "sqrt(i) to "+to, harness.Alone, []string{"sum", "sqrt(i)", "--to", to}, "off", "full", "auto")
 	}
 	compare(b, "i^-1.1 to 1e9", harness.Alone, []string{"sum", "i^-1.1", "--to", "1e9"}, "off", "full", "auto")
